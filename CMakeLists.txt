@@ -1,0 +1,18 @@
+cmake_minimum_required(VERSION 3.22)
+project(spanlab VERSION 0.1.0 LANGUAGES CXX)
+
+option(SPANLAB_TESTS "Build the kit's own tests" ON)
+option(SPANLAB_WERROR "Treat warnings as errors" OFF)
+
+include(cmake/targets.cmake)
+
+find_package(fmt REQUIRED)
+find_package(CUDAToolkit 12 REQUIRED)
+if(SPANLAB_TESTS)
+  enable_testing()
+  find_package(GTest REQUIRED)
+  include(GoogleTest)
+endif()
+
+add_subdirectory(common)
+add_subdirectory(autograder)

@@ -1,0 +1,7 @@
+add_subdirectory(process)
+add_subdirectory(build)
+add_subdirectory(course)
+add_subdirectory(result)
+add_subdirectory(report)
+add_subdirectory(judge)
+add_subdirectory(cli)

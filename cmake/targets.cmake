@@ -1,0 +1,36 @@
+# How every library and test of the kit is built.
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_CXX_FLAGS_RELEASE "-O1")
+
+add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers $<$<BOOL:${SPANLAB_WERROR}>:-Werror>)
+
+# spanlab_library(name SOURCES ... [LINK ...]) makes spanlab_<name>, whose headers are included as "<folder>/x.hpp".
+function(spanlab_library name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LINK")
+  add_library(spanlab_${name} STATIC ${arg_SOURCES})
+  file(RELATIVE_PATH folder "${PROJECT_SOURCE_DIR}" "${CMAKE_CURRENT_SOURCE_DIR}")
+  string(REGEX MATCH "^[^/]+" top "${folder}")
+  target_include_directories(spanlab_${name} PUBLIC "${PROJECT_SOURCE_DIR}/${top}")
+  target_link_libraries(spanlab_${name} PUBLIC fmt::fmt ${arg_LINK})
+endfunction()
+
+# spanlab_test(name SOURCES ... [LINK ...] [LABEL slow]) makes <name>_test. `spanlab test --quick` leaves out "slow".
+function(spanlab_test name)
+  if(NOT SPANLAB_TESTS)
+    return()
+  endif()
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "LABEL" "SOURCES;LINK")
+  if(NOT arg_LABEL)
+    set(arg_LABEL quick)
+  endif()
+  add_executable(${name}_test ${arg_SOURCES})
+  target_compile_options(${name}_test PRIVATE -O0)
+  target_link_libraries(${name}_test PRIVATE GTest::gtest_main GTest::gmock ${arg_LINK})
+  gtest_discover_tests(${name}_test DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 PROPERTIES LABELS ${arg_LABEL})
+endfunction()

@@ -1,0 +1,6 @@
+add_subdirectory(ptx)
+add_subdirectory(emulator)
+add_subdirectory(observers)
+add_subdirectory(runtime)
+add_subdirectory(timing)
+add_subdirectory(conformance)

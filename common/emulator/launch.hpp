@@ -1,0 +1,79 @@
+/// @file
+/// What the host asks of the device, and what it hears back.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <vector>
+
+namespace spanlab::emulator {
+
+using Address = std::uint64_t;
+using ModuleId = std::uint32_t;
+/// 0 is the legacy default stream.
+using StreamId = std::uint32_t;
+/// The caller's own number for a place in host code, handed back in findings. 0 is none.
+using HostCall = std::uint32_t;
+
+struct Dim3 {
+  std::uint32_t x = 1;
+  std::uint32_t y = 1;
+  std::uint32_t z = 1;
+
+  [[nodiscard]] std::uint64_t count() const { return std::uint64_t{x} * y * z; }
+  friend bool operator==(const Dim3&, const Dim3&) = default;
+};
+
+/// The place of one piece of work: its queue, and the host code that asked for it.
+struct Request {
+  StreamId stream = 0;
+  HostCall call = 0;
+};
+
+struct Launch {
+  ModuleId module = 0;
+  std::string kernel;  ///< its PTX name
+  Dim3 grid;
+  Dim3 block;
+  std::size_t dynamic_shared_bytes = 0;
+  std::vector<std::byte> arguments;  ///< laid out as KernelInfo::parameters says
+  Request request;
+};
+
+struct KernelInfo {
+  struct Parameter {
+    std::uint32_t offset = 0;
+    std::uint32_t bytes = 0;
+  };
+  std::vector<Parameter> parameters;
+  std::size_t static_shared_bytes = 0;
+  std::uint32_t max_threads = 0;  ///< from __launch_bounds__, else the device's limit
+};
+
+/// How a piece of work ended. For all but `ok`, the observers have been told why.
+enum class Outcome : std::uint8_t {
+  ok,
+  invalid_range,  ///< a copy, fill or free outside any live allocation; nothing was done
+  illegal_address,
+  misaligned_address,
+  assertion,
+  trap,
+  stuck,  ///< a hang, or a barrier or warp instruction that cannot complete
+  unsupported,
+};
+
+/// The limits of the H100 that the emulator presents.
+namespace h100 {
+constexpr unsigned multiprocessors = 132;
+constexpr unsigned max_threads_per_block = 1024;
+constexpr unsigned max_threads_per_multiprocessor = 2048;
+constexpr unsigned max_blocks_per_multiprocessor = 32;
+constexpr std::size_t shared_bytes_per_multiprocessor = std::size_t{228} * 1024;
+constexpr std::size_t shared_bytes_reserved_per_block = 1024;
+}  // namespace h100
+
+/// Blocks that fit on one multiprocessor, by threads and shared memory. PTX does not say how many registers they take.
+unsigned blocks_per_multiprocessor(unsigned threads, std::size_t shared_bytes);
+
+}  // namespace spanlab::emulator

@@ -1,0 +1,68 @@
+#include "observers/counts.hpp"
+
+#include <algorithm>
+#include <array>
+
+namespace spanlab::observers {
+namespace {
+
+constexpr auto sum = Measure::Combine::sum;
+constexpr auto max = Measure::Combine::max;
+
+constexpr auto all_measures = std::to_array<Measure>({
+    {"work", &Counts::work, sum, "applications of op, less those with the identity as an operand"},
+    {"applications", &Counts::applications, sum, "applications of op, those with the identity too"},
+    {"span", &Counts::span, sum, "the longest chain of work"},
+    {"simd_steps", &Counts::simd_steps, sum, "times that a warp applied op, with work in at least one lane"},
+    {"warp_steps", &Counts::warp_steps, max, "the most SIMD steps of one warp"},
+    {"instructions", &Counts::instructions, sum, "instructions, thread by thread"},
+    {"warp_instructions", &Counts::warp_instructions, sum, "instructions, warp by warp"},
+    {"instruction_span", &Counts::instruction_span, sum, "the longest chain of instructions"},
+    {"queued_span", &Counts::queued_span, sum, "instruction span, where writes to one global address also queue"},
+    {"traffic", &Counts::traffic, sum, "bytes in the distinct sectors that each block touches between barriers"},
+    {"traffic_read", &Counts::traffic_read, sum, "the part of traffic that is read"},
+    {"traffic_written", &Counts::traffic_written, sum, "the part of traffic that is written"},
+    {"sectors", &Counts::sectors, sum, "32-byte sectors of global memory, request by request"},
+    {"bytes_to_host", &Counts::bytes_to_host, sum, "bytes copied to the host, or written to memory that it shares"},
+    {"bytes_from_host", &Counts::bytes_from_host, sum, "bytes copied from the host, or read from memory it shares"},
+    {"launches", &Counts::launches, sum, "kernel launches"},
+    {"streams", &Counts::streams, max, "streams that were given a kernel"},
+    {"blocks", &Counts::blocks, sum, "blocks launched"},
+    {"warps", &Counts::warps, sum, "warps launched"},
+    {"threads", &Counts::threads, sum, "threads launched"},
+    {"scratch_bytes", &Counts::scratch_bytes, sum, "bytes of device memory that the program allocated"},
+    {"shared_bytes", &Counts::shared_bytes, max, "the most shared memory of one block"},
+    {"occupancy", &Counts::occupancy, max, "percent of a multiprocessor's warps that fit, registers aside"},
+    {"barriers", &Counts::barriers, sum, "barriers, block by block"},
+    {"shuffles", &Counts::shuffles, sum, "shuffle instructions, warp by warp; a 64-bit value takes two"},
+    {"votes", &Counts::votes, sum, "votes, matches and warp reductions, warp by warp"},
+    {"global_reads", &Counts::global_reads, sum, "loads from global memory, thread by thread"},
+    {"global_writes", &Counts::global_writes, sum, "stores to global memory, thread by thread"},
+    {"global_atomics", &Counts::global_atomics, sum, "atomics on global memory, thread by thread"},
+    {"shared_reads", &Counts::shared_reads, sum, "loads from shared memory, thread by thread"},
+    {"shared_writes", &Counts::shared_writes, sum, "stores to shared memory, thread by thread"},
+    {"shared_atomics", &Counts::shared_atomics, sum, "atomics on shared memory, thread by thread"},
+    {"compare_and_swaps", &Counts::compare_and_swaps, sum, "the atomics that are compare-and-swaps"},
+    {"thread_read_bytes", &Counts::thread_read_bytes, max, "the most bytes of global memory that one thread loads"},
+    {"thread_writes", &Counts::thread_writes, max, "the most global stores and atomics of one thread"},
+    {"warp_writes", &Counts::warp_writes, max, "the most global stores and atomics of one warp's threads"},
+    {"block_writes", &Counts::block_writes, max, "the most global stores and atomics of one block's threads"},
+    {"bank_conflicts", &Counts::bank_conflicts, sum, "extra passes over shared memory because lanes share a bank"},
+    {"shared_collisions", &Counts::shared_collisions, sum, "shared atomics on a word that a lower lane updates too"},
+    {"hottest_address", &Counts::hottest_address, max, "the most stores and atomics on one global address in a launch"},
+    {"hottest_line", &Counts::hottest_line, max, "the same for one 128-byte line"},
+});
+static_assert(all_measures.size() * sizeof(std::uint64_t) == sizeof(Counts), "every count needs a measure");
+
+}  // namespace
+
+std::span<const Measure> measures() { return all_measures; }
+
+void accumulate(Counts& total, const Counts& next) {
+  for (const Measure& measure : all_measures) {
+    std::uint64_t& value = total.*measure.field;
+    value = measure.combine == sum ? value + next.*measure.field : std::max(value, next.*measure.field);
+  }
+}
+
+}  // namespace spanlab::observers

@@ -1,0 +1,55 @@
+/// @file
+/// What to watch while a program runs, and what was seen.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "observers/counts.hpp"
+#include "observers/finding.hpp"
+
+namespace spanlab::observers {
+
+/// Bounds, barriers, warp masks and hangs are always watched. With neither `hazards` nor `counts`, the optimised build
+/// runs for its results alone. With both, each launch runs twice and memory keeps the debug build's results.
+struct Watch {
+  bool hazards = false;  ///< run the debug build, and look for races and uninitialised values
+  bool counts = false;   ///< run the optimised build, and count
+  std::uint64_t seed = 1;
+  std::uint64_t step_limit = 0;           ///< see emulator::Plan
+  std::uint32_t traced_applications = 0;  ///< with `counts`, how many applications of op to record
+};
+
+/// One thread's application of op.
+struct Application {
+  std::uint32_t block = 0;
+  std::uint32_t thread = 0;
+  std::uint32_t step = 0;  ///< which of its warp's SIMD steps, from 0
+  std::uint64_t left = 0;
+  std::uint64_t right = 0;
+  std::uint32_t line = 0;  ///< in the user's file
+};
+
+/// All the launches of one kernel.
+struct KernelCounts {
+  std::string name;  ///< demangled
+  Location location;
+  Counts counts;
+};
+
+/// A file, not the user's, whose device code ran.
+struct LibraryUse {
+  std::string file;
+  Location used_at;  ///< the user's line that led there, or the launch
+};
+
+struct Observation {
+  std::vector<Finding> findings;
+  Counts total;  ///< copies and fills included
+  std::vector<KernelCounts> kernels;
+  std::vector<Application> applications;  ///< those that are work
+  std::vector<LibraryUse> libraries;      ///< with `counts`
+};
+
+}  // namespace spanlab::observers

@@ -1,0 +1,35 @@
+/// @file
+/// The one way to put observers on a device.
+#pragma once
+
+#include <memory>
+
+#include "emulator/device.hpp"
+#include "observers/observation.hpp"
+
+namespace spanlab::observers {
+
+/// Watches a device from its construction to its destruction. Memory that was allocated before counts as initialised.
+class Watcher {
+ public:
+  Watcher(emulator::Device& device, const Watch& watch);
+  Watcher(const Watcher&) = delete;
+  Watcher& operator=(const Watcher&) = delete;
+  ~Watcher();
+
+  /// Forgets the counts so far. Call it once a task's buffers are in place, so that they are not its cost.
+  void start_counting();
+  /// Says that these bytes are a result: it is an error if any is uninitialised.
+  void expect_initialised(emulator::Extent output);
+  /// Adds a finding that the caller made, unless it repeats one.
+  void report(Finding finding);
+
+  [[nodiscard]] Observation observation();
+
+ private:
+  struct Observers;
+  emulator::Device& device_;
+  std::unique_ptr<Observers> observers_;
+};
+
+}  // namespace spanlab::observers
