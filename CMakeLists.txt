@@ -5,6 +5,7 @@ option(SPANLAB_TESTS "Build the kit's own tests" ON)
 option(SPANLAB_WERROR "Treat warnings as errors" OFF)
 
 include(cmake/targets.cmake)
+include(cmake/layout.cmake)
 
 find_package(fmt REQUIRED)
 find_package(CUDAToolkit 12 REQUIRED)

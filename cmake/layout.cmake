@@ -1,0 +1,38 @@
+# The build tree mirrors an install, so the program finds its files relative to itself in both:
+#   bin/spanlab          the program
+#   libexec/spanlab/     programs that only the kit starts
+#   lib/spanlab/         libraries that a student's code is linked with
+#   share/spanlab/       include/, assignments/, solutions/
+
+# `kit` is all that `spanlab check` and `spanlab run` need, and all that a student's first run builds.
+add_custom_target(kit)
+
+# spanlab_ship(target bin|libexec|lib) builds a target into that folder, installs it there and makes it part of `kit`.
+function(spanlab_ship target place)
+  set(folder "${place}/spanlab")
+  if(place STREQUAL "bin")
+    set(folder bin)
+  endif()
+  foreach(kind RUNTIME LIBRARY ARCHIVE)
+    set_target_properties(${target} PROPERTIES ${kind}_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/${folder}")
+  endforeach()
+  # An installed program keeps finding the libraries of a private environment.
+  set_target_properties(${target} PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+  install(TARGETS ${target} DESTINATION "${folder}")
+  add_dependencies(kit ${target})
+endfunction()
+
+# spanlab_share(folder) puts a source folder under share/spanlab: as a link in the build tree, as a copy in an install.
+function(spanlab_share folder)
+  get_filename_component(name "${folder}" NAME)
+  set(source "${PROJECT_SOURCE_DIR}/${folder}")
+  file(MAKE_DIRECTORY "${PROJECT_BINARY_DIR}/share/spanlab")
+  file(CREATE_LINK "${source}" "${PROJECT_BINARY_DIR}/share/spanlab/${name}" SYMBOLIC)
+  if(EXISTS "${source}") # a students' copy has no solutions
+    install(DIRECTORY "${source}" DESTINATION share/spanlab)
+  endif()
+endfunction()
+
+spanlab_share(common/include)
+spanlab_share(assignments)
+spanlab_share(solutions)
