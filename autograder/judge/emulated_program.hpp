@@ -1,0 +1,89 @@
+/// @file
+/// A program on the emulator: the student's process, the emulator's, and the grader's private line to the emulator.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <span>
+#include <stdexcept>
+#include <string>
+#include <vector>
+
+#include "build/builder.hpp"
+#include "emulator/device.hpp"
+#include "observers/observation.hpp"
+#include "process/child.hpp"
+
+namespace spanlab::judge {
+
+/// The student's process finds a stream socket here, whose other end is EmulatedProgram::send() and receive().
+constexpr int harness_descriptor = 4;
+
+/// The emulator's process died or cannot run here. That is never the student's mistake.
+struct EmulatorFailure : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
+struct ProgramOptions {
+  std::vector<std::string> arguments;
+  /// In force from the start, since static constructors may call CUDA, until the first begin().
+  observers::Watch watch;
+  /// `inherited` gives it the user's environment too.
+  process::Streams streams = process::Streams::merged;
+  int output_descriptor = -1;  ///< see process::Command
+  /// For the student's process. Its time is counted from each begin().
+  process::Limits limits = process::limits::submission;
+  /// How long it may sleep while the emulator has nothing to do. Zero is for ever.
+  process::Seconds idle_limit{10};
+  /// Runtime calls between one begin() and the next. Zero is no limit.
+  std::uint64_t call_limit = 200'000;
+  /// Beyond this, cudaMalloc says that the device is out of memory.
+  std::size_t device_bytes = 2 * process::limits::gibibyte;
+};
+
+/// One pair of processes serves many cases:
+///
+///     begin, place_input, place_output, start_counting, send, receive, expect_initialised, read, observation
+///
+/// Any member may throw EmulatorFailure. Use it from the thread that made it. Destroying it ends both processes.
+class EmulatedProgram {
+ public:
+  EmulatedProgram(const build::EmulatedBuild& build, const ProgramOptions& options);
+  EmulatedProgram(const EmulatedProgram&) = delete;
+  EmulatedProgram& operator=(const EmulatedProgram&) = delete;
+  ~EmulatedProgram();
+
+  /// Starts a case: forgets findings, counts and a sticky error, and frees the placed buffers and the workspace.
+  /// What the program got from cudaMalloc stays, as on a GPU, since it may keep a buffer from call to call.
+  void begin(const observers::Watch& watch);
+
+  /// A buffer that the program may only read. `name` and `element_bytes` are for findings: `in[5]`.
+  emulator::Extent place_input(const std::string& name, std::span<const std::byte> bytes, std::size_t element_bytes);
+  /// An uninitialised buffer that holds garbage.
+  emulator::Extent place_output(const std::string& name, std::size_t bytes, std::size_t element_bytes);
+  void start_counting();
+
+  /// To the harness. False if the student's process has ended.
+  bool send(std::span<const std::byte> bytes);
+  /// Waits for exactly this many bytes from the harness. False if the student's process ends first, or is ended at a
+  /// limit. The emulator still answers after that.
+  bool receive(std::span<std::byte> bytes);
+  /// Waits for the student's process to end. Call it when send() or receive() has failed, or for a whole program.
+  const process::Exit& wait();
+  /// What the program and its kernels have printed, if it is captured.
+  [[nodiscard]] const std::string& output() const;
+
+  void expect_initialised(emulator::Extent output);
+  std::vector<std::byte> read(emulator::Extent buffer);
+  /// All since begin(), with host calls turned into files and lines. If the student's process died of a signal or a
+  /// limit, a `crash` or `hang` finding says so. A plain exit is no finding: only the caller knows if it was too early.
+  observers::Observation observation();
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace spanlab::judge

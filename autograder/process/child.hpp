@@ -1,0 +1,119 @@
+/// @file
+/// The one way to start a compiler or any other child.
+#pragma once
+
+#include <chrono>
+#include <cstddef>
+#include <cstdint>
+#include <filesystem>
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "process/descriptor.hpp"
+
+namespace spanlab::process {
+
+using Seconds = std::chrono::duration<double>;
+
+/// Zero is no limit. They are enforced while the parent waits on the Child.
+struct Limits {
+  Seconds cpu_time{};
+  Seconds wall_time{};
+  std::size_t memory_bytes = 0;  ///< resident, so that reserving addresses, as CUDA does, is free
+  std::size_t output_bytes = 0;  ///< standard output and error together, if captured
+};
+
+/// The kit's policy.
+namespace limits {
+constexpr std::size_t mebibyte = std::size_t{1} << 20;
+constexpr std::size_t gibibyte = std::size_t{1} << 30;
+/// A quick question to a program that is trusted.
+constexpr Limits query{Seconds{30}, Seconds{120}, 2 * gibibyte, 16 * mebibyte};
+constexpr Limits compiler{Seconds{600}, Seconds{3600}, 8 * gibibyte, 16 * mebibyte};
+/// A student's code. Whoever gives it several jobs calls Child::restart_clocks() for each.
+constexpr Limits submission{Seconds{10}, Seconds{1800}, 4 * gibibyte, 1 * mebibyte};
+constexpr Limits none{};
+}  // namespace limits
+
+enum class Streams : std::uint8_t {
+  captured,   ///< no input; output and errors are kept apart
+  merged,     ///< no input; both are kept in Exit::output, in order
+  inherited,  ///< the parent's own. The child then stays in the parent's process group, to share its terminal
+};
+
+/// Gives the child one of the parent's descriptors under a number of its own, from 3 up.
+struct PassedDescriptor {
+  int in_parent = -1;
+  int in_child = -1;
+};
+
+struct Command {
+  std::filesystem::path program;  ///< looked for on PATH if it has no slash
+  std::vector<std::string> arguments;
+  std::filesystem::path folder;  ///< where it starts; if empty, where the parent is
+  /// "NAME=value". Of the parent's own, only PATH, TMPDIR and those that find CUDA and shared libraries are added.
+  std::vector<std::string> environment;
+  bool inherit_environment = false;  ///< for programs that the user runs as their own
+  Streams streams = Streams::captured;
+  int output_descriptor = -1;                 ///< if given, standard output goes here, whatever `streams` says
+  std::vector<PassedDescriptor> descriptors;  ///< all others are closed
+  Limits limits = limits::query;
+};
+
+struct Exit {
+  enum class Cause : std::uint8_t { exited, signalled, cpu_time, wall_time, memory, output };
+
+  Cause cause = Cause::exited;
+  int code = 0;  ///< the status if it exited, else the signal
+  std::string output;
+  std::string errors;
+  Seconds cpu_time{};
+
+  [[nodiscard]] bool succeeded() const { return cause == Cause::exited && code == 0; }
+};
+
+/// To follow a program's name: "exited with status 3", "was killed by SIGSEGV (Segmentation fault)".
+std::string describe(const Exit& exit);
+
+/// A running process in a group of its own. The group is killed when this is destroyed, and the process dies with the
+/// *thread* that started it. Any thread may start children; one Child is for one thread at a time.
+class Child {
+ public:
+  /// Throws std::system_error if the program cannot be started.
+  explicit Child(const Command& command);
+  Child(Child&&) noexcept;
+  Child& operator=(Child&&) noexcept;
+  ~Child();
+
+  /// Waits for its end, or ends it at a limit. May be called again.
+  const Exit& wait();
+
+  enum class Event : std::uint8_t { readable, ended, timeout };
+  /// Like wait(), but returns early if `descriptor` has data, or after `patience`. Data wins over an end.
+  Event wait_for(const Descriptor& descriptor, Seconds patience);
+  /// Fills `bytes` from a socket that the child writes to. False if it ends first; wait() then says how.
+  bool receive(const Descriptor& socket, std::span<std::byte> bytes);
+
+  /// Counts CPU and wall time against the limits from now.
+  void restart_clocks();
+  /// Ends it now, and gives `cause` as the reason.
+  void kill(Exit::Cause cause = Exit::Cause::signalled);
+
+  /// Since it started.
+  [[nodiscard]] Seconds cpu_time() const;
+  /// Whether it is waiting for something other than a processor.
+  [[nodiscard]] bool is_asleep() const;
+  /// What has been captured so far.
+  [[nodiscard]] const std::string& output() const;
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+/// Starts a child and waits for it.
+Exit run(const Command& command);
+
+}  // namespace spanlab::process
