@@ -47,7 +47,7 @@ struct SourceLine {
 
 struct Operand {
   enum class Kind : std::uint8_t {
-    reg,       ///< `index` in Body::registers
+    reg,       ///< `index` in Body::registers; `name` is a video instruction's selector ("b0"), if any
     special,   ///< `name` is "%tid.x", "%laneid", ...; WARP_SZ is an integer
     integer,   ///< `value`, sign-extended
     real32,    ///< `value` holds a float's bits

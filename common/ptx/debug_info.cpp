@@ -1,0 +1,153 @@
+#include "ptx/debug_info.hpp"
+
+#include <algorithm>
+
+#include "ptx/dwarf.hpp"
+
+namespace spanlab::ptx {
+namespace {
+
+using dwarf::Entry;
+using dwarf::Tag;
+
+/// Bounds every walk along references, which malformed DWARF can tie in a loop.
+constexpr unsigned longest_walk = 64;
+constexpr std::size_t pointer_bytes = 8;
+constexpr std::size_t largest_size = std::size_t{1} << 40;
+
+bool is_pointer(Tag tag) {
+  return tag == Tag::pointer_type || tag == Tag::reference_type || tag == Tag::rvalue_reference_type;
+}
+
+/// 0, which means unknown, where the product is absurd.
+std::size_t product(std::size_t a, std::size_t b) { return b != 0 && a <= largest_size / b ? a * b : 0; }
+
+/// Answers questions that follow references between entries. A size that is not certain is 0.
+class Tree {
+ public:
+  explicit Tree(const std::vector<Entry>& entries) : entries_(entries) {}
+
+  /// An entry's own value of an attribute, or else that of the entry it completes.
+  template <class T>
+  [[nodiscard]] T inherited(const Entry& entry, T Entry::* attribute) const {
+    const Entry* holder = &entry;
+    for (unsigned step = 0; holder != nullptr && step < longest_walk; ++step, holder = at(holder->origin)) {
+      if (holder->*attribute != T{}) return holder->*attribute;
+    }
+    return {};
+  }
+
+  [[nodiscard]] SourceVariable describe(const Entry& variable) const {
+    SourceVariable described{.name = inherited(variable, &Entry::name)};
+    const Entry* type = unqualified(inherited(variable, &Entry::type));
+    if (type == nullptr) return described;
+    const Layout layout = layout_of(type);
+    described.bytes = product(layout.elements, layout.element_bytes);
+    if (type->tag == Tag::array_type) described.element_bytes = layout.element_bytes;
+    if (is_pointer(type->tag)) described.element_bytes = layout_of(unqualified(type->type)).element_bytes;
+    return described;
+  }
+
+ private:
+  struct Layout {
+    std::size_t elements = 1;
+    std::size_t element_bytes = 0;
+  };
+
+  [[nodiscard]] const Entry* at(std::uint32_t offset) const {
+    const auto found = std::ranges::lower_bound(entries_, offset, {}, &Entry::offset);
+    return found != entries_.end() && found->offset == offset ? &*found : nullptr;
+  }
+
+  [[nodiscard]] const Entry* unqualified(std::uint32_t offset) const {
+    for (unsigned step = 0; step < longest_walk; ++step) {
+      const Entry* type = at(offset);
+      if (type == nullptr || (type->tag != Tag::type_alias && type->tag != Tag::const_type &&
+                              type->tag != Tag::volatile_type && type->tag != Tag::restrict_type)) {
+        return type;
+      }
+      offset = type->type;
+    }
+    return nullptr;
+  }
+
+  [[nodiscard]] std::size_t elements_in(const Entry& array) const {
+    std::size_t elements = 1;
+    const Entry* const end = entries_.data() + entries_.size();
+    const Entry* child = &array + 1;
+    for (; child != end && child->depth > array.depth; ++child) {
+      if (child->tag != Tag::subrange_type || child - &array > longest_walk) return 0;
+      elements = product(elements, child->size);
+    }
+    return child == &array + 1 ? 0 : elements;
+  }
+
+  [[nodiscard]] Layout layout_of(const Entry* type) const {
+    Layout layout;
+    for (unsigned step = 0; type != nullptr && step < longest_walk; ++step, type = unqualified(type->type)) {
+      if (type->tag != Tag::array_type) {
+        layout.element_bytes = is_pointer(type->tag) ? pointer_bytes : product(type->size, 1);
+        break;
+      }
+      layout.elements = product(layout.elements, elements_in(*type));
+    }
+    return layout;
+  }
+
+  const std::vector<Entry>& entries_;
+};
+
+/// Sorts by offset. Variables that share bytes unequally cannot say whose bound applies, so all of those go.
+void keep_certain(std::vector<SourceVariable>& locals) {
+  const auto extent = [](const SourceVariable& local) { return std::pair(local.offset, local.bytes); };
+  std::ranges::stable_sort(locals, {}, extent);
+  locals.erase(std::ranges::unique(locals, {}, extent).begin(), locals.end());
+  std::vector<SourceVariable> certain;
+  std::size_t covered = 0;
+  for (std::size_t i = 0; i < locals.size(); ++i) {
+    const std::size_t end = locals[i].offset + locals[i].bytes;
+    const bool overlaps = locals[i].offset < covered || (i + 1 < locals.size() && locals[i + 1].offset < end);
+    covered = std::max(covered, end);
+    if (!overlaps && locals[i].bytes != 0) certain.push_back(std::move(locals[i]));
+  }
+  locals = std::move(certain);
+}
+
+}  // namespace
+
+DebugInfo read_debug_info(const Module& module) {
+  DebugInfo info;
+  const std::optional<std::vector<Entry>> entries = dwarf::read_entries(module);
+  if (!entries) return info;
+  const Tree tree(*entries);
+
+  struct OpenFunction {
+    std::uint32_t depth;
+    FunctionInfo* info;  ///< null for a declaration or an abstract instance
+  };
+  std::vector<OpenFunction> open;
+  for (const Entry& entry : *entries) {
+    while (!open.empty() && open.back().depth >= entry.depth) open.pop_back();
+    if (entry.tag == Tag::subprogram) {
+      std::string name = tree.inherited(entry, &Entry::linkage_name);
+      if (name.empty()) name = tree.inherited(entry, &Entry::name);
+      open.push_back({entry.depth, entry.has_code ? &(info.functions[name] = {}) : nullptr});
+    }
+    if (entry.tag != Tag::variable && entry.tag != Tag::formal_parameter) continue;
+    FunctionInfo* function = open.empty() ? nullptr : open.back().info;
+    if (function != nullptr && entry.tag == Tag::formal_parameter && entry.depth == open.back().depth + 1) {
+      function->parameters.push_back(tree.describe(entry));
+    }
+    if (entry.symbol.starts_with("__local_depot")) {
+      if (function == nullptr || entry.symbol_offset > largest_size) continue;
+      function->locals.push_back(tree.describe(entry));
+      function->locals.back().offset = entry.symbol_offset;
+    } else if (entry.tag == Tag::variable && !entry.symbol.empty() && entry.symbol_offset == 0) {
+      info.variables.emplace(entry.symbol, tree.describe(entry));
+    }
+  }
+  for (auto& [name, function] : info.functions) keep_certain(function.locals);
+  return info;
+}
+
+}  // namespace spanlab::ptx
