@@ -29,7 +29,7 @@ function(spanlab_share folder)
   file(MAKE_DIRECTORY "${PROJECT_BINARY_DIR}/share/spanlab")
   file(CREATE_LINK "${source}" "${PROJECT_BINARY_DIR}/share/spanlab/${name}" SYMBOLIC)
   if(EXISTS "${source}") # a students' copy has no solutions
-    install(DIRECTORY "${source}" DESTINATION share/spanlab)
+    install(DIRECTORY "${source}" DESTINATION share/spanlab PATTERN tests EXCLUDE PATTERN CMakeLists.txt EXCLUDE)
   endif()
 endfunction()
 

@@ -1,0 +1,18 @@
+/// @file
+/// The memory floor: the time to read a problem's input and write its output once, computing nothing.
+#pragma once
+
+#include <cstddef>
+
+#include "timing/device_memory.hpp"
+#include "timing/timer.hpp"
+
+namespace spanlab::timing {
+
+/// The best of several ways to move that many bytes, since none is the fastest on every card and at every size.
+Measurement measure_floor(Timer& timer, std::size_t bytes_read, std::size_t bytes_written, Hold hold);
+
+/// Enqueues a kernel that reads the buffer, and does nothing else.
+void enqueue_read(const DeviceBuffer& buffer);
+
+}  // namespace spanlab::timing
