@@ -47,6 +47,9 @@ class Cache {
   /// from here: a source's path is part of its key.
   [[nodiscard]] std::filesystem::path stage(const std::vector<NamedText>& files) const;
 
+  /// A small file that, unlike an entry, may be rewritten. It is evicted like one.
+  [[nodiscard]] std::filesystem::path note(const std::string& key) const;
+
   /// Evicts the entries used longest ago until the rest fit. store() calls it now and then.
   void trim() const;
 

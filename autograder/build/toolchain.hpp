@@ -12,8 +12,10 @@ struct Toolchain {
   std::filesystem::path nvcc;
   std::string nvcc_version;  ///< "13.0.88"
   std::filesystem::path host_compiler;
-  std::string host_version;                            ///< the first line of its --version
+  std::string host_version;                            ///< "gcc version 12.2.0 (Debian 12.2.0-14)"
   std::vector<std::filesystem::path> include_folders;  ///< the toolkit's, CUB's and Thrust's among them; canonical
+  /// Those, and the host compiler's own, in every spelling that line tables may use.
+  std::vector<std::string> library_folders;
 };
 
 /// nvcc is $CUDACXX, else the one that the kit was configured with, else the one on PATH. The host compiler is

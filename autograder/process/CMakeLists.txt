@@ -1,0 +1,3 @@
+find_package(Threads REQUIRED)
+
+spanlab_library(process SOURCES child.cpp descriptor.cpp files.cpp spawn.cpp usage.cpp LINK Threads::Threads)

@@ -1,0 +1,275 @@
+#include "build/builder.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <future>
+#include <set>
+#include <stdexcept>
+
+#include "build/diagnostics.hpp"
+#include "build/step.hpp"
+#include "build/text.hpp"
+#include "process/files.hpp"
+
+namespace spanlab::build {
+namespace fs = std::filesystem;
+namespace {
+
+using observers::Finding;
+using observers::Severity;
+using Words = std::vector<std::string>;
+
+constexpr const char* object_file = "object.o";
+constexpr const char* debug_ptx_file = "debug.ptx";
+constexpr const char* program_file = "program";
+/// One mistake in a template can give hundreds.
+constexpr std::size_t most_findings = 10;
+
+void append(Words& words, const Words& more) { words.insert(words.end(), more.begin(), more.end()); }
+
+bool is_cuda(const fs::path& file) { return file.extension() == ".cu"; }
+
+/// The name under which `nvcc --keep` leaves a source's PTX.
+std::string kept_ptx_of(const fs::path& source) { return source.stem().string() + ".ptx"; }
+
+/// nvcc splits an option's value at commas.
+std::string escaped_for_nvcc(std::string_view value) {
+  std::string escaped;
+  for (const char c : value) {
+    if (c == ',') escaped += '\\';
+    escaped += c;
+  }
+  return escaped;
+}
+
+std::vector<std::string> library_folders_of(const Builder& builder) {
+  std::vector<std::string> folders = builder.toolchain().library_folders;
+  folders.push_back(fs::weakly_canonical(builder.kit().include()).string());
+  return folders;
+}
+
+/// Makes the steps of one build, and gathers what they say.
+class Job {
+ public:
+  Job(const Builder& builder, const Sources& sources, Build& build)
+      : builder_(builder), toolchain_(builder.toolchain()), sources_(sources), build_(build) {
+    for (const fs::path& file : sources.files) {
+      const fs::path type = file.extension();
+      if (type != ".cu" && type != ".cpp" && type != ".cc" && type != ".cxx" && type != ".c") {
+        throw std::invalid_argument(file.string() + " is not a source file (.cu, .cpp, .cc, .cxx or .c)");
+      }
+      if (!fs::is_regular_file(file)) throw std::invalid_argument("there is no file " + file.string());
+    }
+  }
+
+  [[nodiscard]] Step nvcc_step(const fs::path& source, const Words& flags, Words products) const {
+    Words arguments{"-ccbin", toolchain_.host_compiler.string(), "-std=c++20"};
+    append(arguments, flags);
+    for (const std::string& option : preprocessor_options()) arguments.push_back(escaped_for_nvcc(option));
+    append(arguments, sources_.nvcc_flags);
+    return compile_step(toolchain_.nvcc, std::move(arguments), source, std::move(products));
+  }
+
+  [[nodiscard]] Step host_step(const fs::path& source, const Words& flags) const {
+    Words arguments = source.extension() == ".c" ? Words{"-c", "-x", "c"} : Words{"-c", "-std=c++20"};
+    append(arguments, flags);
+    append(arguments, preprocessor_options());
+    for (const fs::path& folder : toolchain_.include_folders) append(arguments, {"-isystem", folder.string()});
+    append(arguments, sources_.host_flags);
+    return compile_step(toolchain_.host_compiler, std::move(arguments), source, {object_file});
+  }
+
+  /// Runs them all at once. Nothing if any failed.
+  std::optional<std::vector<fs::path>> compile(const std::vector<Step>& steps) {
+    std::vector<std::future<StepResult>> running;
+    running.reserve(steps.size());
+    for (const Step& step : steps) {
+      running.push_back(std::async(std::launch::async, [&] { return run_step(step, builder_.cache()); }));
+    }
+    std::vector<fs::path> folders;
+    std::set<fs::path> headers;
+    bool all_succeeded = true;
+    for (std::size_t i = 0; i < steps.size(); ++i) {
+      const StepResult result = running[i].get();
+      all_succeeded &= record(steps[i], result);
+      folders.push_back(result.folder);
+      headers.insert(result.headers.begin(), result.headers.end());
+    }
+    build_.headers.assign(headers.begin(), headers.end());
+    return all_succeeded ? std::optional{folders} : std::nullopt;
+  }
+
+  [[nodiscard]] Step link_step(const fs::path& linker, const std::vector<fs::path>& folders, const Words& flags) const {
+    Step step{linker, {"-o", program_file}, versions(), {}, {program_file}};
+    for (const fs::path& folder : folders) {
+      if (fs::exists(folder / object_file)) step.arguments.push_back((folder / object_file).string());
+    }
+    // An object's path already names its contents. A library's does not.
+    for (const Words& group : {sources_.link_flags, flags}) {
+      for (const std::string& flag : group) {
+        const bool is_file = !flag.starts_with('-') && fs::is_regular_file(flag);
+        step.arguments.push_back(is_file ? fs::absolute(flag).string() : flag);
+        if (is_file) step.inputs.push_back(fs::absolute(flag));
+      }
+    }
+    return step;
+  }
+
+  void finish(const Step& link, const StepResult& result) {
+    if (record(link, result)) build_.output = result.folder / program_file;
+  }
+  void finish(const Step& link) { finish(link, run_step(link, builder_.cache())); }
+
+ private:
+  [[nodiscard]] std::string versions() const { return toolchain_.nvcc_version + " " + toolchain_.host_version; }
+
+  [[nodiscard]] Words preprocessor_options() const {
+    Words options;
+    for (const fs::path& folder : sources_.include_folders) options.push_back("-I" + fs::weakly_canonical(fs::absolute(folder)).string());
+    options.push_back("-I" + fs::weakly_canonical(builder_.kit().include()).string());
+    for (const std::string& define : sources_.defines) options.push_back("-D" + define);
+    return options;
+  }
+
+  [[nodiscard]] Step compile_step(const fs::path& compiler, Words arguments, const fs::path& source,
+                                  Words products) const {
+    const fs::path file = fs::canonical(fs::absolute(source).parent_path()) / source.filename();
+    append(arguments, {"-MD", "-MF", dependency_file, file.string(), "-o", products.front()});
+    return {compiler, std::move(arguments), versions(), {file}, std::move(products)};
+  }
+
+  /// False if the step failed.
+  bool record(const Step& step, const StepResult& result) {
+    const process::Exit& exit = result.exit;
+    if (!mentions(build_.log, exit.output)) build_.log += exit.output;
+    const fs::path ptx = result.folder / step.products.back();
+    const bool has_ptx = !exit.succeeded() && ptx.extension() == ".ptx" && fs::exists(ptx);
+    std::vector<Finding> findings =
+        parse_diagnostics(exit.output, library_folders_of(builder_), has_ptx ? process::read_file(ptx) : "");
+    const auto is_error = [](const Finding& finding) { return finding.severity == Severity::error; };
+    if (exit.succeeded()) {
+      std::erase_if(findings, is_error);
+    } else if (std::ranges::none_of(findings, is_error)) {
+      findings.push_back(unexplained_failure(step, exit));
+    }
+    for (Finding& finding : findings) add(std::move(finding));
+    return exit.succeeded();
+  }
+
+  /// No message names the source, so a full disk or a compiler that crashed is more likely than a mistake.
+  static Finding unexplained_failure(const Step& step, const process::Exit& exit) {
+    constexpr std::size_t shown_characters = 2000;
+    return {.kind = observers::Kind::unsupported,
+            .message = fmt::format("{} {}", step.program.filename().string(), process::describe(exit)),
+            .advice = exit.output.substr(0, shown_characters)};
+  }
+
+  void add(Finding finding) {
+    std::vector<Finding>& findings = build_.findings;
+    const bool is_repeat = std::ranges::any_of(findings, [&](const Finding& earlier) {
+      return observers::same_fault(earlier, finding) && (!finding.locations.empty() || earlier.message == finding.message);
+    });
+    if (is_repeat) return;
+    findings.insert(std::ranges::upper_bound(findings, finding.severity, {}, &Finding::severity), std::move(finding));
+    if (findings.size() > most_findings) findings.pop_back();
+  }
+
+  const Builder& builder_;
+  const Toolchain& toolchain_;
+  const Sources& sources_;
+  Build& build_;
+};
+
+fs::path required(const fs::path& file) {
+  if (!fs::exists(file)) throw std::runtime_error(file.string() + " is missing. Build or install the kit again");
+  return file;
+}
+
+/// Defines each function as a refusal, so that a program fails only if it calls one, and is told which.
+fs::path stage_refusals(const Cache& cache, const Words& functions) {
+  std::string text = "void spanlab_refuse(const char* name);\n";
+  for (const std::string& name : functions) text += fmt::format("void {0}(void) {{ spanlab_refuse(\"{0}\"); }}\n", name);
+  return cache.stage({{"refusals.c", text}}) / "refusals.c";
+}
+
+}  // namespace
+
+Builder::Builder(Kit kit, Toolchain toolchain, Cache cache)
+    : kit_(std::move(kit)), toolchain_(std::move(toolchain)), cache_(std::move(cache)) {}
+
+EmulatedBuild Builder::for_emulator(const Sources& sources, DebugPtx debug) const {
+  EmulatedBuild build;
+  build.emulator = required(kit_.program("spanlab-emulator"));
+  build.library_folders = library_folders_of(*this);
+  const fs::path stand_in = required(kit_.library("libspanlab_stand_in.a"));
+
+  // The longest steps come first, and get the processors.
+  Job job(*this, sources, build);
+  std::vector<Step> steps;
+  for (const fs::path& file : sources.files) {
+    const Words flags{"-c", "-arch=sm_90", "-DSPANLAB_EMULATED", "-lineinfo", "--keep", "-Xptxas=-v", "-Xcompiler=-g1"};
+    steps.push_back(is_cuda(file) ? job.nvcc_step(file, flags, {object_file, kept_ptx_of(file)})
+                                  : job.host_step(file, {"-DSPANLAB_EMULATED", "-g1"}));
+  }
+  for (const fs::path& file : sources.files) {
+    if (!is_cuda(file) || debug == DebugPtx::not_wanted) continue;
+    steps.push_back(job.nvcc_step(file, {"-ptx", "-arch=sm_90", "-DSPANLAB_EMULATED", "-G"}, {debug_ptx_file}));
+  }
+  const auto folders = job.compile(steps);
+  if (!folders) return build;
+
+  // The modules register in the order in which their objects are linked.
+  std::size_t next_debug = sources.files.size();
+  for (std::size_t i = 0; i < sources.files.size(); ++i) {
+    if (!is_cuda(sources.files[i])) continue;
+    build.modules.push_back({(*folders)[i] / kept_ptx_of(sources.files[i]),
+                             debug == DebugPtx::wanted ? (*folders)[next_debug++] / debug_ptx_file : fs::path{},
+                             (*folders)[i] / log_file});
+  }
+
+  // At a fixed address, a backtrace can be looked up as it is. The crash handler is wanted even if nothing calls CUDA.
+  Step link = job.link_step(toolchain_.host_compiler, *folders,
+                            {"-no-pie", "-pthread", "-Wl,--undefined=spanlab_refuse", stand_in.string(), "-ldl"});
+  StepResult linked = run_step(link, cache_);
+  if (const Words missing = missing_cuda_functions(linked.exit.output); !missing.empty()) {
+    append(link.arguments, {"-x", "c", stage_refusals(cache_, missing).string()});
+    linked = run_step(link, cache_);
+  }
+  job.finish(link, linked);
+  return build;
+}
+
+Build Builder::for_gpu(const Sources& sources, unsigned architecture) const {
+  Build build;
+  Job job(*this, sources, build);
+  const std::string target = fmt::format("-arch=sm_{}", architecture);
+  // -G has line information already, and nvcc warns if it is given both.
+  const bool is_debug = std::ranges::count(sources.nvcc_flags, "-G") != 0;
+  std::vector<Step> steps;
+  steps.reserve(sources.files.size());
+  for (const fs::path& file : sources.files) {
+    steps.push_back(is_cuda(file) ? job.nvcc_step(file, {"-c", target, "-O2", is_debug ? "-g" : "-lineinfo"}, {object_file})
+                                  : job.host_step(file, {"-O2"}));
+  }
+  if (const auto folders = job.compile(steps)) {
+    job.finish(job.link_step(toolchain_.nvcc, *folders,
+                             {"-ccbin", toolchain_.host_compiler.string(), target, "--no-device-link"}));
+  }
+  return build;
+}
+
+Build Builder::for_host(const Sources& sources, HostOutput output) const {
+  Build build;
+  Job job(*this, sources, build);
+  std::vector<Step> steps;
+  steps.reserve(sources.files.size());
+  for (const fs::path& file : sources.files) steps.push_back(job.host_step(file, {"-O2", "-fPIC"}));
+  if (const auto folders = job.compile(steps)) {
+    const Words flags = output == HostOutput::shared_library ? Words{"-pthread", "-shared"} : Words{"-pthread"};
+    job.finish(job.link_step(toolchain_.host_compiler, *folders, flags));
+  }
+  return build;
+}
+
+}  // namespace spanlab::build

@@ -1,0 +1,90 @@
+#include "build/toolchain.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <stdexcept>
+
+#include "build/text.hpp"
+#include "process/child.hpp"
+#include "process/files.hpp"
+
+namespace spanlab::build {
+namespace fs = std::filesystem;
+namespace {
+
+constexpr unsigned oldest_cuda = 12;
+
+fs::path find_compiler(const char* variable, const char* configured, const char* name, std::string_view remedy) {
+  if (const auto chosen = process::environment_variable(variable)) {
+    if (const auto found = process::find_program(*chosen)) return *found;
+    throw std::runtime_error(fmt::format("{} is set to {}, which is not a program", variable, *chosen));
+  }
+  for (const char* candidate : {configured, name}) {
+    if (const auto found = process::find_program(candidate)) return *found;
+  }
+  throw std::runtime_error(fmt::format("cannot find {}. {}, or set {}", name, remedy, variable));
+}
+
+std::string ask(const fs::path& compiler, std::vector<std::string> arguments) {
+  const process::Exit exit =
+      process::run({.program = compiler, .arguments = std::move(arguments), .streams = process::Streams::merged});
+  if (!exit.succeeded()) {
+    throw std::runtime_error(fmt::format("{} {}:\n{}", compiler.string(), process::describe(exit), exit.output));
+  }
+  return exit.output;
+}
+
+void add_library_folder(Toolchain& toolchain, const fs::path& folder) {
+  for (const fs::path& spelling : {folder, folder.lexically_normal(), fs::weakly_canonical(folder)}) {
+    if (std::ranges::count(toolchain.library_folders, spelling.string()) == 0) {
+      toolchain.library_folders.push_back(spelling.string());
+    }
+  }
+}
+
+/// A dry run shows the version and the include folders, wherever a distribution has put them.
+void describe_nvcc(Toolchain& toolchain) {
+  const std::string steps =
+      ask(toolchain.nvcc, {"--dryrun", "-ccbin", toolchain.host_compiler.string(), "-E", "-x", "cu", "/dev/null"});
+  const unsigned major = leading_number(after(steps, "__CUDACC_VER_MAJOR__="));
+  toolchain.nvcc_version = fmt::format("{}.{}.{}", major, leading_number(after(steps, "__CUDACC_VER_MINOR__=")),
+                                       leading_number(after(steps, "__CUDACC_VER_BUILD__=")));
+  if (major < oldest_cuda) {
+    throw std::runtime_error(fmt::format("{} is version {}; the kit needs CUDA {} or newer", toolchain.nvcc.string(),
+                                         toolchain.nvcc_version, oldest_cuda));
+  }
+  for (const std::string_view variable : {"#$ INCLUDES=", "#$ SYSTEM_INCLUDES="}) {
+    for (std::string_view rest = between(steps, variable, "\n"); mentions(rest, "\"");
+         rest = after(after(rest, "\""), "\"")) {
+      std::string_view folder = between(rest, "\"", "\"");
+      if (folder.starts_with("-I")) folder.remove_prefix(2);
+      if (!fs::is_directory(folder)) continue;
+      toolchain.include_folders.push_back(fs::canonical(folder));
+      add_library_folder(toolchain, folder);
+    }
+  }
+}
+
+void describe_host_compiler(Toolchain& toolchain) {
+  const std::string said = ask(toolchain.host_compiler, {"-v", "-E", "-x", "c++", "/dev/null"});
+  for (const std::string_view line : lines_of(said)) {
+    if (toolchain.host_version.empty() && mentions(line, " version ")) toolchain.host_version = trimmed(line);
+  }
+  for (const std::string_view line : lines_of(between(said, "#include <...> search starts here:\n", "End of search"))) {
+    add_library_folder(toolchain, trimmed(line));
+  }
+}
+
+}  // namespace
+
+Toolchain find_toolchain() {
+  Toolchain toolchain;
+  toolchain.nvcc = find_compiler("CUDACXX", SPANLAB_NVCC, "nvcc", "Install the CUDA Toolkit (it needs no GPU)");
+  toolchain.host_compiler = find_compiler("CUDAHOSTCXX", SPANLAB_HOST_COMPILER, "g++", "Install it");
+  describe_nvcc(toolchain);
+  describe_host_compiler(toolchain);
+  return toolchain;
+}
+
+}  // namespace spanlab::build

@@ -1,0 +1,216 @@
+#include "process/child.hpp"
+
+#include <fmt/core.h>
+#include <poll.h>
+#include <sys/resource.h>
+#include <sys/syscall.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <cerrno>
+#include <csignal>
+#include <optional>
+
+#include "process/spawn.hpp"
+#include "process/usage.hpp"
+
+namespace spanlab::process {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+
+/// How often time and memory are compared with their limits.
+constexpr std::chrono::milliseconds check_interval{50};
+constexpr Seconds for_ever = std::chrono::hours{24 * 365};
+
+/// Readable once the process has ended. An older kernel has none, and the end is then seen at the next check.
+Descriptor end_notice(pid_t id) {
+#ifdef SYS_pidfd_open
+  return Descriptor{static_cast<int>(syscall(SYS_pidfd_open, id, 0))};
+#else
+  return {};
+#endif
+}
+
+Seconds seconds_of(timeval time) { return std::chrono::seconds{time.tv_sec} + std::chrono::microseconds{time.tv_usec}; }
+
+bool is_readable(const Descriptor& descriptor) {
+  pollfd watched{descriptor.number(), POLLIN, 0};
+  return descriptor.is_open() && poll(&watched, 1, 0) > 0;
+}
+
+std::string signal_name(int signal) {
+  switch (signal) {
+    case SIGSEGV: return "SIGSEGV (invalid memory access)";
+    case SIGBUS: return "SIGBUS (invalid memory access)";
+    case SIGABRT: return "SIGABRT (abort)";
+    case SIGFPE: return "SIGFPE (integer division by zero)";
+    case SIGILL: return "SIGILL (illegal instruction)";
+    case SIGKILL: return "SIGKILL";
+    case SIGTERM: return "SIGTERM";
+    case SIGINT: return "SIGINT (interrupt)";
+    case SIGPIPE: return "SIGPIPE (nothing reads its output)";
+    default: return fmt::format("signal {}", signal);
+  }
+}
+
+}  // namespace
+
+struct Child::State {
+  explicit State(const Command& command)
+      : limits(command.limits), process(spawn(command)), notice(end_notice(process.id)) {}
+  State(const State&) = delete;
+  State& operator=(const State&) = delete;
+  ~State() { end(Exit::Cause::signalled); }
+
+  /// Reads one chunk. False if there was none.
+  bool capture(Descriptor& pipe, std::string& text) {
+    if (!pipe.is_open() || flooded) return false;
+    std::array<char, 65536> chunk;
+    const ssize_t count = read(pipe.number(), chunk.data(), chunk.size());
+    if (count == 0) pipe.close();
+    if (count <= 0) return false;
+    auto kept = static_cast<std::size_t>(count);
+    const std::size_t room = limits.output_bytes - exit.output.size() - exit.errors.size();
+    if (limits.output_bytes != 0 && kept > room) {
+      kept = room;
+      flooded = true;
+    }
+    text.append(chunk.data(), kept);
+    return true;
+  }
+
+  /// Looks without reaping, so that the id cannot be reused before the group is killed.
+  [[nodiscard]] bool is_dead() const {
+    siginfo_t info{};
+    return waitid(P_PID, static_cast<id_t>(process.id), &info, WEXITED | WNOHANG | WNOWAIT) != 0 || info.si_pid != 0;
+  }
+
+  [[nodiscard]] std::optional<Exit::Cause> broken_limit() const {
+    const auto over = [](auto used, auto limit) { return limit != decltype(limit){} && used > limit; };
+    if (over(cpu_time_of(process.id) - cpu_start, limits.cpu_time)) return Exit::Cause::cpu_time;
+    if (over(Clock::now() - wall_start, limits.wall_time)) return Exit::Cause::wall_time;
+    if (limits.memory_bytes != 0 && resident_bytes_of(process.id) > limits.memory_bytes) return Exit::Cause::memory;
+    return std::nullopt;
+  }
+
+  /// Kills whatever is left, and collects the exit. `cause` counts only if the process was still alive.
+  void end(Exit::Cause cause) {
+    if (ended) return;
+    ended = true;
+    const bool died_by_itself = is_dead();
+    if (process.leads_group) ::kill(-process.id, SIGKILL);
+    ::kill(process.id, SIGKILL);
+    int status = 0;
+    rusage usage{};
+    while (wait4(process.id, &status, 0, &usage) < 0 && errno == EINTR) {
+    }
+    while (capture(process.output, exit.output) || capture(process.errors, exit.errors)) {
+    }
+    exit.cpu_time = seconds_of(usage.ru_utime) + seconds_of(usage.ru_stime);
+    exit.code = WIFEXITED(status) ? WEXITSTATUS(status) : WTERMSIG(status);
+    if (flooded) {
+      exit.cause = Exit::Cause::output;
+    } else if (WIFEXITED(status)) {
+      exit.cause = Exit::Cause::exited;
+    } else if (exit.code == SIGXCPU) {
+      exit.cause = Exit::Cause::cpu_time;
+    } else {
+      exit.cause = died_by_itself ? Exit::Cause::signalled : cause;
+    }
+  }
+
+  /// Sleeps until something happens, and deals with it. True if `descriptor` is readable.
+  bool attend(const Descriptor& descriptor, Seconds at_most) {
+    std::array<pollfd, 4> watched{{{descriptor.number(), POLLIN, 0},
+                                   {process.output.number(), POLLIN, 0},
+                                   {process.errors.number(), POLLIN, 0},
+                                   {notice.number(), POLLIN, 0}}};
+    const auto timeout = std::min(check_interval, std::chrono::ceil<std::chrono::milliseconds>(at_most));
+    poll(watched.data(), watched.size(), static_cast<int>(timeout.count()));
+    if (watched[1].revents != 0) capture(process.output, exit.output);
+    if (watched[2].revents != 0) capture(process.errors, exit.errors);
+    if (flooded || ((watched[3].revents != 0 || !notice.is_open()) && is_dead())) end(Exit::Cause::signalled);
+    if (!ended && Clock::now() >= next_check) {
+      next_check = Clock::now() + check_interval;
+      if (const auto cause = broken_limit()) end(*cause);
+    }
+    return watched[0].revents != 0;
+  }
+
+  Limits limits;
+  Spawned process;
+  Descriptor notice;
+  Exit exit;
+  bool ended = false;
+  bool flooded = false;
+  Seconds cpu_start{};
+  Clock::time_point wall_start = Clock::now();
+  Clock::time_point next_check = wall_start + check_interval;
+};
+
+Child::Child(const Command& command) : state_(std::make_unique<State>(command)) {}
+Child::Child(Child&&) noexcept = default;
+Child& Child::operator=(Child&&) noexcept = default;
+Child::~Child() = default;
+
+const Exit& Child::wait() {
+  while (!state_->ended) state_->attend(Descriptor{}, for_ever);
+  return state_->exit;
+}
+
+Child::Event Child::wait_for(const Descriptor& descriptor, Seconds patience) {
+  const Clock::time_point start = Clock::now();
+  while (!state_->ended) {
+    const Seconds left = std::min(patience, for_ever) - (Clock::now() - start);
+    if (state_->attend(descriptor, std::max(left, Seconds{0}))) return Event::readable;
+    if (left <= Seconds{0} && !state_->ended) return Event::timeout;
+  }
+  return is_readable(descriptor) ? Event::readable : Event::ended;
+}
+
+bool Child::receive(const Descriptor& socket, std::span<std::byte> bytes) {
+  while (!bytes.empty()) {
+    if (wait_for(socket, for_ever) != Event::readable) return false;
+    const ssize_t count = read(socket.number(), bytes.data(), bytes.size());
+    if (count < 0 && errno == EINTR) continue;
+    if (count <= 0) return false;
+    bytes = bytes.subspan(static_cast<std::size_t>(count));
+  }
+  return true;
+}
+
+void Child::restart_clocks() {
+  if (state_->ended) return;
+  state_->cpu_start = cpu_time();
+  state_->wall_start = Clock::now();
+  if (state_->limits.cpu_time > Seconds{0}) {
+    limit_cpu_time(state_->process.id, state_->cpu_start + state_->limits.cpu_time);
+  }
+}
+
+void Child::kill(Exit::Cause cause) { state_->end(cause); }
+
+Seconds Child::cpu_time() const { return state_->ended ? state_->exit.cpu_time : cpu_time_of(state_->process.id); }
+
+bool Child::is_asleep() const { return !state_->ended && process::is_asleep(state_->process.id); }
+
+const std::string& Child::output() const { return state_->exit.output; }
+
+Exit run(const Command& command) { return Child(command).wait(); }
+
+std::string describe(const Exit& exit) {
+  switch (exit.cause) {
+    case Exit::Cause::exited: return fmt::format("exited with status {}", exit.code);
+    case Exit::Cause::signalled: return "was killed by " + signal_name(exit.code);
+    case Exit::Cause::cpu_time: return "used up its processor time";
+    case Exit::Cause::wall_time: return "did not finish in time";
+    case Exit::Cause::memory: return "used too much memory";
+    case Exit::Cause::output: return "printed too much";
+  }
+  return "ended";
+}
+
+}  // namespace spanlab::process
