@@ -1,0 +1,28 @@
+// scan/single_pass
+//
+// The inclusive scan: out[i] = in[0] op in[1] op ... op in[i].
+// Do it in tiles, reading the input once and writing the output once. On a GPU, speed earns points too.
+//
+// in, out     device arrays of exactly n elements. n may be 0. out starts as garbage, and in must not change.
+// op          associative, but need not commute: earlier elements go on its left. Pass it to kernels by value.
+// identity    op(identity, x) == op(x, identity) == x. It need not be zero. T is uint32_t, uint64_t or float.
+// workspace   workspace.alloc<T>(count) gives uninitialised device memory, which you need not free.
+//
+// Contract: traffic / (n * element_bytes) <= 2.8
+// Contract: span <= n / 16
+// Contract: block_writes <= n / 8
+// Check it with: ./spanlab check scan/single_pass
+#pragma once
+
+#include <spanlab/assignment.cuh>
+
+namespace scan {
+
+// Your kernels go here.
+
+template <class T, class Op>
+void single_pass(const T* in, T* out, std::size_t n, Op op, T identity, spanlab::Workspace& workspace) {
+  spanlab::not_attempted();
+}
+
+}  // namespace scan

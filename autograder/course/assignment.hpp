@@ -1,0 +1,84 @@
+/// @file
+/// An assignment, as its manifest describes it. docs/formats.md has the file's keys.
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <optional>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "course/bench_plan.hpp"
+#include "course/formula.hpp"
+
+namespace spanlab::course {
+
+/// A mistake in what the user gave: an argument, a folder or a manifest.
+struct InputError : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
+/// A formula sees the counts of the case that it is compared with under this prefix: `base_span`.
+constexpr std::string_view base_prefix = "base_";
+
+/// The case to compare with: the same in all but what is given here.
+struct Base {
+  std::optional<std::uint64_t> n;
+  std::optional<std::string> input;
+};
+
+/// One clause of a contract, or one rule.
+struct Bound {
+  Formula formula;
+  std::string why;                     ///< for a student who has broken it
+  std::vector<std::string> inputs;     ///< where it holds; everywhere if empty
+  std::vector<std::string> operators;  ///< likewise
+  std::uint64_t min_n = 0;
+  std::optional<Base> base;
+
+  /// The formula and where it holds, for a handout or a finding.
+  [[nodiscard]] std::string text() const;
+};
+
+struct Points {
+  double correct = 0;
+  double contract = 0;
+  double speed = 0;
+};
+
+struct Task {
+  std::string assignment;
+  std::string name;
+  std::string title;
+  std::string problem;  ///< names its function in the driver, and its answers in the grading
+  bool core = true;     ///< else an extension
+  double hours = 0;
+  bool enabled = true;
+  Points points;
+  std::vector<std::string> operators;  ///< empty if it takes none
+  std::vector<std::string> libraries;  ///< allowed: "cub", "cub/block", "thrust", "cooperative_groups"
+  std::vector<Bound> contract;
+  std::vector<Bound> rules;  ///< the assignment's, then its own
+
+  [[nodiscard]] std::string id() const { return assignment + "/" + name; }
+  [[nodiscard]] std::string file_name() const { return name + ".cuh"; }
+};
+
+struct Assignment {
+  std::string name;  ///< of its folder, and of its tasks' namespace
+  std::string title;
+  std::int64_t order = 0;  ///< its place in the course
+  std::filesystem::path folder;
+  std::vector<Task> tasks;
+  std::vector<Bench> benches;
+
+  [[nodiscard]] std::filesystem::path manifest() const { return folder / "assignment.toml"; }
+  [[nodiscard]] std::filesystem::path grading() const { return folder / "grading"; }
+};
+
+/// Reads `folder`/assignment.toml. Throws InputError, with the file and line.
+Assignment load_assignment(const std::filesystem::path& folder);
+
+}  // namespace spanlab::course

@@ -1,0 +1,84 @@
+#include "course/course.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <tuple>
+
+#include "course/suggest.hpp"
+
+namespace spanlab::course {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::vector<fs::path> assignment_folders(const fs::path& course) {
+  std::vector<fs::path> folders;
+  std::error_code ignored;
+  for (const fs::directory_entry& entry : fs::directory_iterator(course / "assignments", ignored)) {
+    if (fs::exists(entry.path() / "assignment.toml", ignored)) folders.push_back(entry.path());
+  }
+  return folders;
+}
+
+/// A shell's completion gives `scan/` and `assignments/scan/blelloch.cuh`.
+std::string plain_id(std::string_view id) {
+  for (const std::string_view start : {"./", "assignments/"}) {
+    if (id.starts_with(start)) id.remove_prefix(start.size());
+  }
+  for (const std::string_view end : {"/", ".cuh"}) {
+    if (id.ends_with(end)) id.remove_suffix(end.size());
+  }
+  return std::string(id);
+}
+
+void require_known(const Course& course, const std::string& id) {
+  std::vector<std::string> known;
+  for (const Assignment& assignment : course.assignments) known.push_back(assignment.name);
+  for (const Assignment& assignment : course.assignments) {
+    for (const Task& task : assignment.tasks) {
+      if (task.enabled) known.push_back(task.id());
+      if (!task.enabled && task.id() == id) {
+        throw InputError(fmt::format("{} is switched off in {}", id, assignment.manifest().string()));
+      }
+    }
+  }
+  if (std::ranges::find(known, id) == known.end()) {
+    throw InputError(fmt::format("there is no assignment or task `{}`. {}", id, suggestion(id, known)));
+  }
+}
+
+}  // namespace
+
+std::vector<Selected> Course::select(const std::vector<std::string>& ids) const {
+  std::vector<std::string> wanted;
+  for (const std::string& id : ids) {
+    wanted.push_back(plain_id(id));
+    require_known(*this, wanted.back());
+  }
+  const auto is_wanted = [&](const std::string& id) { return std::ranges::find(wanted, id) != wanted.end(); };
+  std::vector<Selected> selected;
+  for (const Assignment& assignment : assignments) {
+    for (const Task& task : assignment.tasks) {
+      if (!task.enabled) continue;
+      if (wanted.empty() || is_wanted(assignment.name) || is_wanted(task.id()))
+        selected.push_back({&assignment, &task});
+    }
+  }
+  if (selected.empty()) throw InputError("every task that was asked for is switched off in its manifest");
+  return selected;
+}
+
+bool holds_course(const fs::path& folder) { return !assignment_folders(folder).empty(); }
+
+Course load_course(const fs::path& folder) {
+  if (!holds_course(folder)) {
+    throw InputError(fmt::format("{} is no course: it has no assignments/<name>/assignment.toml", folder.string()));
+  }
+  Course course{fs::canonical(folder)};
+  for (const fs::path& path : assignment_folders(course.folder)) course.assignments.push_back(load_assignment(path));
+  std::ranges::sort(course.assignments, {}, [](const Assignment& a) { return std::tie(a.order, a.name); });
+  return course;
+}
+
+}  // namespace spanlab::course

@@ -1,0 +1,199 @@
+/// @file
+/// Reads assignment.toml.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cctype>
+
+#include "course/assignment.hpp"
+#include "course/libraries.hpp"
+#include "course/suggest.hpp"
+#include "course/table_reader.hpp"
+#include "observers/counts.hpp"
+
+namespace spanlab::course {
+namespace {
+
+constexpr std::uint64_t manifest_format = 1;
+
+/// Names become C++ identifiers in the generated driver.
+bool is_identifier(std::string_view name) {
+  const auto allowed = [](unsigned char c) { return std::isalnum(c) != 0 || c == '_'; };
+  return !name.empty() && std::isalpha(static_cast<unsigned char>(name[0])) != 0 && std::ranges::all_of(name, allowed);
+}
+
+void require_identifier(const TableReader& table, std::string_view key, const std::string& name) {
+  if (!is_identifier(name)) table.fail(key, fmt::format("`{}` must be a name of letters, digits and _", name));
+}
+
+/// What a formula may use: the emulator's measures, and what the manifest says that its cases give.
+std::vector<std::string> known_variables(const TableReader& top) {
+  std::vector<std::string> names = top.texts("variables");
+  names.insert(names.end(), {"n", "host_work"});
+  for (const observers::Measure& measure : observers::measures()) names.emplace_back(measure.name);
+  return names;
+}
+
+Formula read_formula(const TableReader& table, const std::vector<std::string>& known) {
+  try {
+    Formula formula(table.text("bound"));
+    for (std::string_view name : formula.variables()) {
+      if (name.starts_with(base_prefix)) {
+        if (!table.has("base")) table.fail("bound", fmt::format("`{}` needs a `base` to compare with", name));
+        name.remove_prefix(base_prefix.size());
+      }
+      if (std::ranges::find(known, name) != known.end()) continue;
+      table.fail("bound", fmt::format("`{}` is no measure, nor in `variables`. {}", name, suggestion(name, known)));
+    }
+    return formula;
+  } catch (const std::invalid_argument& error) {
+    table.fail("bound", error.what());
+  }
+}
+
+Base read_base(const TableReader& table) {
+  table.allow_only({"n", "input"});
+  Base base;
+  if (table.has("n")) base.n = table.whole_number("n");
+  if (table.has("input")) base.input = table.text("input");
+  if (!base.n && !base.input) table.fail("n", "a `base` needs `n`, `input` or both");
+  return base;
+}
+
+std::vector<Bound> read_bounds(const TableReader& parent, std::string_view key, const std::vector<std::string>& known) {
+  std::vector<Bound> bounds;
+  for (const TableReader& table : parent.tables(key)) {
+    table.allow_only({"bound", "why", "inputs", "operators", "min_n", "base"});
+    Bound bound{read_formula(table, known), table.text("why"), table.texts("inputs"), table.texts("operators"),
+                table.whole_number("min_n", 0)};
+    if (table.has("base")) {
+      if (key != "contract") table.fail("base", "a rule looks at one case alone, so it can have no `base`");
+      bound.base = read_base(table.table("base"));
+    }
+    bounds.push_back(std::move(bound));
+  }
+  return bounds;
+}
+
+Points read_points(const TableReader& table) {
+  table.allow_only({"correct", "contract", "speed"});
+  return {table.number("correct"), table.number("contract"), table.number("speed", 0)};
+}
+
+std::vector<std::string> read_operators(const TableReader& table) {
+  std::vector<std::string> names = table.texts("operators");
+  for (const std::string& name : names) {
+    require_identifier(table, "operators", name);
+    if (std::ranges::count(names, name) > 1) table.fail("operators", fmt::format("`{}` is listed twice", name));
+  }
+  return names;
+}
+
+std::vector<std::string> read_libraries(const TableReader& table) {
+  std::vector<std::string> names = table.texts("libraries");
+  const std::vector<std::string> known = guarded_libraries();
+  for (const std::string& name : names) {
+    const std::string library = name.substr(0, name.find('/'));
+    if (std::ranges::find(known, library) != known.end()) continue;
+    table.fail("libraries", fmt::format("unknown library `{}`. {}", library, suggestion(library, known)));
+  }
+  return names;
+}
+
+Task read_task(const TableReader& table, const TableReader& top) {
+  table.allow_only({"name", "title", "problem", "level", "hours", "enabled", "points", "operators", "libraries",
+                    "contract", "rule"});
+  Task task;
+  task.name = table.text("name");
+  require_identifier(table, "name", task.name);
+  task.title = table.text("title");
+  task.problem = table.text("problem");
+  require_identifier(table, "problem", task.problem);
+  const std::string level = table.text("level");
+  if (level != "core" && level != "extension") table.fail("level", R"(`level` must be "core" or "extension")");
+  task.core = level == "core";
+  task.hours = table.number("hours");
+  task.enabled = table.flag("enabled", true);
+  task.points = read_points(table.table("points"));
+  task.operators = read_operators(table.has("operators") ? table : top);
+  task.libraries = read_libraries(table);
+
+  const std::vector<std::string> known = known_variables(top);
+  task.contract = read_bounds(table, "contract", known);
+  task.rules = read_bounds(top, "rule", known);
+  for (Bound& rule : read_bounds(table, "rule", known)) task.rules.push_back(std::move(rule));
+  return task;
+}
+
+SpeedScale read_scale(const TableReader& table) {
+  table.allow_only({"none_at", "full_at"});
+  const SpeedScale scale{table.number("none_at"), table.number("full_at")};
+  if (scale.none_at >= scale.full_at) table.fail("full_at", "`full_at` must be above `none_at`");
+  return scale;
+}
+
+std::uint64_t size_of(const TableReader& table, std::string_view key, std::uint64_t log2_size) {
+  constexpr std::uint64_t largest = 31;
+  if (log2_size > largest) table.fail(key, fmt::format("`{}` takes exponents of 2, up to {}", key, largest));
+  return std::uint64_t{1} << log2_size;
+}
+
+SizeCap read_cap(const TableReader& table) {
+  table.allow_only({"who", "inputs", "log2_size", "why"});
+  return {table.texts("who"), table.texts("inputs"), size_of(table, "log2_size", table.whole_number("log2_size")),
+          table.text("why")};
+}
+
+Bench read_bench(const TableReader& table, const std::vector<Task>& tasks) {
+  table.allow_only({"tasks", "inputs", "operators", "log2_sizes", "parameters", "floor", "scored", "caps"});
+  Bench bench{.tasks = table.texts("tasks"), .inputs = table.texts("inputs"), .operators = read_operators(table)};
+  for (const std::string& name : bench.tasks) {
+    if (std::ranges::find(tasks, name, &Task::name) != tasks.end()) continue;
+    table.fail("tasks", fmt::format("there is no task `{}`", name));
+  }
+  if (bench.inputs.empty()) table.fail("inputs", "a [[bench]] needs `inputs`");
+  for (const std::uint64_t log2_size : table.whole_numbers("log2_sizes")) {
+    bench.sizes.push_back(size_of(table, "log2_sizes", log2_size));
+  }
+  if (bench.sizes.empty()) table.fail("log2_sizes", "a [[bench]] needs `log2_sizes`");
+  std::ranges::sort(bench.sizes);
+  if (table.has("parameters")) {
+    const TableReader parameters = table.table("parameters");
+    for (const std::string& name : parameters.keys()) bench.parameters[name] = parameters.whole_number(name);
+  }
+  bench.floor = table.flag("floor", true);
+  if (table.has("scored")) bench.scored = read_scale(table.table("scored"));
+  for (const TableReader& cap : table.tables("caps")) bench.caps.push_back(read_cap(cap));
+  return bench;
+}
+
+}  // namespace
+
+Assignment load_assignment(const std::filesystem::path& folder) {
+  Assignment assignment{.name = folder.filename().string(), .folder = folder};
+  if (!is_identifier(assignment.name)) {
+    throw InputError(fmt::format("{}: an assignment's folder needs a name of letters, digits and _", folder.string()));
+  }
+  assignment.folder = std::filesystem::weakly_canonical(folder);  // as compilers report the files in it
+  const TableReader top(assignment.manifest());
+  if (top.whole_number("format") != manifest_format) {
+    top.fail("format", fmt::format("this kit reads manifests of format {}", manifest_format));
+  }
+  top.allow_only({"format", "title", "order", "operators", "variables", "rule", "task", "bench"});
+  assignment.title = top.text("title");
+  assignment.order = static_cast<std::int64_t>(top.whole_number("order", 0));
+  for (const TableReader& table : top.tables("task")) {
+    Task task = read_task(table, top);
+    if (std::ranges::find(assignment.tasks, task.name, &Task::name) != assignment.tasks.end()) {
+      table.fail("name", fmt::format("there is already a task `{}`", task.name));
+    }
+    task.assignment = assignment.name;
+    assignment.tasks.push_back(std::move(task));
+  }
+  if (assignment.tasks.empty()) top.fail("task", "an assignment needs at least one [[task]]");
+  for (const TableReader& table : top.tables("bench"))
+    assignment.benches.push_back(read_bench(table, assignment.tasks));
+  return assignment;
+}
+
+}  // namespace spanlab::course

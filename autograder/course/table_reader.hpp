@@ -1,0 +1,49 @@
+/// @file
+/// Typed, checked reading of a TOML table. Every error is an InputError with the file and line.
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <initializer_list>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace spanlab::course {
+
+/// A key that is missing is an error, unless a fallback is given.
+class TableReader {
+ public:
+  /// The file's top level.
+  explicit TableReader(const std::filesystem::path& file);
+
+  /// Any other key is an error, which suggests the nearest.
+  void allow_only(std::initializer_list<std::string_view> keys) const;
+  [[nodiscard]] bool has(std::string_view key) const;
+  [[nodiscard]] std::vector<std::string> keys() const;
+
+  [[nodiscard]] std::string text(std::string_view key, const std::optional<std::string>& fallback = {}) const;
+  [[nodiscard]] bool flag(std::string_view key, std::optional<bool> fallback = {}) const;
+  /// Finite, and not negative.
+  [[nodiscard]] double number(std::string_view key, std::optional<double> fallback = {}) const;
+  [[nodiscard]] std::uint64_t whole_number(std::string_view key, std::optional<std::uint64_t> fallback = {}) const;
+  [[nodiscard]] TableReader table(std::string_view key) const;
+
+  /// These are empty if the key is missing.
+  [[nodiscard]] std::vector<std::string> texts(std::string_view key) const;
+  [[nodiscard]] std::vector<std::uint64_t> whole_numbers(std::string_view key) const;
+  [[nodiscard]] std::vector<TableReader> tables(std::string_view key) const;
+
+  /// Points at the key, or at the table if it has no such key.
+  [[noreturn]] void fail(std::string_view key, std::string_view message) const;
+
+ private:
+  struct Place;
+  explicit TableReader(std::shared_ptr<const Place> place) : place_(std::move(place)) {}
+
+  std::shared_ptr<const Place> place_;
+};
+
+}  // namespace spanlab::course

@@ -1,0 +1,56 @@
+/// @file
+/// Runs a task's cases on the emulator.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include <spanlab/grading.hpp>
+
+#include "judge/emulated_program.hpp"
+#include "judge/task_program.hpp"
+#include "result/result.hpp"
+
+namespace spanlab::judge {
+
+struct CaseOutcome {
+  bool attempted = true;
+  std::vector<result::Finding> findings;  ///< hazards first
+  std::optional<result::Cost> cost;       ///< if the optimised build gave the right answer
+  std::vector<result::Figure> figures;
+  std::string output;
+
+  /// Whether the cases after this one are pointless.
+  [[nodiscard]] bool stops() const;
+};
+
+/// Warp instructions that a case may take before it counts as endless: room for one thread to do n log n steps.
+std::uint64_t step_limit(const grading::Spec& spec, bool debug_build);
+
+/// Its arguments must outlive it. Use it from one thread.
+class CaseRunner {
+ public:
+  CaseRunner(const Submission& submission, const build::EmulatedBuild& build, const grading::Grading& grading);
+
+  /// The debug build if the case asks for hazards, then the optimised one. Both are compared with the oracle, and the
+  /// task's rules are applied. A failure of the emulator is an `unsupported` finding.
+  CaseOutcome run(const grading::Case& test);
+  /// The optimised build alone, whatever the case says.
+  CaseOutcome count(const grading::Case& test);
+
+ private:
+  struct Run;
+  enum class Mode : std::uint8_t { hazards, counts };
+
+  CaseOutcome judge(const grading::Case& test, bool hazards, bool explain_by_hazards);
+  Run execute(const grading::Case& test, const grading::Instance& instance, Mode mode);
+
+  const Submission& submission_;
+  const build::EmulatedBuild& build_;
+  const grading::Grading& grading_;
+  std::optional<EmulatedProgram> program_;  ///< started on demand, and again after a run that went wrong
+};
+
+}  // namespace spanlab::judge

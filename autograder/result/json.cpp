@@ -1,0 +1,175 @@
+#include "result/json.hpp"
+
+#include <fmt/core.h>
+
+#include <cmath>
+#include <nlohmann/json.hpp>
+#include <stdexcept>
+
+namespace spanlab::result {
+namespace {
+
+using Json = nlohmann::ordered_json;
+constexpr int result_format = 1;
+
+// Each struct's fields are listed once. `field` is a Writer or a Reader.
+
+void fields(auto& field, Location& it) {
+  field("file", it.file)("line", it.line)("role", it.role)("source", it.source);
+}
+
+void fields(auto& field, Finding& it) {
+  field("kind", it.kind)("severity", it.severity)("case", it.case_name)("message", it.message);
+  field("locations", it.locations)("details", it.details)("advice", it.advice)("command", it.command);
+}
+
+void fields(auto& field, Cost& it) {
+  field("case", it.case_name)("input", it.input)("operator", it.op)("n", it.n)("variables", it.variables);
+  for (const observers::Measure& measure : observers::measures()) field(measure.name, it.counts.*measure.field);
+}
+
+void fields(auto& field, Promise::Row& it) {
+  field("case", it.case_name)("n", it.n)("counted", it.counted)("promised", it.promised)("kept", it.kept);
+}
+
+void fields(auto& field, Promise& it) { field("bound", it.bound)("rows", it.rows); }
+void fields(auto& field, PeerTime& it) { field("name", it.name)("us", it.us); }
+
+void fields(auto& field, Timing& it) {
+  field("case", it.case_name)("input", it.input)("type", it.type)("n", it.n);
+  field("predicted_us", it.predicted_us)("measured_us", it.measured_us)("spread", it.spread);
+  field("floor_us", it.floor_us)("peers", it.peers)("held", it.held)("note", it.note);
+}
+
+void fields(auto& field, Figure& it) { field("name", it.name)("case", it.case_name)("text", it.text)("svg", it.svg); }
+void fields(auto& field, Points& it) { field("correct", it.correct)("contract", it.contract)("speed", it.speed); }
+void fields(auto& field, MaxPoints& it) { field("correct", it.correct)("contract", it.contract)("speed", it.speed); }
+
+void fields(auto& field, TaskResult& it) {
+  field("id", it.id)("status", it.status).derived("score", it.score()).derived("max_score", it.max_score());
+  field("points", it.points)("max_points", it.max_points)("source_hash", it.source_hash);
+  field("cases", it.cases)("cases_passed", it.cases_passed)("findings", it.findings)("contract", it.contract);
+  field("costs", it.costs)("timings", it.timings)("figures", it.figures)("output", it.output);
+}
+
+void fields(auto& field, Result& it) {
+  field.derived("format", result_format).derived("score", it.score()).derived("max_score", it.max_score());
+  field("seed", it.seed)("kit_version", it.kit_version)("compiler", it.compiler)("profile", it.profile)("gpu", it.gpu);
+  field("only_case", it.only_case)("tasks", it.tasks);
+}
+
+template <class T>
+constexpr bool is_optional = requires(T value) { value.has_value(); };
+template <class T>
+constexpr bool is_list = requires(T value) { value.emplace_back(); };
+template <class T>
+constexpr bool is_plain = std::is_constructible_v<Json, T>;
+
+struct Writer {
+  Json object = Json::object();
+
+  template <class T>
+  Writer& operator()(std::string_view key, T& value) {
+    object[std::string(key)] = written(value);
+    return *this;
+  }
+  template <class T>
+  Writer& derived(std::string_view key, T value) {
+    return (*this)(key, value);
+  }
+
+  /// Whole numbers are written without a fraction: a score is 2, not 2.0.
+  static Json written(double& value) {
+    constexpr double exact_limit = 0x1p53;
+    const bool whole = value == std::floor(value) && std::abs(value) < exact_limit;
+    return whole ? Json(static_cast<std::int64_t>(value)) : Json(value);
+  }
+
+  template <class T>
+  static Json written(T& value) {
+    if constexpr (std::is_enum_v<T>) {
+      return std::string(name_of(value));
+    } else if constexpr (is_optional<T>) {
+      return value ? written(*value) : Json();
+    } else if constexpr (is_list<T>) {
+      Json list = Json::array();
+      for (auto& element : value) list.push_back(written(element));
+      return list;
+    } else if constexpr (is_plain<T>) {
+      return value;
+    } else {
+      Writer inner;
+      fields(inner, value);
+      return std::move(inner.object);
+    }
+  }
+};
+
+template <class Enum>
+Enum known(const std::optional<Enum>& value, const Json& json) {
+  if (!value) throw std::invalid_argument(fmt::format("a result cannot hold the value {}", json.dump()));
+  return *value;
+}
+
+/// A field that is missing keeps its default.
+struct Reader {
+  const Json* object = nullptr;
+
+  template <class T>
+  Reader& operator()(std::string_view key, T& value) {
+    if (const auto found = object->find(std::string(key)); found != object->end()) read(*found, value);
+    return *this;
+  }
+  template <class T>
+  Reader& derived(std::string_view, const T&) {
+    return *this;
+  }
+
+  static void read(const Json& json, Status& value) { value = known(status_named(json.get<std::string>()), json); }
+  static void read(const Json& json, Kind& value) {
+    value = known(observers::kind_named(json.get<std::string>()), json);
+  }
+  static void read(const Json& json, Severity& value) {
+    value = known(observers::severity_named(json.get<std::string>()), json);
+  }
+  /// JSON has no infinity, and writes null for it.
+  static void read(const Json& json, double& value) { value = json.is_null() ? HUGE_VAL : json.get<double>(); }
+
+  template <class T>
+  static void read(const Json& json, T& value) {
+    if constexpr (is_optional<T>) {
+      if (!json.is_null()) read(json, value.emplace());
+    } else if constexpr (is_list<T>) {
+      for (const Json& element : json.get_ref<const Json::array_t&>()) read(element, value.emplace_back());
+    } else if constexpr (is_plain<T>) {
+      json.get_to(value);
+    } else {
+      if (!json.is_object()) throw std::invalid_argument(fmt::format("expected an object, not {}", json.type_name()));
+      Reader inner{&json};
+      fields(inner, value);
+    }
+  }
+};
+
+}  // namespace
+
+std::string to_json(const Result& result) {
+  Result copy = result;  // fields() serves reading too, so it takes nothing const
+  return Writer::written(copy).dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
+}
+
+Result from_json(std::string_view text) {
+  try {
+    const Json json = Json::parse(text);
+    if (!json.is_object() || json.value("format", 0) != result_format) {
+      throw std::invalid_argument(fmt::format("this is no result of format {}", result_format));
+    }
+    Result result;
+    Reader::read(json, result);
+    return result;
+  } catch (const Json::exception& error) {
+    throw std::invalid_argument(fmt::format("malformed result: {}", error.what()));
+  }
+}
+
+}  // namespace spanlab::result

@@ -1,0 +1,150 @@
+/// @file
+/// What grading found. It holds all that a report shows, so a saved result needs no other file.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "observers/counts.hpp"
+#include "observers/finding.hpp"
+
+namespace spanlab::result {
+
+using observers::Kind;
+using observers::Severity;
+
+enum class Status : std::uint8_t { passed, failed, not_attempted, needs_review };
+
+std::string_view name_of(Status status);
+std::optional<Status> status_named(std::string_view name);
+
+struct Location {
+  std::string file;  ///< the task's file has no folder
+  std::uint32_t line = 0;
+  std::string role;    ///< "thread 1 wrote it"
+  std::string source;  ///< the line's text
+};
+
+struct Finding {
+  Kind kind = Kind::crash;
+  Severity severity = Severity::error;
+  std::string case_name;  ///< the smallest case that shows it; empty if it needs none
+  std::string message;
+  std::vector<Location> locations;
+  std::vector<std::string> details;  ///< lines to print as they are
+  std::string advice;
+  std::string command;  ///< runs its case alone
+};
+
+/// What an observer or a compiler found. Its locations have yet to be given their `source`.
+Finding finding_of(const observers::Finding& observed);
+
+/// A line of a text, counted from 1, without its indentation. Empty if there is none.
+std::string source_line(std::string_view text, std::uint32_t line);
+
+bool has_error(const std::vector<Finding>& findings);
+
+/// What the emulator counted in one case.
+struct Cost {
+  std::string case_name;
+  std::string input;
+  std::string op;
+  std::uint64_t n = 0;
+  std::map<std::string, std::uint64_t> variables;  ///< the case's own, such as m
+  observers::Counts counts;
+};
+
+/// One clause of a contract: promised against counted, case by case.
+struct Promise {
+  struct Row {
+    std::string case_name;
+    std::uint64_t n = 0;
+    double counted = 0;
+    double promised = 0;
+    bool kept = true;
+  };
+  std::string bound;  ///< "work <= 4 * n"
+  std::vector<Row> rows;
+
+  [[nodiscard]] bool kept() const;
+};
+
+struct PeerTime {
+  std::string name;
+  double us = 0;
+};
+
+struct Timing {
+  std::string case_name;
+  std::string input;
+  std::string type;
+  std::uint64_t n = 0;
+  std::optional<double> predicted_us;
+  std::optional<double> measured_us;  ///< the median, on the result's GPU
+  std::optional<double> spread;       ///< of the samples, as a fraction of the median
+  std::optional<double> floor_us;     ///< measured in the same run, as are the peers
+  std::vector<PeerTime> peers;
+  bool held = false;  ///< the stream was held while the work was enqueued
+  std::string note;
+};
+
+struct Figure {
+  std::string name;
+  std::string case_name;
+  std::string text;
+  std::string svg;
+};
+
+/// Null is undecided: all three in a task that needs review, and speed where it was not measured.
+struct Points {
+  std::optional<double> correct;
+  std::optional<double> contract;
+  std::optional<double> speed;
+};
+
+struct MaxPoints {
+  double correct = 0;
+  double contract = 0;
+  double speed = 0;
+};
+
+struct TaskResult {
+  std::string id;
+  Status status = Status::not_attempted;
+  Points points;
+  MaxPoints max_points;
+  std::string source_hash;  ///< empty if there is no file
+  std::uint64_t cases_passed = 0;
+  std::uint64_t cases = 0;
+  std::vector<Finding> findings;
+  std::vector<Promise> contract;
+  std::vector<Cost> costs;
+  std::vector<Timing> timings;
+  std::vector<Figure> figures;
+  std::string output;  ///< the end of what it printed in the case that failed, or in the only case
+
+  /// Nothing if it needs review.
+  [[nodiscard]] std::optional<double> score() const;
+  /// Speed counts only if it was measured.
+  [[nodiscard]] double max_score() const;
+};
+
+struct Result {
+  std::uint64_t seed = 1;
+  std::string kit_version;
+  std::string compiler;
+  std::optional<std::string> profile;
+  std::optional<std::string> gpu;
+  std::optional<std::string> only_case;  ///< if one case was run alone, the scores speak of that case and are no grade
+  std::vector<TaskResult> tasks;
+
+  /// Of the tasks that have one.
+  [[nodiscard]] double score() const;
+  [[nodiscard]] double max_score() const;
+};
+
+}  // namespace spanlab::result

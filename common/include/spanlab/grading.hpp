@@ -1,0 +1,116 @@
+/// @file
+/// What an assignment tells the grader: its cases, their inputs and the right answers.
+///
+/// The .cpp files of an assignment's grading/ are built into a shared library, which only the grader's process loads.
+/// They may use the standard library and the headers under spanlab/.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <map>
+#include <span>
+#include <string>
+#include <vector>
+
+namespace spanlab::grading {
+
+using Bytes = std::vector<std::byte>;
+using Numbers = std::map<std::string, std::uint64_t>;
+
+/// What the manifest says of a task.
+struct Task {
+  std::string name;
+  std::string problem;  ///< tasks with the same problem have the same signature and the same answers
+  std::vector<std::string> operators;
+};
+
+/// Names one input. Equal specs give equal bytes on every machine.
+struct Spec {
+  std::string problem;
+  std::string input;  ///< "uniform"
+  std::string op;     ///< empty if the problem has no operator
+  std::uint64_t n = 0;
+  std::uint64_t seed = 1;
+  Numbers parameters;  ///< the assignment's own, such as m. A benchmark gives none, so each needs a default
+};
+
+/// What becomes of a case's counts. The manifest's rules hold for every case.
+enum class Costs : std::uint8_t {
+  ignored,
+  reported,  ///< they appear in the result
+  bounded,   ///< and the contract holds for them
+};
+
+/// Every case runs in the optimised build. The grader orders them by n plus their parameters.
+struct Case {
+  std::string name;     ///< unique in its task, and safe to type in a shell: "interval/n=3"
+  Spec spec;            ///< the grader fills in the seed
+  bool hazards = true;  ///< it also runs in the debug build, where races and uninitialised values are looked for
+  Costs costs = Costs::ignored;
+  std::uint32_t traced_applications = 0;  ///< if not 0, so many are recorded and given to Grading::figures
+};
+
+enum class Role : std::uint8_t { input, output };
+
+struct Buffer {
+  std::string name;  ///< as in the task's signature
+  Role role = Role::input;
+  std::size_t element_bytes = 1;
+  Bytes bytes;  ///< an input's contents, or what an output must hold in the end, bit for bit
+};
+
+/// A spec, made. The driver finds buffers and scalars at the same places in its Call.
+struct Instance {
+  std::vector<Buffer> buffers;
+  std::vector<std::uint64_t> scalars;
+  Numbers variables;             ///< for the manifest's formulas, beside n: m, element_bytes, ...
+  std::uint64_t floor_read = 0;  ///< bytes that any solution must read
+  std::uint64_t floor_written = 0;
+};
+
+/// An output that differs from the right one.
+struct Mismatch {
+  std::size_t buffer = 0;  ///< in Instance::buffers
+  std::size_t index = 0;   ///< the first element that differs
+  std::span<const std::byte> actual;
+};
+
+struct Explanation {
+  std::string message;               ///< one line: "out[5] is 7, not 9"
+  std::vector<std::string> details;  ///< lines to print as they are, such as the values around it
+  std::string advice;
+};
+
+/// One thread's application of op, with the bits of its operands.
+struct Application {
+  std::uint32_t block = 0;
+  std::uint32_t thread = 0;
+  std::uint32_t step = 0;  ///< which of its warp's SIMD steps, from 0
+  std::uint64_t left = 0;
+  std::uint64_t right = 0;
+  std::uint32_t line = 0;  ///< in the task's file
+};
+
+struct Figure {
+  std::string name;  ///< part of a file name: "network"
+  std::string text;  ///< for the terminal
+  std::string svg;
+};
+
+/// Several threads call one object at once. A spec that names something unknown throws std::invalid_argument.
+class Grading {
+ public:
+  virtual ~Grading() = default;
+
+  virtual std::vector<Case> cases(const Task& task) const = 0;
+  /// Benchmarks ask for any n, up to 2^30.
+  virtual Instance make(const Spec& spec) const = 0;
+  virtual Explanation explain(const Spec& spec, const Instance& instance, const Mismatch& mismatch) const = 0;
+  /// Draws what a traced case did. Those cases are run and drawn even if a smaller one has failed.
+  virtual std::vector<Figure> figures(const Spec&, std::span<const Application>) const { return {}; }
+};
+
+}  // namespace spanlab::grading
+
+/// Each assignment defines this once.
+extern "C" const spanlab::grading::Grading* spanlab_grading();
