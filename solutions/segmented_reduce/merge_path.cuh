@@ -1,0 +1,342 @@
+// Segmented reduce, balanced by merge path (Merrill and Garland, 2016).
+//
+// Picture one list that merges the n values with the m segment ends. Cut into equal tiles, it gives
+// every block the same load, whether that is a sliver of one giant segment or thousands of empty
+// ones. A binary search finds each cut. A block scans its values, starting afresh at each segment,
+// and reads a segment's total off its last value. What the tile holds of a segment that ends in a
+// later tile is its carry; the carries are reduced by segment in turn, and joined on from the left.
+//
+// Work: O(n + m). Span: O(log(n + m)). Traffic: each value, offset and result once.
+#pragma once
+
+#include <spanlab/assignment.cuh>
+
+namespace segmented_reduce {
+namespace merged {
+
+constexpr int block_threads = 256;
+/// Odd, so that threads walking their own runs of shared memory keep to different banks.
+constexpr int thread_vectors = 7;
+
+constexpr int warp_threads = 32;
+constexpr int last_lane = warp_threads - 1;
+constexpr unsigned all_lanes = 0xffffffffU;
+constexpr int block_warps = block_threads / warp_threads;
+constexpr int vector_bytes = 16;
+constexpr int tile_vectors = block_threads * thread_vectors;
+
+template <class T>
+constexpr int vector_items = vector_bytes / sizeof(T);
+
+/// Elements that one instruction can move.
+template <class T, int Size = vector_items<T>>
+struct alignas(Size * sizeof(T)) Vector {
+  T items[Size];
+};
+
+/// Values plus segment ends in a tile. Both arrays are staged in whole vectors, which can waste one
+/// at either end of each.
+template <class T>
+constexpr int tile_steps = (tile_vectors - 4) * vector_items<T>;
+
+/// Part of a segment's total that lies before the part already in the output.
+template <class T>
+struct Carry {
+  std::uint32_t segment;
+  T value;
+};
+
+// ---- Instructions that only newer GPUs have ----
+
+/// Starts a copy from global to shared memory that needs no register; finish_copies() awaits it.
+template <class T>
+__device__ void start_copy(T* to, const T* from) {
+#if __CUDA_ARCH__ >= 800
+  const auto address = static_cast<unsigned>(__cvta_generic_to_shared(to));
+  asm volatile("cp.async.cg.shared.global [%0], [%1], 16;" ::"r"(address), "l"(from) : "memory");
+#else
+  *reinterpret_cast<Vector<T>*>(to) = *reinterpret_cast<const Vector<T>*>(from);
+#endif
+}
+
+__device__ inline void finish_copies() {
+#if __CUDA_ARCH__ >= 800
+  asm volatile("cp.async.commit_group; cp.async.wait_group 0;" ::: "memory");
+#endif
+}
+
+/// Waits for the kernel before this one to end, and lets the next one get ready meanwhile.
+__device__ inline void await_previous_kernel() {
+#if __CUDA_ARCH__ >= 900
+  asm volatile("griddepcontrol.launch_dependents; griddepcontrol.wait;" ::: "memory");
+#endif
+}
+
+// ---- Thread ----
+
+/// How many segments end within the first `steps` entries of the merged list.
+__device__ inline std::uint32_t segments_before(std::size_t steps, const std::uint32_t* offsets, std::size_t n,
+                                                std::size_t m) {
+  std::size_t low = steps > n ? steps - n : 0;
+  std::size_t high = steps < m ? steps : m;
+  while (low < high) {
+    const std::size_t middle = (low + high) / 2;
+    if (offsets[middle + 1] + middle < steps) {  // Where that segment's end is in the list.
+      low = middle + 1;
+    } else {
+      high = middle;
+    }
+  }
+  return static_cast<std::uint32_t>(low);
+}
+
+/// The total of a stretch of values since its last head, which is a segment's first value.
+template <class T>
+struct Tail {
+  T value;
+  bool has_head;
+};
+
+/// Scans this thread's run of the `vectors` staged ones in place, starting afresh at each head.
+template <class T, class Op>
+__device__ Tail<T> thread_scan(T* values, const bool* heads, int vectors, Op op, T identity) {
+  using Heads = Vector<bool, vector_items<T>>;
+  Tail<T> tail{identity, false};
+#pragma unroll
+  for (int step = 0; step < thread_vectors; ++step) {
+    const int v = static_cast<int>(threadIdx.x) * thread_vectors + step;
+    if (v < vectors) {
+      Vector<T> vector = reinterpret_cast<Vector<T>*>(values)[v];
+      const Heads is_head = reinterpret_cast<const Heads*>(heads)[v];
+      for (int i = 0; i < vector_items<T>; ++i) {
+        tail.value = op(is_head.items[i] ? identity : tail.value, vector.items[i]);
+        tail.has_head |= is_head.items[i];
+        vector.items[i] = tail.value;
+      }
+      reinterpret_cast<Vector<T>*>(values)[v] = vector;
+    }
+  }
+  return tail;
+}
+
+// ---- Warp ----
+
+/// Inclusive scan of the lanes' tails.
+template <class T, class Op>
+__device__ Tail<T> warp_scan(Tail<T> tail, Op op) {
+  const int lane = static_cast<int>(threadIdx.x % warp_threads);
+  const unsigned heads = __ballot_sync(all_lanes, tail.has_head) << (last_lane - lane);
+  const int reach = heads != 0 ? __clz(static_cast<int>(heads)) : lane;
+#pragma unroll
+  for (int distance = 1; distance < warp_threads; distance *= 2) {
+    const T left = __shfl_up_sync(all_lanes, tail.value, distance);
+    if (distance <= reach) {
+      tail.value = op(left, tail.value);
+    }
+  }
+  return {tail.value, heads != 0};
+}
+
+// ---- Block ----
+
+/// Inclusive scan of the threads' tails. Holds a barrier; a kernel may call it once.
+template <class T, class Op>
+__device__ T block_scan(Tail<T> tail, Op op) {
+  __shared__ Tail<T> warp_tails[block_warps];
+  int warp = static_cast<int>(threadIdx.x / warp_threads);
+  tail = warp_scan(tail, op);
+  if (threadIdx.x % warp_threads == last_lane) {
+    warp_tails[warp] = tail;
+  }
+  __syncthreads();
+  while (!tail.has_head && warp > 0) {
+    const Tail<T> left = warp_tails[--warp];
+    tail = {op(left.value, tail.value), left.has_head};
+  }
+  return tail.value;
+}
+
+/// A range of a global array, copied to shared memory from the vector boundary before it.
+template <class T>
+struct Staged {
+  T* items;
+  int begin;  ///< Where the range starts in `items`.
+  int end;
+
+  __device__ int vectors() const { return (end + vector_items<T> - 1) / vector_items<T>; }
+};
+
+/// Starts to copy `count` elements from array[first] on. Reads nothing beyond them.
+template <class T>
+__device__ Staged<T> block_stage(void* shared, const T* array, std::size_t first, int count, T padding) {
+  const auto begin = static_cast<int>(first % vector_items<T>);
+  const Staged<T> staged{static_cast<T*>(shared), begin, begin + count};
+  const T* const from = array + (first - begin);
+  const int whole = staged.end - staged.end % vector_items<T>;
+  const int thread = static_cast<int>(threadIdx.x);
+  for (int i = thread * vector_items<T>; i < whole; i += block_threads * vector_items<T>) {
+    start_copy(staged.items + i, from + i);
+  }
+  if (const int i = whole + thread; i < staged.vectors() * vector_items<T>) {
+    staged.items[i] = i < staged.end ? from[i] : padding;
+  }
+  return staged;
+}
+
+/// One tile in shared memory. Its pieces are what it holds of each segment that ends in it, and
+/// then of the one that it leaves open.
+template <class T>
+struct Tile {
+  Staged<T> values;
+  Staged<std::uint32_t> offsets;
+  std::uint32_t origin;  ///< The index in the input of values.items[0].
+
+  __device__ int closed_pieces() const { return offsets.end - offsets.begin - 1; }
+
+  __device__ int piece_begin(int piece) const {
+    return piece == 0 ? values.begin : static_cast<int>(offsets.items[offsets.begin + piece] - origin);
+  }
+
+  __device__ int piece_end(int piece) const { return piece == closed_pieces() ? values.end : piece_begin(piece + 1); }
+};
+
+/// Reads a piece's total off the scanned values. `run_totals` is block_scan()'s result by thread.
+template <class T, class Op>
+__device__ T piece_total(const Tile<T>& tile, int piece, const T* run_totals, Op op, T identity) {
+  constexpr unsigned run_items = thread_vectors * vector_items<T>;
+  const unsigned begin = tile.piece_begin(piece);
+  const unsigned end = tile.piece_end(piece);
+  if (begin == end) {
+    return identity;
+  }
+  const unsigned run = (end - 1) / run_items;
+  const T in_last_run = tile.values.items[end - 1];
+  return begin < run * run_items ? op(run_totals[run - 1], in_last_run) : in_last_run;
+}
+
+template <class T>
+__global__ void find_cuts(const std::uint32_t* offsets, std::size_t n, std::size_t m, std::uint32_t* cuts,
+                          unsigned tiles) {
+  await_previous_kernel();
+  const std::size_t cut = blockIdx.x * block_threads + threadIdx.x;
+  if (cut <= tiles) {
+    cuts[cut] = segments_before(min(cut * tile_steps<T>, n + m), offsets, n, m);
+  }
+}
+
+template <class T, class Op>
+__global__ void __launch_bounds__(block_threads)
+    reduce_tiles(const T* in, std::size_t steps, const std::uint32_t* offsets, const std::uint32_t* cuts, T* out,
+                 Carry<T>* carries, Op op, T identity) {
+  using Heads = Vector<bool, vector_items<T>>;
+  __shared__ Vector<T> buffer[tile_vectors];  // The values, and behind them the offsets.
+  __shared__ Heads head_vectors[tile_vectors];
+  __shared__ T run_totals[block_threads];
+  const int thread = static_cast<int>(threadIdx.x);
+  bool* const heads = reinterpret_cast<bool*>(head_vectors);
+
+  await_previous_kernel();
+  const std::uint32_t first_segment = cuts[blockIdx.x];
+  const auto segments = static_cast<int>(cuts[blockIdx.x + 1] - first_segment);
+  const std::size_t first_step = std::size_t{blockIdx.x} * tile_steps<T>;
+  const auto first_value = static_cast<std::uint32_t>(first_step - first_segment);
+  const int count = static_cast<int>(min(steps - first_step, std::size_t{tile_steps<T>})) - segments;
+
+  Tile<T> tile;
+  tile.values = block_stage(buffer, in, first_value, count, identity);
+  tile.offsets = block_stage(buffer + tile.values.vectors(), offsets, first_segment, segments + 1, 0U);
+  tile.origin = first_value - tile.values.begin;
+  for (int v = thread; v < tile.values.vectors(); v += block_threads) {
+    head_vectors[v] = {};
+  }
+  finish_copies();
+  __syncthreads();
+
+  for (int piece = thread; piece <= segments; piece += block_threads) {
+    if (tile.piece_begin(piece) < tile.piece_end(piece)) {
+      heads[tile.piece_begin(piece)] = true;
+    }
+  }
+  __syncthreads();
+
+  const Tail<T> tail = thread_scan(tile.values.items, heads, tile.values.vectors(), op, identity);
+  run_totals[thread] = block_scan(tail, op);
+  __syncthreads();
+
+  for (int piece = thread; piece < segments; piece += block_threads) {
+    out[first_segment + piece] = piece_total(tile, piece, run_totals, op, identity);
+  }
+  if (thread == block_threads - 1) {
+    carries[blockIdx.x] = {first_segment + segments, piece_total(tile, segments, run_totals, op, identity)};
+  }
+}
+
+/// Reduces neighbouring carries of one segment and joins the total to its result. A block's last
+/// total may have more to its right, so it becomes a carry of the next round.
+template <class T, class Op>
+__global__ void join_carries(const Carry<T>* carries, unsigned count, Carry<T>* next_round, T* out, Op op, T identity) {
+  await_previous_kernel();
+  const unsigned i = blockIdx.x * block_threads + threadIdx.x;
+  const Carry<T> carry = i < count ? carries[i] : Carry<T>{0, identity};
+  const bool head = i == 0 || i >= count || carries[i - 1].segment != carry.segment;
+  const T total = block_scan(Tail<T>{carry.value, head}, op);
+  if (i >= count) {
+    return;
+  }
+  if (i + 1 == count || threadIdx.x + 1 == block_threads) {
+    next_round[blockIdx.x] = {carry.segment, total};
+  } else if (carries[i + 1].segment != carry.segment) {
+    out[carry.segment] = op(total, out[carry.segment]);
+  }
+}
+
+// ---- Device ----
+
+/// Launches a kernel that may overlap the one before it, up to its await_previous_kernel().
+template <class... Parameters, class... Arguments>
+void launch_early(void (*kernel)(Parameters...), unsigned blocks, Arguments... arguments) {
+  constexpr int first_architecture = 90;
+  cudaFuncAttributes compiled{};
+  cudaFuncGetAttributes(&compiled, kernel);
+  cudaLaunchAttribute overlap{};
+  overlap.id = cudaLaunchAttributeProgrammaticStreamSerialization;
+  overlap.val.programmaticStreamSerializationAllowed = 1;
+  cudaLaunchConfig_t config{};
+  config.gridDim = blocks;
+  config.blockDim = block_threads;
+  config.attrs = &overlap;
+  config.numAttrs = compiled.ptxVersion >= first_architecture ? 1 : 0;
+  cudaLaunchKernelEx(&config, kernel, arguments...);
+}
+
+inline unsigned divide_up(std::size_t count, std::size_t divisor) {
+  return static_cast<unsigned>((count + divisor - 1) / divisor);
+}
+
+}  // namespace merged
+
+/// out[s] = the total of in[offsets[s]] up to, but without, in[offsets[s + 1]].
+template <class T, class Op>
+void merge_path(const T* in, std::size_t n, const std::uint32_t* offsets, std::size_t m, T* out, Op op, T identity,
+                spanlab::Workspace& workspace) {
+  using namespace merged;
+  if (m == 0) {
+    return;
+  }
+  const unsigned tiles = divide_up(n + m, tile_steps<T>);
+  auto* const cuts = workspace.alloc<std::uint32_t>(tiles + 1);
+  auto* carries = workspace.alloc<Carry<T>>(tiles);
+  find_cuts<T><<<divide_up(tiles + 1, block_threads), block_threads>>>(offsets, n, m, cuts, tiles);
+  launch_early(reduce_tiles<T, Op>, tiles, in, n + m, offsets, cuts, out, carries, op, identity);
+
+  // The very last carry is empty, since the last tile closes every segment.
+  for (unsigned count = tiles; count > 1;) {
+    const unsigned blocks = divide_up(count, block_threads);
+    auto* const next_round = workspace.alloc<Carry<T>>(blocks);
+    launch_early(join_carries<T, Op>, blocks, carries, count, next_round, out, op, identity);
+    carries = next_round;
+    count = blocks;
+  }
+}
+
+}  // namespace segmented_reduce
