@@ -1,0 +1,7 @@
+spanlab_library(compute
+  SOURCES bit_field.cpp comparison.cpp computation.cpp conversion.cpp decoder.cpp floating_point.cpp handlers.cpp
+          integer.cpp logic.cpp move.cpp reals.cpp special_integer.cpp
+  LINK spanlab_ptx)
+target_link_libraries(spanlab_compute PRIVATE spanlab_vectorised)
+# A GPU has no floating-point traps, and the chance of one would keep branches in the loops over lanes.
+target_compile_options(spanlab_compute PRIVATE -fno-trapping-math)
