@@ -3,9 +3,10 @@
 // With one table a block, a warp's 32 atomics land on random banks and queue there. Here lane l
 // counts only in column l of a 256 x 32 table, which is bank l, so no two lanes ever meet and the
 // time does not depend on the data. Just enough blocks to fill the GPU stream the input in 16-byte
-// loads; each clears its table once and adds it to the result once.
+// loads; each clears its table once and adds it to the result once. Blocks draw tickets for their
+// tiles, because some multiprocessors get more bandwidth than others and would finish early.
 //
-// Traffic: n bytes. Atomics: n in shared memory, free of conflicts, and 256 a block in global memory.
+// Traffic: n bytes. Atomics: n in shared memory, free of conflicts; in global memory, 256 a block and one a tile.
 #pragma once
 
 #include <spanlab/assignment.cuh>
@@ -53,29 +54,14 @@ __device__ inline std::uint32_t row_total(const Table& table, unsigned bin) {
 
 // ---- Block ----
 
-/// Counts every gridDim.x-th tile. A thread starts all its loads of a tile before it uses one.
-__device__ inline void count_tiles(Table& table, const Vector* vectors, std::size_t count) {
-  const std::size_t stride = std::size_t{gridDim.x} * tile_vectors;
-  for (std::size_t i = std::size_t{blockIdx.x} * tile_vectors + threadIdx.x; i < count; i += stride) {
-    Vector loaded[thread_vectors];
-#pragma unroll
-    for (int v = 0; v < thread_vectors; ++v) {
-      loaded[v] = i + v * block_threads < count ? vectors[i + v * block_threads] : Vector{};
-    }
-#pragma unroll
-    for (int v = 0; v < thread_vectors; ++v) {
-      if (i + v * block_threads < count) {
-        count_vector(table, loaded[v]);
-      }
-    }
-  }
-}
-
-__global__ void clear(std::uint32_t* bins) {
+__global__ void clear(std::uint32_t* bins, unsigned* tickets) {
 #if __CUDA_ARCH__ >= 900
-  asm volatile("griddepcontrol.launch_dependents;");  // Counting may start now.
+  asm volatile("griddepcontrol.launch_dependents;");  // count() may start now.
 #endif
   bins[threadIdx.x] = 0;
+  if (threadIdx.x == 0) {
+    *tickets = 0;
+  }
 }
 
 __device__ inline void await_clear() {
@@ -84,7 +70,29 @@ __device__ inline void await_clear() {
 #endif
 }
 
-__global__ void __launch_bounds__(block_threads) count(const std::uint8_t* in, std::size_t n, std::uint32_t* bins) {
+/// Counts one tile. Thread 0 returns the ticket for the next. The loads and the ticket are all under way together.
+__device__ inline unsigned count_tile(Table& table, const Vector* vectors, std::size_t count, std::size_t tile,
+                                      unsigned* tickets) {
+  const std::size_t first = tile * tile_vectors + threadIdx.x;
+  Vector loaded[thread_vectors];
+#pragma unroll
+  for (int v = 0; v < thread_vectors; ++v) {
+    const std::size_t i = first + v * block_threads;
+    loaded[v] = i < count ? vectors[i] : Vector{};
+  }
+  await_clear();
+  const unsigned ticket = threadIdx.x == 0 ? atomicAdd(tickets, 1U) : 0;
+#pragma unroll
+  for (int v = 0; v < thread_vectors; ++v) {
+    if (first + v * block_threads < count) {
+      count_vector(table, loaded[v]);
+    }
+  }
+  return ticket;
+}
+
+__global__ void __launch_bounds__(block_threads)
+    count(const std::uint8_t* in, std::size_t n, std::uint32_t* bins, unsigned* tickets) {
   __shared__ Table table;
   for (unsigned i = threadIdx.x; i < bin_count * bank_count; i += block_threads) {
     table[i / bank_count][i % bank_count] = 0;
@@ -92,13 +100,19 @@ __global__ void __launch_bounds__(block_threads) count(const std::uint8_t* in, s
   __syncthreads();
 
   const std::size_t vectors = n / sizeof(Vector);
-  count_tiles(table, reinterpret_cast<const Vector*>(in), vectors);
   if (const std::size_t leftover = vectors * sizeof(Vector) + threadIdx.x; blockIdx.x == 0 && leftover < n) {
     count_byte(table, in[leftover]);
   }
-  __syncthreads();
+  __shared__ unsigned next_tile[2];  // Used in turn, so that one barrier a tile is enough.
+  for (std::size_t tile = blockIdx.x, turn = 0; tile * tile_vectors <= vectors; turn ^= 1) {
+    const unsigned ticket = count_tile(table, reinterpret_cast<const Vector*>(in), vectors, tile, tickets);
+    if (threadIdx.x == 0) {
+      next_tile[turn] = gridDim.x + ticket;
+    }
+    __syncthreads();
+    tile = next_tile[turn];
+  }
 
-  await_clear();
   if (threadIdx.x < bin_count) {
     atomicAdd(&bins[threadIdx.x], row_total(table, threadIdx.x));
   }
@@ -137,12 +151,13 @@ void launch_early(void (*kernel)(Parameters...), unsigned blocks, Parameters... 
 }  // namespace banked
 
 /// bins[b] becomes the number of bytes in `in` that equal b.
-inline void tuned(const std::uint8_t* in, std::size_t n, std::uint32_t* bins, spanlab::Workspace& /*workspace*/) {
+inline void tuned(const std::uint8_t* in, std::size_t n, std::uint32_t* bins, spanlab::Workspace& workspace) {
   using namespace banked;
-  clear<<<1, bin_count>>>(bins);
+  auto* const tickets = workspace.alloc<unsigned>(1);
+  clear<<<1, bin_count>>>(bins, tickets);
   if (n > 0) {
     const std::size_t tiles = (n - 1) / (tile_vectors * sizeof(Vector)) + 1;
-    launch_early(count, static_cast<unsigned>(min(tiles, resident_blocks())), in, n, bins);
+    launch_early(count, static_cast<unsigned>(min(tiles, resident_blocks())), in, n, bins, tickets);
   }
 }
 

@@ -1,6 +1,6 @@
 // Logical OR at the speed of memory.
 //
-// The answer is one bit, so the only real cost is reading the input. Each thread keeps several
+// The answer is one bit, so the only real cost is reading the input. Each thread keeps two
 // 16-byte loads in flight and ORs them as words, four bools at a time. A block votes once, and
 // writes only if it saw a true.
 //
@@ -12,7 +12,7 @@
 namespace logical_or {
 namespace streamed {
 
-constexpr int block_threads = 512;
+constexpr int block_threads = 256;
 constexpr int thread_vectors = 2;
 constexpr int tile_vectors = block_threads * thread_vectors;
 

@@ -21,13 +21,14 @@ constexpr int block_threads = 256;
 /// Odd, so that threads walking their own runs of shared memory keep to different banks.
 constexpr int thread_vectors = 7;
 /// How far ahead to prefetch: about what DRAM delivers during one slow read. Much further, and L2 evicts tiles unused.
-constexpr int prefetch_bytes = 2 << 20;
+constexpr int prefetch_bytes = 3 << 20;
 
 constexpr int warp_threads = 32;
 constexpr int last_lane = warp_threads - 1;
 constexpr unsigned all_lanes = 0xffffffffU;
 constexpr int block_warps = block_threads / warp_threads;
 constexpr int vector_bytes = 16;
+constexpr int sector_bytes = 32;
 constexpr int tile_vectors = block_threads * thread_vectors;
 constexpr int tile_bytes = tile_vectors * vector_bytes;
 
@@ -94,9 +95,10 @@ struct Report {
 };
 
 /// A report in global memory. Each 32 bits of the value share one atomic word with a copy of the
-/// flag, so no fence is needed: a reader that finds the flags equal has a whole value.
+/// flag, so no fence is needed: a reader that finds the flags equal has a whole value. It has a sector to itself, since
+/// L2 serves the readers and writers of one sector in turn.
 template <class T>
-class Mailbox {
+class alignas(sector_bytes) Mailbox {
  public:
   __device__ void post(Report<T> report) {
     std::uint32_t pieces[word_count];

@@ -17,6 +17,8 @@ namespace merged {
 constexpr int block_threads = 256;
 /// Odd, so that threads walking their own runs of shared memory keep to different banks.
 constexpr int thread_vectors = 7;
+/// A block asks L2 for the values this far ahead of its own, so that DRAM stays busy while blocks compute.
+constexpr int prefetch_bytes = 2 << 20;
 
 constexpr int warp_threads = 32;
 constexpr int last_lane = warp_threads - 1;
@@ -38,6 +40,16 @@ struct alignas(Size * sizeof(T)) Vector {
 /// at either end of each.
 template <class T>
 constexpr int tile_steps = (tile_vectors - 4) * vector_items<T>;
+
+/// For each value of a vector, whether it is a head: the first of its segment in this tile.
+template <class T>
+using Heads = Vector<bool, vector_items<T>>;
+
+/// A place in the merged list: how many values and segment ends come before it.
+struct Cut {
+  std::uint32_t values;
+  std::uint32_t segments;
+};
 
 /// Part of a segment's total that lies before the part already in the output.
 template <class T>
@@ -65,6 +77,17 @@ __device__ inline void finish_copies() {
 #endif
 }
 
+/// Asks L2 for `count` elements from about array[first] on, if the array's `size` has room for them.
+template <class T>
+__device__ void prefetch([[maybe_unused]] const T* array, std::size_t size, std::size_t first, int count) {
+  if (count >= vector_items<T> && first + count <= size) {
+#if __CUDA_ARCH__ >= 900
+    asm volatile("cp.async.bulk.prefetch.L2.global [%0], %1;" ::"l"(array + first - first % vector_items<T>),
+                 "r"(count / vector_items<T> * vector_bytes));
+#endif
+  }
+}
+
 /// Waits for the kernel before this one to end, and lets the next one get ready meanwhile.
 __device__ inline void await_previous_kernel() {
 #if __CUDA_ARCH__ >= 900
@@ -74,9 +97,8 @@ __device__ inline void await_previous_kernel() {
 
 // ---- Thread ----
 
-/// How many segments end within the first `steps` entries of the merged list.
-__device__ inline std::uint32_t segments_before(std::size_t steps, const std::uint32_t* offsets, std::size_t n,
-                                                std::size_t m) {
+/// Cuts the merged list after its first `steps` entries.
+__device__ inline Cut cut_after(std::size_t steps, const std::uint32_t* offsets, std::size_t n, std::size_t m) {
   std::size_t low = steps > n ? steps - n : 0;
   std::size_t high = steps < m ? steps : m;
   while (low < high) {
@@ -87,10 +109,10 @@ __device__ inline std::uint32_t segments_before(std::size_t steps, const std::ui
       high = middle;
     }
   }
-  return static_cast<std::uint32_t>(low);
+  return {static_cast<std::uint32_t>(steps - low), static_cast<std::uint32_t>(low)};
 }
 
-/// The total of a stretch of values since its last head, which is a segment's first value.
+/// The total of a stretch of values since its last head.
 template <class T>
 struct Tail {
   T value;
@@ -99,21 +121,20 @@ struct Tail {
 
 /// Scans this thread's run of the `vectors` staged ones in place, starting afresh at each head.
 template <class T, class Op>
-__device__ Tail<T> thread_scan(T* values, const bool* heads, int vectors, Op op, T identity) {
-  using Heads = Vector<bool, vector_items<T>>;
+__device__ Tail<T> thread_scan(Vector<T>* values, const Heads<T>* heads, int vectors, Op op, T identity) {
   Tail<T> tail{identity, false};
 #pragma unroll
   for (int step = 0; step < thread_vectors; ++step) {
     const int v = static_cast<int>(threadIdx.x) * thread_vectors + step;
     if (v < vectors) {
-      Vector<T> vector = reinterpret_cast<Vector<T>*>(values)[v];
-      const Heads is_head = reinterpret_cast<const Heads*>(heads)[v];
+      Vector<T> vector = values[v];
+      const Heads<T> is_head = heads[v];
       for (int i = 0; i < vector_items<T>; ++i) {
         tail.value = op(is_head.items[i] ? identity : tail.value, vector.items[i]);
         tail.has_head |= is_head.items[i];
         vector.items[i] = tail.value;
       }
-      reinterpret_cast<Vector<T>*>(values)[v] = vector;
+      values[v] = vector;
     }
   }
   return tail;
@@ -166,11 +187,11 @@ struct Staged {
   __device__ int vectors() const { return (end + vector_items<T> - 1) / vector_items<T>; }
 };
 
-/// Starts to copy `count` elements from array[first] on. Reads nothing beyond them.
+/// Starts to copy array[first] up to, but without, array[last]. Reads nothing beyond that.
 template <class T>
-__device__ Staged<T> block_stage(void* shared, const T* array, std::size_t first, int count, T padding) {
+__device__ Staged<T> block_stage(void* shared, const T* array, std::size_t first, std::size_t last, T padding) {
   const auto begin = static_cast<int>(first % vector_items<T>);
-  const Staged<T> staged{static_cast<T*>(shared), begin, begin + count};
+  const Staged<T> staged{static_cast<T*>(shared), begin, begin + static_cast<int>(last - first)};
   const T* const from = array + (first - begin);
   const int whole = staged.end - staged.end % vector_items<T>;
   const int thread = static_cast<int>(threadIdx.x);
@@ -214,60 +235,63 @@ __device__ T piece_total(const Tile<T>& tile, int piece, const T* run_totals, Op
   return begin < run * run_items ? op(run_totals[run - 1], in_last_run) : in_last_run;
 }
 
+/// Stages the stretch of the merged list between two cuts, and marks where its pieces begin in `heads`.
 template <class T>
-__global__ void find_cuts(const std::uint32_t* offsets, std::size_t n, std::size_t m, std::uint32_t* cuts,
-                          unsigned tiles) {
+__device__ Tile<T> block_load(Vector<T>* buffer, Heads<T>* heads, const T* in, const std::uint32_t* offsets, Cut from,
+                              Cut to, T identity) {
+  const int thread = static_cast<int>(threadIdx.x);
+  Tile<T> tile;
+  tile.values = block_stage(buffer, in, from.values, to.values, identity);
+  tile.offsets = block_stage(buffer + tile.values.vectors(), offsets, from.segments, std::size_t{to.segments} + 1, 0U);
+  tile.origin = from.values - tile.values.begin;
+  for (int v = thread; v < tile.values.vectors(); v += block_threads) {
+    heads[v] = {};
+  }
+  finish_copies();
+  __syncthreads();
+
+  for (int piece = thread; piece <= tile.closed_pieces(); piece += block_threads) {
+    if (const int begin = tile.piece_begin(piece); begin < tile.piece_end(piece)) {
+      reinterpret_cast<bool*>(heads)[begin] = true;
+    }
+  }
+  __syncthreads();
+  return tile;
+}
+
+template <class T>
+__global__ void find_cuts(const std::uint32_t* offsets, std::size_t n, std::size_t m, Cut* cuts, unsigned tiles) {
   await_previous_kernel();
-  const std::size_t cut = blockIdx.x * block_threads + threadIdx.x;
-  if (cut <= tiles) {
-    cuts[cut] = segments_before(min(cut * tile_steps<T>, n + m), offsets, n, m);
+  const std::size_t i = blockIdx.x * block_threads + threadIdx.x;
+  if (i <= tiles) {
+    cuts[i] = cut_after(min(i * tile_steps<T>, n + m), offsets, n, m);
   }
 }
 
 template <class T, class Op>
 __global__ void __launch_bounds__(block_threads)
-    reduce_tiles(const T* in, std::size_t steps, const std::uint32_t* offsets, const std::uint32_t* cuts, T* out,
-                 Carry<T>* carries, Op op, T identity) {
-  using Heads = Vector<bool, vector_items<T>>;
+    reduce_tiles(const T* in, std::size_t n, const std::uint32_t* offsets, const Cut* cuts, T* out, Carry<T>* carries,
+                 Op op, T identity) {
   __shared__ Vector<T> buffer[tile_vectors];  // The values, and behind them the offsets.
-  __shared__ Heads head_vectors[tile_vectors];
+  __shared__ Heads<T> heads[tile_vectors];
   __shared__ T run_totals[block_threads];
   const int thread = static_cast<int>(threadIdx.x);
-  bool* const heads = reinterpret_cast<bool*>(head_vectors);
 
   await_previous_kernel();
-  const std::uint32_t first_segment = cuts[blockIdx.x];
-  const auto segments = static_cast<int>(cuts[blockIdx.x + 1] - first_segment);
-  const std::size_t first_step = std::size_t{blockIdx.x} * tile_steps<T>;
-  const auto first_value = static_cast<std::uint32_t>(first_step - first_segment);
-  const int count = static_cast<int>(min(steps - first_step, std::size_t{tile_steps<T>})) - segments;
-
-  Tile<T> tile;
-  tile.values = block_stage(buffer, in, first_value, count, identity);
-  tile.offsets = block_stage(buffer + tile.values.vectors(), offsets, first_segment, segments + 1, 0U);
-  tile.origin = first_value - tile.values.begin;
-  for (int v = thread; v < tile.values.vectors(); v += block_threads) {
-    head_vectors[v] = {};
+  const Cut from = cuts[blockIdx.x];
+  const Cut to = cuts[blockIdx.x + 1];
+  if (thread == 0) {
+    prefetch(in, n, from.values + prefetch_bytes / sizeof(T), static_cast<int>(to.values - from.values));
   }
-  finish_copies();
+  const Tile<T> tile = block_load(buffer, heads, in, offsets, from, to, identity);
+  run_totals[thread] = block_scan(thread_scan(buffer, heads, tile.values.vectors(), op, identity), op);
   __syncthreads();
 
-  for (int piece = thread; piece <= segments; piece += block_threads) {
-    if (tile.piece_begin(piece) < tile.piece_end(piece)) {
-      heads[tile.piece_begin(piece)] = true;
-    }
-  }
-  __syncthreads();
-
-  const Tail<T> tail = thread_scan(tile.values.items, heads, tile.values.vectors(), op, identity);
-  run_totals[thread] = block_scan(tail, op);
-  __syncthreads();
-
-  for (int piece = thread; piece < segments; piece += block_threads) {
-    out[first_segment + piece] = piece_total(tile, piece, run_totals, op, identity);
+  for (int piece = thread; piece < tile.closed_pieces(); piece += block_threads) {
+    out[from.segments + piece] = piece_total(tile, piece, run_totals, op, identity);
   }
   if (thread == block_threads - 1) {
-    carries[blockIdx.x] = {first_segment + segments, piece_total(tile, segments, run_totals, op, identity)};
+    carries[blockIdx.x] = {to.segments, piece_total(tile, tile.closed_pieces(), run_totals, op, identity)};
   }
 }
 
@@ -324,10 +348,10 @@ void merge_path(const T* in, std::size_t n, const std::uint32_t* offsets, std::s
     return;
   }
   const unsigned tiles = divide_up(n + m, tile_steps<T>);
-  auto* const cuts = workspace.alloc<std::uint32_t>(tiles + 1);
+  auto* const cuts = workspace.alloc<Cut>(tiles + 1);
   auto* carries = workspace.alloc<Carry<T>>(tiles);
   find_cuts<T><<<divide_up(tiles + 1, block_threads), block_threads>>>(offsets, n, m, cuts, tiles);
-  launch_early(reduce_tiles<T, Op>, tiles, in, n + m, offsets, cuts, out, carries, op, identity);
+  launch_early(reduce_tiles<T, Op>, tiles, in, n, offsets, cuts, out, carries, op, identity);
 
   // The very last carry is empty, since the last tile closes every segment.
   for (unsigned count = tiles; count > 1;) {
