@@ -157,7 +157,8 @@ inline void tuned(const std::uint8_t* in, std::size_t n, std::uint32_t* bins, sp
   clear<<<1, bin_count>>>(bins, tickets);
   if (n > 0) {
     const std::size_t tiles = (n - 1) / (tile_vectors * sizeof(Vector)) + 1;
-    launch_early(count, static_cast<unsigned>(min(tiles, resident_blocks())), in, n, bins, tickets);
+    const std::size_t resident = resident_blocks();
+    launch_early(count, static_cast<unsigned>(tiles < resident ? tiles : resident), in, n, bins, tickets);
   }
 }
 

@@ -54,7 +54,7 @@ __global__ void __launch_bounds__(block_threads) search_tiles(const bool* in, st
   if (const std::size_t leftover = vectors * sizeof(Vector) + threadIdx.x; blockIdx.x == 0 && leftover < n) {
     found |= in[leftover];
   }
-  found = __syncthreads_or(found) != 0;
+  found = __syncthreads_or(static_cast<int>(found)) != 0;
   await_clear();
   if (found && threadIdx.x == 0) {
     atomicOr(any, 1);

@@ -21,7 +21,7 @@ constexpr int block_threads = 256;
 /// Odd, so that threads walking their own runs of shared memory keep to different banks.
 constexpr int thread_vectors = 7;
 /// How far ahead to prefetch: about what DRAM delivers during one slow read. Much further, and L2 evicts tiles unused.
-constexpr int prefetch_bytes = 3 << 20;
+constexpr int prefetch_bytes = 2 << 20;
 
 constexpr int warp_threads = 32;
 constexpr int last_lane = warp_threads - 1;
@@ -94,37 +94,35 @@ struct Report {
   T value;  ///< The tile's own total, or that of everything up to the tile's end.
 };
 
-/// A report in global memory. Each 32 bits of the value share one atomic word with a copy of the
-/// flag, so no fence is needed: a reader that finds the flags equal has a whole value. It has a sector to itself, since
-/// L2 serves the readers and writers of one sector in turn.
+/// A report in global memory. Only 64 bits are atomic on every GPU, so each half of the value shares a word with its
+/// own copy of the flag. No fence is needed: a reader that finds the flags equal has a whole value. A mailbox has a
+/// sector to itself, since L2 serves the readers and writers of one sector in turn.
 template <class T>
 class alignas(sector_bytes) Mailbox {
  public:
   __device__ void post(Report<T> report) {
-    std::uint32_t pieces[word_count];
-    std::memcpy(pieces, &report.value, sizeof(T));
-    for (int i = 0; i < word_count; ++i) {
-      words_[i] = static_cast<std::uint64_t>(report.known) << piece_bits | pieces[i];
-    }
+    std::uint32_t halves[2] = {};
+    std::memcpy(halves, &report.value, sizeof(T));
+    const std::uint64_t flag = static_cast<std::uint64_t>(report.known) << half_bits;
+    asm volatile("st.relaxed.gpu.v2.u64 [%0], {%1, %2};" ::"l"(words_), "l"(flag | halves[0]), "l"(flag | halves[1])
+                 : "memory");
   }
 
   __device__ Report<T> read() const {
-    Report<T> report;
-    std::uint32_t pieces[word_count];
-    for (int i = 0; i < word_count; ++i) {
-      const std::uint64_t word = words_[i];
-      const auto known = static_cast<Known>(word >> piece_bits);
-      report.known = i == 0 || known == report.known ? known : Known::nothing;
-      pieces[i] = static_cast<std::uint32_t>(word);
-    }
-    std::memcpy(&report.value, pieces, sizeof(T));
+    std::uint64_t low = 0;
+    std::uint64_t high = 0;
+    asm volatile("ld.relaxed.gpu.v2.u64 {%0, %1}, [%2];" : "=l"(low), "=l"(high) : "l"(words_) : "memory");
+    const std::uint32_t halves[] = {static_cast<std::uint32_t>(low), static_cast<std::uint32_t>(high)};
+    const bool whole = low >> half_bits == high >> half_bits;
+    Report<T> report{whole ? static_cast<Known>(low >> half_bits) : Known::nothing, T{}};
+    std::memcpy(&report.value, halves, sizeof(T));
     return report;
   }
 
  private:
-  static constexpr int piece_bits = 32;
-  static constexpr int word_count = sizeof(T) / sizeof(std::uint32_t);
-  volatile std::uint64_t words_[word_count];  // In PTX, volatile means relaxed and atomic.
+  static_assert(sizeof(T) <= sizeof(std::uint64_t));
+  static constexpr int half_bits = 32;
+  std::uint64_t words_[2];
 };
 
 // ---- Thread ----
@@ -217,7 +215,7 @@ __device__ T warp_look_back(const Mailbox<T>* mailboxes, int tile, Op op, T iden
   for (int other = tile - warp_threads + lane_index();; other -= warp_threads) {
     Report<T> report{other < 0 ? Known::prefix : Known::nothing, identity};
     while (__any_sync(all_lanes, report.known == Known::nothing)) {
-      if (other >= 0) {
+      if (report.known == Known::nothing) {
         report = mailboxes[other].read();
       }
     }
