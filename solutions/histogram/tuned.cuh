@@ -1,10 +1,10 @@
 // Byte histogram with a copy of the counters for each bank of shared memory.
 //
-// With one table a block, a warp's 32 atomics land on random banks and queue there. Here lane l
-// counts only in column l of a 256 x 32 table, which is bank l, so no two lanes ever meet and the
-// time does not depend on the data. Just enough blocks to fill the GPU stream the input in 16-byte
-// loads; each clears its table once and adds it to the result once. Blocks draw tickets for their
-// tiles, because some multiprocessors get more bandwidth than others and would finish early.
+// With one table a block, a warp's 32 atomics land on random banks and queue there. Here lane l counts only in column l
+// of a 256 x 32 table, which is bank l, so no two lanes ever meet and the time does not depend on the data. Just enough
+// blocks to fill the GPU stream the input in 16-byte loads; each clears its table once and adds it to the result once.
+// Blocks draw tickets for their tiles, because with equal shares some would finish early and leave the memory
+// underused.
 //
 // Traffic: n bytes. Atomics: n in shared memory, free of conflicts; in global memory, 256 a block and one a tile.
 #pragma once
@@ -70,21 +70,21 @@ __device__ inline void await_clear() {
 #endif
 }
 
-/// Counts one tile. Thread 0 returns the ticket for the next. The loads and the ticket are all under way together.
-__device__ inline unsigned count_tile(Table& table, const Vector* vectors, std::size_t count, std::size_t tile,
+/// Counts one tile. Thread 0 returns the ticket for the next, which it draws while the loads are under way.
+__device__ inline unsigned count_tile(Table& table, const Vector* vectors, std::size_t size, std::size_t tile,
                                       unsigned* tickets) {
   const std::size_t first = tile * tile_vectors + threadIdx.x;
   Vector loaded[thread_vectors];
 #pragma unroll
   for (int v = 0; v < thread_vectors; ++v) {
     const std::size_t i = first + v * block_threads;
-    loaded[v] = i < count ? vectors[i] : Vector{};
+    loaded[v] = i < size ? vectors[i] : Vector{};
   }
   await_clear();
   const unsigned ticket = threadIdx.x == 0 ? atomicAdd(tickets, 1U) : 0;
 #pragma unroll
   for (int v = 0; v < thread_vectors; ++v) {
-    if (first + v * block_threads < count) {
+    if (first + v * block_threads < size) {
       count_vector(table, loaded[v]);
     }
   }
@@ -94,6 +94,7 @@ __device__ inline unsigned count_tile(Table& table, const Vector* vectors, std::
 __global__ void __launch_bounds__(block_threads)
     count(const std::uint8_t* in, std::size_t n, std::uint32_t* bins, unsigned* tickets) {
   __shared__ Table table;
+  __shared__ unsigned next_tile[2];  // Used in turn, so that one barrier a tile is enough.
   for (unsigned i = threadIdx.x; i < bin_count * bank_count; i += block_threads) {
     table[i / bank_count][i % bank_count] = 0;
   }
@@ -103,7 +104,7 @@ __global__ void __launch_bounds__(block_threads)
   if (const std::size_t leftover = vectors * sizeof(Vector) + threadIdx.x; blockIdx.x == 0 && leftover < n) {
     count_byte(table, in[leftover]);
   }
-  __shared__ unsigned next_tile[2];  // Used in turn, so that one barrier a tile is enough.
+  // With <=, an input shorter than a vector still gets a round, whose barrier and wait the last step needs.
   for (std::size_t tile = blockIdx.x, turn = 0; tile * tile_vectors <= vectors; turn ^= 1) {
     const unsigned ticket = count_tile(table, reinterpret_cast<const Vector*>(in), vectors, tile, tickets);
     if (threadIdx.x == 0) {

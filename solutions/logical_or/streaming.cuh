@@ -1,8 +1,7 @@
 // Logical OR at the speed of memory.
 //
-// The answer is one bit, so the only real cost is reading the input. Each thread keeps two
-// 16-byte loads in flight and ORs them as words, four bools at a time. A block votes once, and
-// writes only if it saw a true.
+// The answer is one bit, so the only real cost is reading the input. Each thread keeps two 16-byte loads in flight and
+// ORs them as words, four bools at a time. A block votes once, and writes only if it saw a true.
 //
 // Traffic: n bytes. Global writes: at most one a block. The time does not depend on the data.
 #pragma once

@@ -1,13 +1,13 @@
 // Single-pass scan by decoupled look-back (Merrill and Garland, 2016).
 //
-// A block scans one tile. It publishes the tile's total at once, and then finds its own prefix by
-// combining its predecessors' totals, backwards, until it meets one that already knows its prefix.
-// No block waits for a chain of others, and each element is read once and written once.
+// A block scans one tile. It publishes the tile's total at once, and then finds its own prefix by combining its
+// predecessors' totals, backwards, until it meets one that already knows its prefix. No block waits for a chain of
+// others, and each element is read once and written once.
 //
 // Work: about 2n. Traffic: 2n elements, the same as a copy.
 //
-// A tile cannot finish before all earlier ones have loaded, so one slow read from DRAM stalls many
-// blocks. Each block therefore asks L2 for a tile some way ahead, whose own block then finds it there.
+// A tile cannot finish before all earlier ones have loaded, so one slow read from DRAM stalls many blocks. Each block
+// therefore asks L2 for a tile some way ahead, whose own block then finds it there.
 #pragma once
 
 #include <spanlab/assignment.cuh>
@@ -139,6 +139,7 @@ __device__ T thread_reduce(const Vector<T>* run, Op op, T total) {
   return total;
 }
 
+/// Scans the thread's run in place, continuing from `prefix`.
 template <class T, class Op>
 __device__ void thread_scan(Vector<T>* run, Op op, T prefix) {
 #pragma unroll
@@ -193,6 +194,7 @@ __device__ void warp_load(Vector<T>* slice, const T* in, int count, T identity) 
   __syncwarp();
 }
 
+/// Copies the first `count` elements of the slice to `out`.
 template <class T>
 __device__ void warp_store(const Vector<T>* slice, T* out, int count) {
   __syncwarp();

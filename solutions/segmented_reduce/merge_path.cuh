@@ -1,10 +1,10 @@
 // Segmented reduce, balanced by merge path (Merrill and Garland, 2016).
 //
-// Picture one list that merges the n values with the m segment ends. Cut into equal tiles, it gives
-// every block the same load, whether that is a sliver of one giant segment or thousands of empty
-// ones. A binary search finds each cut. A block scans its values, starting afresh at each segment,
-// and reads a segment's total off its last value. What the tile holds of a segment that ends in a
-// later tile is its carry; the carries are reduced by segment in turn, and joined on from the left.
+// Picture one list that merges the n values with the m segment ends. Cut into equal tiles, it gives every block the
+// same load, whether that is a sliver of one giant segment or thousands of empty ones. A binary search finds each cut.
+// A block scans its values, starting afresh at each segment, and reads a segment's total off its last value. What the
+// tile holds of a segment that ends in a later tile is its carry; the carries are reduced by segment in turn, and
+// joined on from the left.
 //
 // Work: O(n + m). Span: O(log(n + m)). Traffic: each value, offset and result once.
 #pragma once
@@ -36,8 +36,8 @@ struct alignas(Size * sizeof(T)) Vector {
   T items[Size];
 };
 
-/// Values plus segment ends in a tile. Both arrays are staged in whole vectors, which can waste one
-/// at either end of each.
+/// Values plus segment ends in a tile. Both arrays are staged in whole vectors, which can waste one at either end of
+/// each.
 template <class T>
 constexpr int tile_steps = (tile_vectors - 4) * vector_items<T>;
 
@@ -147,6 +147,7 @@ template <class T, class Op>
 __device__ Tail<T> warp_scan(Tail<T> tail, Op op) {
   const int lane = static_cast<int>(threadIdx.x % warp_threads);
   const unsigned heads = __ballot_sync(all_lanes, tail.has_head) << (last_lane - lane);
+  // How many lanes to the left belong to the same segment.
   const int reach = heads != 0 ? __clz(static_cast<int>(heads)) : lane;
 #pragma unroll
   for (int distance = 1; distance < warp_threads; distance *= 2) {
@@ -204,8 +205,8 @@ __device__ Staged<T> block_stage(void* shared, const T* array, std::size_t first
   return staged;
 }
 
-/// One tile in shared memory. Its pieces are what it holds of each segment that ends in it, and
-/// then of the one that it leaves open.
+/// One tile in shared memory. Its pieces are what it holds of each segment that ends in it, and then of the one that it
+/// leaves open.
 template <class T>
 struct Tile {
   Staged<T> values;
@@ -259,6 +260,7 @@ __device__ Tile<T> block_load(Vector<T>* buffer, Heads<T>* heads, const T* in, c
   return tile;
 }
 
+/// Tile i lies between cuts i and i + 1.
 template <class T>
 __global__ void find_cuts(const std::uint32_t* offsets, std::size_t n, std::size_t m, Cut* cuts, unsigned tiles) {
   await_previous_kernel();
@@ -268,6 +270,7 @@ __global__ void find_cuts(const std::uint32_t* offsets, std::size_t n, std::size
   }
 }
 
+/// Writes the total of each piece that ends in the block's tile, and the open piece as its carry.
 template <class T, class Op>
 __global__ void __launch_bounds__(block_threads)
     reduce_tiles(const T* in, std::size_t n, const std::uint32_t* offsets, const Cut* cuts, T* out, Carry<T>* carries,
@@ -295,8 +298,8 @@ __global__ void __launch_bounds__(block_threads)
   }
 }
 
-/// Reduces neighbouring carries of one segment and joins the total to its result. A block's last
-/// total may have more to its right, so it becomes a carry of the next round.
+/// Reduces neighbouring carries of one segment and joins the total to its result. A block's last total may have more to
+/// its right, so it becomes a carry of the next round.
 template <class T, class Op>
 __global__ void join_carries(const Carry<T>* carries, unsigned count, Carry<T>* next_round, T* out, Op op, T identity) {
   await_previous_kernel();

@@ -1,5 +1,5 @@
-// Block scan from warp scans: every warp scans its own values, the first warp scans the warps'
-// totals, and every thread joins on the total of the warps before its own.
+// Block scan from warp scans: every warp scans its own values, the first warp scans the warps' totals, and every thread
+// joins on the total of the warps before its own.
 //
 // Work: about 5 applications a thread. Span: at most 11. Barriers: 2.
 #pragma once

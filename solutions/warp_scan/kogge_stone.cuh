@@ -1,8 +1,8 @@
-// Kogge-Stone warp scan: at each step every lane joins on the value `distance` lanes to its left,
-// so the stretch that it covers doubles.
+// Kogge-Stone warp scan: at each step every lane joins on the value `distance` lanes to its left, so the stretch that
+// it covers doubles.
 //
-// Work: 129 applications, against the 31 of a loop. Steps: 5, the fewest possible. A warp pays for
-// a step however few lanes take part, so the extra work is free and the steps are the whole cost.
+// Work: 129 applications, against the 31 of a loop. Steps: 5, the fewest possible. A warp pays for a step however few
+// lanes take part, so the extra work is free and the steps are the whole cost.
 #pragma once
 
 #include <spanlab/assignment.cuh>
