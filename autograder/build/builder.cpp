@@ -126,7 +126,8 @@ class Job {
 
   [[nodiscard]] Words preprocessor_options() const {
     Words options;
-    for (const fs::path& folder : sources_.include_folders) options.push_back("-I" + fs::weakly_canonical(fs::absolute(folder)).string());
+    for (const fs::path& folder : sources_.include_folders)
+      options.push_back("-I" + fs::weakly_canonical(fs::absolute(folder)).string());
     options.push_back("-I" + fs::weakly_canonical(builder_.kit().include()).string());
     for (const std::string& define : sources_.defines) options.push_back("-D" + define);
     return options;
@@ -168,7 +169,8 @@ class Job {
   void add(Finding finding) {
     std::vector<Finding>& findings = build_.findings;
     const bool is_repeat = std::ranges::any_of(findings, [&](const Finding& earlier) {
-      return observers::same_fault(earlier, finding) && (!finding.locations.empty() || earlier.message == finding.message);
+      return observers::same_fault(earlier, finding) &&
+             (!finding.locations.empty() || earlier.message == finding.message);
     });
     if (is_repeat) return;
     findings.insert(std::ranges::upper_bound(findings, finding.severity, {}, &Finding::severity), std::move(finding));
@@ -189,7 +191,8 @@ fs::path required(const fs::path& file) {
 /// Defines each function as a refusal, so that a program fails only if it calls one, and is told which.
 fs::path stage_refusals(const Cache& cache, const Words& functions) {
   std::string text = "void spanlab_refuse(const char* name);\n";
-  for (const std::string& name : functions) text += fmt::format("void {0}(void) {{ spanlab_refuse(\"{0}\"); }}\n", name);
+  for (const std::string& name : functions)
+    text += fmt::format("void {0}(void) {{ spanlab_refuse(\"{0}\"); }}\n", name);
   return cache.stage({{"refusals.c", text}}) / "refusals.c";
 }
 
@@ -249,8 +252,9 @@ Build Builder::for_gpu(const Sources& sources, unsigned architecture) const {
   std::vector<Step> steps;
   steps.reserve(sources.files.size());
   for (const fs::path& file : sources.files) {
-    steps.push_back(is_cuda(file) ? job.nvcc_step(file, {"-c", target, "-O2", is_debug ? "-g" : "-lineinfo"}, {object_file})
-                                  : job.host_step(file, {"-O2"}));
+    steps.push_back(is_cuda(file)
+                        ? job.nvcc_step(file, {"-c", target, "-O2", is_debug ? "-g" : "-lineinfo"}, {object_file})
+                        : job.host_step(file, {"-O2"}));
   }
   if (const auto folders = job.compile(steps)) {
     job.finish(job.link_step(toolchain_.nvcc, *folders,

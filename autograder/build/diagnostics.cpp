@@ -75,8 +75,9 @@ std::optional<Finding> parse_ptxas_error(std::string_view line, std::string_view
         "A block may declare 48 KiB of __shared__ memory (the sizes above are hexadecimal). Use a smaller tile, or "
         "dynamic shared memory with cudaFuncAttributeMaxDynamicSharedMemorySize.";
   } else if (mentions(message, "Unresolved extern")) {
-    finding.advice = "Each .cu file is compiled alone, so a __device__ function must be defined in the file that calls "
-                     "it, or in a header.";
+    finding.advice =
+        "Each .cu file is compiled alone, so a __device__ function must be defined in the file that calls "
+        "it, or in a header.";
   }
   return finding;
 }

@@ -72,7 +72,8 @@ std::string key_before_headers(const Step& step) {
 std::vector<fs::path> headers_of(const Step& step, const fs::path& folder) {
   if (!fs::exists(folder / dependency_file)) return {};
   std::vector<fs::path> headers = parse_dependencies(process::read_file(folder / dependency_file));
-  std::erase_if(headers, [&](const fs::path& file) { return file.is_relative() || std::ranges::count(step.inputs, file); });
+  std::erase_if(headers,
+                [&](const fs::path& file) { return file.is_relative() || std::ranges::count(step.inputs, file); });
   return headers;
 }
 

@@ -1,0 +1,14 @@
+
+spanlab_library(judge
+  SOURCES case_runner.cpp cases.cpp check.cpp contract.cpp parallel.cpp task_program.cpp verdict.cpp
+  LINK spanlab_build spanlab_course spanlab_emulated_program spanlab_result ${CMAKE_DL_LIBS})
+target_include_directories(spanlab_judge PUBLIC "${PROJECT_SOURCE_DIR}/common/include")
+set_source_files_properties(check.cpp PROPERTIES COMPILE_DEFINITIONS SPANLAB_VERSION="${PROJECT_VERSION}")
+
+# The main() of a student's process. It is linked into each task's program, and into nothing here.
+spanlab_library(harness SOURCES harness_main.cpp)
+target_include_directories(spanlab_harness PRIVATE "${PROJECT_SOURCE_DIR}/common" "${PROJECT_SOURCE_DIR}/common/include")
+target_include_directories(spanlab_harness SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
+spanlab_ship(spanlab_harness lib)
+
+spanlab_library(emulated_program SOURCES emulated_program.cpp host_death.cpp host_lines.cpp LINK spanlab_build spanlab_wire)

@@ -35,7 +35,9 @@ struct ProgramOptions {
   int output_descriptor = -1;  ///< see process::Command
   /// For the student's process. Its time is counted from each begin().
   process::Limits limits = process::limits::submission;
-  /// How long it may sleep while the emulator has nothing to do. Zero is for ever.
+  /// For the emulator's, likewise. They only back up Watch::step_limit: breaking one is an EmulatorFailure.
+  process::Limits emulator_limits{process::Seconds{600}, {}, 6 * process::limits::gibibyte, process::limits::mebibyte};
+  /// How long the student's process may sleep while the emulator has nothing to do. Zero is for ever.
   process::Seconds idle_limit{10};
   /// Runtime calls between one begin() and the next. Zero is no limit.
   std::uint64_t call_limit = 200'000;
@@ -65,7 +67,7 @@ class EmulatedProgram {
   emulator::Extent place_output(const std::string& name, std::size_t bytes, std::size_t element_bytes);
   void start_counting();
 
-  /// To the harness. False if the student's process has ended.
+  /// To the harness, at most 64 KiB at a time. False if the student's process has ended.
   bool send(std::span<const std::byte> bytes);
   /// Waits for exactly this many bytes from the harness. False if the student's process ends first, or is ended at a
   /// limit. The emulator still answers after that.

@@ -96,11 +96,20 @@ struct Child::State {
     return std::nullopt;
   }
 
+  /// A process that handles SIGXCPU gets a moment to note where it was. Any other dies of it.
+  void allow_last_words() const {
+    constexpr int grace_milliseconds = 1000;
+    ::kill(process.id, SIGXCPU);
+    pollfd watched{notice.number(), POLLIN, 0};
+    poll(&watched, 1, grace_milliseconds);
+  }
+
   /// Kills whatever is left, and collects the exit. `cause` counts only if the process was still alive.
   void end(Exit::Cause cause) {
     if (ended) return;
     ended = true;
     const bool died_by_itself = is_dead();
+    if (!died_by_itself && (cause == Exit::Cause::cpu_time || cause == Exit::Cause::wall_time)) allow_last_words();
     if (process.leads_group) ::kill(-process.id, SIGKILL);
     ::kill(process.id, SIGKILL);
     int status = 0;
@@ -113,12 +122,10 @@ struct Child::State {
     exit.code = WIFEXITED(status) ? WEXITSTATUS(status) : WTERMSIG(status);
     if (flooded) {
       exit.cause = Exit::Cause::output;
-    } else if (WIFEXITED(status)) {
-      exit.cause = Exit::Cause::exited;
-    } else if (exit.code == SIGXCPU) {
-      exit.cause = Exit::Cause::cpu_time;
-    } else {
-      exit.cause = died_by_itself ? Exit::Cause::signalled : cause;
+    } else if (!died_by_itself) {
+      exit.cause = cause;
+    } else if (WIFSIGNALED(status)) {
+      exit.cause = exit.code == SIGXCPU ? Exit::Cause::cpu_time : Exit::Cause::signalled;
     }
   }
 

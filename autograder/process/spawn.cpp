@@ -18,8 +18,8 @@
 namespace spanlab::process {
 namespace {
 
-constexpr std::array kept_variables{"PATH",         "TMPDIR",       "LD_LIBRARY_PATH", "CUDA_VISIBLE_DEVICES",
-                                    "CUDA_DEVICE_ORDER", "ASAN_OPTIONS", "UBSAN_OPTIONS"};
+constexpr std::array kept_variables{
+    "PATH", "TMPDIR", "LD_LIBRARY_PATH", "CUDA_VISIBLE_DEVICES", "CUDA_DEVICE_ORDER", "ASAN_OPTIONS", "UBSAN_OPTIONS"};
 constexpr int could_not_start = 127;
 
 [[noreturn]] void fail(int error, const Command& command) {
@@ -130,7 +130,7 @@ bool confine(const Preparation& preparation) {
   sigset_t before;
   sigfillset(&all);
   pthread_sigmask(SIG_SETMASK, &all, &before);
-  const pid_t id = vfork();                 // NOLINT(clang-analyzer-security.insecureAPI.vfork,bugprone-unsafe-functions)
+  const pid_t id = vfork();  // NOLINT(clang-analyzer-security.insecureAPI.vfork,bugprone-unsafe-functions)
   if (id == 0) become_child(preparation);  // NOLINT(clang-analyzer-unix.Vfork)
   if (id < 0) preparation.error = errno;
   pthread_sigmask(SIG_SETMASK, &before, nullptr);

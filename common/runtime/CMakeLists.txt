@@ -1,0 +1,39 @@
+spanlab_library(wire SOURCES channel.cpp)
+
+# What a student's program is linked with in place of cudart. A bare compiler does that, so it needs no other library.
+add_library(spanlab_stand_in_per_thread OBJECT stand_in/stream_ordered.cpp)
+target_compile_definitions(spanlab_stand_in_per_thread PRIVATE CUDA_API_PER_THREAD_DEFAULT_STREAM)
+add_library(
+  spanlab_stand_in STATIC
+  channel.cpp
+  stand_in/connection.cpp
+  stand_in/crash.cpp
+  stand_in/device.cpp
+  stand_in/errors.cpp
+  stand_in/kernels.cpp
+  stand_in/memory.cpp
+  stand_in/registry.cpp
+  stand_in/stream_ordered.cpp
+  stand_in/streams.cpp
+  $<TARGET_OBJECTS:spanlab_stand_in_per_thread>)
+foreach(target spanlab_stand_in spanlab_stand_in_per_thread)
+  target_include_directories(${target} PRIVATE "${PROJECT_SOURCE_DIR}/common")
+  target_include_directories(${target} SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
+  # Without line tables, its frames in a backtrace are never taken for the student's.
+  target_compile_options(${target} PRIVATE -g0 -fno-sanitize=all)
+endforeach()
+spanlab_ship(spanlab_stand_in lib)
+
+spanlab_library(
+  server
+  SOURCES server/allocations.cpp server/context.cpp server/kernels.cpp server/launch_rules.cpp server/server.cpp
+          server/shared_pages.cpp server/streams.cpp server/transfers.cpp
+  LINK spanlab_wire)
+target_include_directories(spanlab_server SYSTEM PUBLIC ${CUDAToolkit_INCLUDE_DIRS})
+
+if(TARGET spanlab_observers)
+  target_link_libraries(spanlab_server PUBLIC spanlab_observers spanlab_emulator)
+  add_executable(spanlab-emulator server/main.cpp server/processor_check.cpp)
+  target_link_libraries(spanlab-emulator PRIVATE spanlab_server)
+  spanlab_ship(spanlab-emulator libexec)
+endif()

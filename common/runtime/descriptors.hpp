@@ -1,0 +1,31 @@
+/// @file
+/// What the student's process and the emulator's are started with.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+
+namespace spanlab::runtime {
+
+/// In both: the socket between them.
+constexpr int calls_descriptor = 3;
+/// In the emulator's alone: the socket to the grader.
+constexpr int control_descriptor = 4;
+/// In both: a sparse file in memory, sealed at its size. A CrashRecord comes first, then managed and pinned memory.
+constexpr int shared_descriptor = 5;
+constexpr std::size_t shared_file_bytes = std::size_t{1} << 40;
+
+constexpr std::size_t most_frames = 96;
+
+/// The last words of the student's process, which may have written anything here.
+struct CrashRecord {
+  std::int32_t signal = 0;
+  std::uint32_t frame_count = 0;
+  std::uint64_t address = 0;  ///< of the access that failed
+  std::uint64_t stack_pointer = 0;
+  std::array<std::uint64_t, most_frames> frames{};
+  std::array<char, 512> exception{};  ///< the type and text of one that nothing caught
+};
+
+}  // namespace spanlab::runtime

@@ -1,0 +1,64 @@
+/// @file
+/// Who owns each allocation, and of what kind it is. The device knows only their bytes.
+#pragma once
+
+#include <map>
+#include <memory>
+#include <string>
+
+#include "runtime/server/context.hpp"
+#include "runtime/server/shared_pages.hpp"
+#include "runtime/server/streams.hpp"
+
+namespace spanlab::runtime {
+
+class Allocations {
+ public:
+  Allocations(Context& context, Streams& streams, std::size_t capacity)
+      : context_(context), streams_(streams), capacity_(capacity) {}
+
+  Placement serve(const call::Allocate& request);
+  Placement serve(const call::Free& request);
+  Memory serve(const call::ClassifyPointer& request);
+  Nothing serve(const call::RegisterHostMemory& request);
+  call::DescribeMemory::Answer serve(const call::DescribeMemory& request) const;
+
+  Address serve(const order::Place& order);
+  [[nodiscard]] order::DescribeAddress::Answer serve(const order::DescribeAddress& order) const;
+
+  /// Moves a `__managed__` variable into shared pages, unless it is there already.
+  Placement share_symbol(emulator::ModuleId module, const std::string& name, emulator::Extent extent);
+
+  /// Any address in the device's range that is not managed or pinned is `device`, valid or not.
+  [[nodiscard]] Memory memory_at(Address address) const;
+  /// Whether cudaHostRegister has been given it.
+  [[nodiscard]] bool is_registered(Address address) const;
+
+  enum class Owner : std::uint8_t { program, grader, module };
+  void free_all_of(Owner owner);
+
+ private:
+  struct Allocation {
+    std::size_t bytes = 0;
+    Memory memory = Memory::device;
+    Owner owner = Owner::program;
+    std::string name;
+    std::unique_ptr<SharedPages> pages;
+  };
+  using Table = std::map<Address, Allocation>;
+
+  void check_room(std::size_t bytes);
+  void check_may_free(const Allocation& allocation, const call::Free& request);
+  Placement add(Allocation allocation, const emulator::AllocationInfo& info);
+  Placement remove(Table::iterator entry, emulator::HostCall call);
+
+  Context& context_;
+  Streams& streams_;
+  std::size_t capacity_;
+  std::size_t used_ = 0;
+  Table live_;
+  std::map<Address, std::size_t> freed_shared_;
+  std::map<Address, std::size_t> registered_;
+};
+
+}  // namespace spanlab::runtime

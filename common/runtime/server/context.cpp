@@ -1,0 +1,113 @@
+#include "runtime/server/context.hpp"
+
+#include <fmt/core.h>
+
+#include "runtime/descriptors.hpp"
+
+namespace spanlab::runtime {
+namespace {
+
+using emulator::Outcome;
+using observers::Kind;
+
+/// Recursive host code makes a new backtrace for every path. Beyond this many, findings have no host line.
+constexpr std::size_t most_host_calls = 1 << 16;
+/// Enough to clean up. A program that ignores errors may wait for ever for a kernel that will never run.
+constexpr std::uint64_t most_calls_after_fault = 20'000;
+
+}  // namespace
+
+Context::Context(const Setup& setup) : device_(setup.library_folders), call_limit_(setup.call_limit) {
+  restart(setup.watch);
+}
+
+void Context::restart(const observers::Watch& watch) {
+  watcher_.reset();
+  watcher_.emplace(device_, watch);
+  calls_ = 0;
+  clear_fault();
+}
+
+void Context::enter_call(Backtrace frames) {
+  if (frames.size() > most_frames) throw WireError();
+  frames_ = std::move(frames);
+  if (has_fault() && ++calls_since_fault_ > most_calls_after_fault) throw ProgramStopped{};
+  if (++calls_ > call_limit_ && call_limit_ != 0) {
+    watcher().report(
+        finding(Kind::hang, fmt::format("the host code made {} CUDA calls and had not finished", call_limit_),
+                "Check that the loop around this line ends. If it does, give each launch more of the work: "
+                "on a GPU every call costs microseconds."));
+    throw ProgramStopped{};
+  }
+}
+
+emulator::HostCall Context::host_call() {
+  if (const auto known = host_calls_.find(frames_); known != host_calls_.end()) return known->second;
+  if (backtraces_.size() == most_host_calls) return 0;
+  const auto call = static_cast<emulator::HostCall>(backtraces_.size() + 1);
+  backtraces_.push_back(&host_calls_.emplace(frames_, call).first->first);
+  return call;
+}
+
+Backtrace Context::backtrace_of(emulator::HostCall call) const {
+  return call >= 1 && call <= backtraces_.size() ? *backtraces_[call - 1] : Backtrace{};
+}
+
+observers::Finding Context::finding(Kind kind, std::string message, std::string advice, observers::Severity severity) {
+  return {kind, severity, std::move(message), {{.host_call = host_call()}}, std::move(advice)};
+}
+
+void Context::reject(cudaError_t error, Kind kind, std::string message, std::string advice) {
+  watcher().report(finding(kind, std::move(message), std::move(advice)));
+  throw CallFailed{error};
+}
+
+void Context::refuse(const std::string& what) {
+  watcher().report(
+      finding(Kind::unsupported, "the emulator does not support " + what,
+              "The program was stopped here. That is a limit of the emulator, and says nothing against the "
+              "program. docs/run.md lists what it lacks."));
+  throw ProgramStopped{};
+}
+
+void Context::absorb(Outcome outcome) {
+  switch (outcome) {
+    case Outcome::ok: return;
+    case Outcome::invalid_range: throw CallFailed{cudaErrorInvalidValue};
+    case Outcome::illegal_address: fault_ = cudaErrorIllegalAddress; return;
+    case Outcome::misaligned_address: fault_ = cudaErrorMisalignedAddress; return;
+    case Outcome::assertion: fault_ = cudaErrorAssert; return;
+    case Outcome::trap: fault_ = cudaErrorLaunchFailure; return;
+    // A GPU would never come back from the one, and the other has no answer that would be true.
+    case Outcome::stuck:
+    case Outcome::unsupported: throw ProgramStopped{};
+  }
+}
+
+void Context::fail_if_broken() const {
+  if (fault_is_known_) throw CallFailed{fault_};
+}
+
+void Context::clear_fault() {
+  fault_ = cudaSuccess;
+  fault_is_known_ = false;
+  calls_since_fault_ = 0;
+}
+
+void Context::host_waits(emulator::Device::Mark mark) {
+  device_.host_waits(mark);
+  finish_waiting();
+}
+
+void Context::host_waits_for_all() {
+  device_.host_waits_for_all();
+  finish_waiting();
+}
+
+void Context::finish_waiting() {
+  printed_ += device_.take_output();
+  fault_is_known_ = has_fault();
+  fail_if_broken();
+}
+
+}  // namespace spanlab::runtime

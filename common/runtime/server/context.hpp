@@ -1,0 +1,81 @@
+/// @file
+/// What the parts of the emulator's runtime share: the device, its watcher, and the state of the call in hand.
+#pragma once
+
+#include <driver_types.h>
+
+#include <map>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "emulator/device.hpp"
+#include "observers/watcher.hpp"
+#include "runtime/control.hpp"
+
+namespace spanlab::runtime {
+
+/// Thrown to make the call in hand return an error.
+struct CallFailed {
+  cudaError_t error;
+};
+
+/// Thrown when the program cannot go on, once a finding says why.
+struct ProgramStopped {};
+
+class Context {
+ public:
+  explicit Context(const Setup& setup);
+
+  emulator::Device& device() { return device_; }
+  observers::Watcher& watcher() { return *watcher_; }
+  /// Forgets all that has been seen, and any fault.
+  void restart(const observers::Watch& watch);
+
+  /// Notes where the next call comes from. Stops a program that has made too many.
+  void enter_call(Backtrace frames);
+  emulator::HostCall host_call();
+  [[nodiscard]] Backtrace backtrace_of(emulator::HostCall call) const;
+
+  /// A finding at the call in hand.
+  observers::Finding finding(observers::Kind kind, std::string message, std::string advice,
+                             observers::Severity severity = observers::Severity::error);
+  /// Reports an error there, and fails the call.
+  [[noreturn]] void reject(cudaError_t error, observers::Kind kind, std::string message, std::string advice);
+  /// Reports that `what` is not supported, and stops the program.
+  [[noreturn]] void refuse(const std::string& what);
+
+  /// Takes in how some work ended. As on a GPU, a kernel's fault shows only when the host next waits; from then on it
+  /// fails every call.
+  void absorb(emulator::Outcome outcome);
+  /// Work that is asked for after a fault is dropped.
+  [[nodiscard]] bool has_fault() const { return fault_ != cudaSuccess; }
+  void fail_if_broken() const;
+  void clear_fault();
+
+  /// Both fail the call if there has been a fault.
+  void host_waits(emulator::Device::Mark mark);
+  void host_waits_for_all();
+  /// What kernels have printed, once the host has waited for them.
+  std::string take_printed() { return std::exchange(printed_, {}); }
+
+ private:
+  void finish_waiting();
+
+  emulator::Device device_;
+  std::optional<observers::Watcher> watcher_;
+
+  std::uint64_t call_limit_;
+  std::uint64_t calls_ = 0;
+  Backtrace frames_;
+  std::map<Backtrace, emulator::HostCall> host_calls_;
+  std::vector<const Backtrace*> backtraces_;  ///< by host call, from 1
+
+  cudaError_t fault_ = cudaSuccess;
+  bool fault_is_known_ = false;
+  std::uint64_t calls_since_fault_ = 0;
+  std::string printed_;
+};
+
+}  // namespace spanlab::runtime

@@ -1,0 +1,195 @@
+// The one device, and what it says of itself. What the emulator lacks, it does not claim.
+#include <algorithm>
+#include <array>
+#include <atomic>
+#include <climits>
+#include <cstdio>
+
+#include "emulator/lanes.hpp"
+#include "runtime/limits.hpp"
+#include "runtime/stand_in/connection.hpp"
+
+using namespace spanlab::runtime;
+
+namespace {
+
+struct Attribute {
+  cudaDeviceAttr name;
+  std::size_t value;
+};
+
+/// Any other attribute is 0.
+constexpr auto attributes = std::to_array<Attribute>({
+    {cudaDevAttrComputeCapabilityMajor, 9},
+    {cudaDevAttrMultiProcessorCount, h100::multiprocessors},
+    {cudaDevAttrWarpSize, spanlab::emulator::warp_size},
+    {cudaDevAttrMaxThreadsPerBlock, h100::max_threads_per_block},
+    {cudaDevAttrMaxBlockDimX, h100::largest_block.x},
+    {cudaDevAttrMaxBlockDimY, h100::largest_block.y},
+    {cudaDevAttrMaxBlockDimZ, h100::largest_block.z},
+    {cudaDevAttrMaxGridDimX, h100::largest_grid.x},
+    {cudaDevAttrMaxGridDimY, h100::largest_grid.y},
+    {cudaDevAttrMaxGridDimZ, h100::largest_grid.z},
+    {cudaDevAttrMaxThreadsPerMultiProcessor, h100::max_threads_per_multiprocessor},
+    {cudaDevAttrMaxBlocksPerMultiprocessor, h100::max_blocks_per_multiprocessor},
+    {cudaDevAttrMaxRegistersPerBlock, h100::registers_per_multiprocessor},
+    {cudaDevAttrMaxRegistersPerMultiprocessor, h100::registers_per_multiprocessor},
+    {cudaDevAttrMaxSharedMemoryPerBlock, h100::default_shared_bytes_per_block},
+    {cudaDevAttrMaxSharedMemoryPerBlockOptin, h100::largest_shared_bytes_per_block},
+    {cudaDevAttrMaxSharedMemoryPerMultiprocessor, h100::shared_bytes_per_multiprocessor},
+    {cudaDevAttrReservedSharedMemoryPerBlock, h100::shared_bytes_reserved_per_block},
+    {cudaDevAttrTotalConstantMemory, 65536},
+    {cudaDevAttrMaxPitch, INT_MAX},
+    {cudaDevAttrTextureAlignment, h100::pitch_alignment},
+    {cudaDevAttrTexturePitchAlignment, 32},
+    {cudaDevAttrClockRate, 1'980'000},
+    {cudaDevAttrMemoryClockRate, 2'619'000},
+    {cudaDevAttrGlobalMemoryBusWidth, 5120},
+    {cudaDevAttrL2CacheSize, 52'428'800},
+    {cudaDevAttrAsyncEngineCount, 3},
+    {cudaDevAttrSingleToDoublePrecisionPerfRatio, 2},
+    {cudaDevAttrGpuOverlap, 1},
+    {cudaDevAttrEccEnabled, 1},
+    {cudaDevAttrCanMapHostMemory, 1},
+    {cudaDevAttrHostRegisterSupported, 1},
+    {cudaDevAttrConcurrentKernels, 1},
+    {cudaDevAttrUnifiedAddressing, 1},
+    {cudaDevAttrStreamPrioritiesSupported, 1},
+    {cudaDevAttrGlobalL1CacheSupported, 1},
+    {cudaDevAttrLocalL1CacheSupported, 1},
+    {cudaDevAttrManagedMemory, 1},
+    {cudaDevAttrConcurrentManagedAccess, 1},
+    {cudaDevAttrComputePreemptionSupported, 1},
+    {cudaDevAttrMemoryPoolsSupported, 1},
+});
+
+int value_of(cudaDeviceAttr name) {
+  const auto* const found = std::ranges::find(attributes, name, &Attribute::name);
+  return found != attributes.end() ? static_cast<int>(found->value) : 0;
+}
+
+void describe_limits(cudaDeviceProp& p) {
+  p.major = value_of(cudaDevAttrComputeCapabilityMajor);
+  p.multiProcessorCount = value_of(cudaDevAttrMultiProcessorCount);
+  p.warpSize = value_of(cudaDevAttrWarpSize);
+  p.maxThreadsPerBlock = value_of(cudaDevAttrMaxThreadsPerBlock);
+  for (int axis = 0; axis < 3; ++axis) {
+    p.maxThreadsDim[axis] = value_of(static_cast<cudaDeviceAttr>(cudaDevAttrMaxBlockDimX + axis));
+    p.maxGridSize[axis] = value_of(static_cast<cudaDeviceAttr>(cudaDevAttrMaxGridDimX + axis));
+  }
+  p.maxThreadsPerMultiProcessor = value_of(cudaDevAttrMaxThreadsPerMultiProcessor);
+  p.maxBlocksPerMultiProcessor = value_of(cudaDevAttrMaxBlocksPerMultiprocessor);
+  p.regsPerBlock = value_of(cudaDevAttrMaxRegistersPerBlock);
+  p.regsPerMultiprocessor = value_of(cudaDevAttrMaxRegistersPerMultiprocessor);
+  p.sharedMemPerBlock = value_of(cudaDevAttrMaxSharedMemoryPerBlock);
+  p.sharedMemPerBlockOptin = value_of(cudaDevAttrMaxSharedMemoryPerBlockOptin);
+  p.sharedMemPerMultiprocessor = value_of(cudaDevAttrMaxSharedMemoryPerMultiprocessor);
+  p.reservedSharedMemPerBlock = value_of(cudaDevAttrReservedSharedMemoryPerBlock);
+  p.totalConstMem = value_of(cudaDevAttrTotalConstantMemory);
+  p.memPitch = value_of(cudaDevAttrMaxPitch);
+  p.textureAlignment = value_of(cudaDevAttrTextureAlignment);
+  p.texturePitchAlignment = value_of(cudaDevAttrTexturePitchAlignment);
+  p.memoryBusWidth = value_of(cudaDevAttrGlobalMemoryBusWidth);
+  p.l2CacheSize = value_of(cudaDevAttrL2CacheSize);
+  p.asyncEngineCount = value_of(cudaDevAttrAsyncEngineCount);
+#if CUDART_VERSION < 13000
+  p.clockRate = value_of(cudaDevAttrClockRate);
+  p.memoryClockRate = value_of(cudaDevAttrMemoryClockRate);
+  p.singleToDoublePrecisionPerfRatio = value_of(cudaDevAttrSingleToDoublePrecisionPerfRatio);
+  p.deviceOverlap = value_of(cudaDevAttrGpuOverlap);
+#endif
+}
+
+void describe_abilities(cudaDeviceProp& p) {
+  p.ECCEnabled = value_of(cudaDevAttrEccEnabled);
+  p.canMapHostMemory = value_of(cudaDevAttrCanMapHostMemory);
+  p.hostRegisterSupported = value_of(cudaDevAttrHostRegisterSupported);
+  p.concurrentKernels = value_of(cudaDevAttrConcurrentKernels);
+  p.unifiedAddressing = value_of(cudaDevAttrUnifiedAddressing);
+  p.streamPrioritiesSupported = value_of(cudaDevAttrStreamPrioritiesSupported);
+  p.globalL1CacheSupported = value_of(cudaDevAttrGlobalL1CacheSupported);
+  p.localL1CacheSupported = value_of(cudaDevAttrLocalL1CacheSupported);
+  p.managedMemory = value_of(cudaDevAttrManagedMemory);
+  p.concurrentManagedAccess = value_of(cudaDevAttrConcurrentManagedAccess);
+  p.computePreemptionSupported = value_of(cudaDevAttrComputePreemptionSupported);
+  p.memoryPoolsSupported = value_of(cudaDevAttrMemoryPoolsSupported);
+}
+
+cudaError_t check_device(int device) { return device == 0 ? cudaSuccess : remember(cudaErrorInvalidDevice); }
+
+// These settings are kept so that they can be read back. They change nothing.
+std::atomic<unsigned> device_flags = cudaDeviceMapHost;
+std::atomic<cudaFuncCache> cache_preference = cudaFuncCachePreferNone;
+/// By cudaLimit: stack, printf buffer, heap, two of dynamic parallelism, L2 fetch granularity, persisting L2.
+std::array<std::atomic<std::size_t>, 7> limits{1024, 8'650'752, 8'388'608, 0, 2048, 64, 0};
+
+}  // namespace
+
+cudaError_t cudaGetDeviceCount(int* count) { return give(count, 1); }
+
+cudaError_t cudaGetDevice(int* device) { return give(device, 0); }
+
+cudaError_t cudaSetDevice(int device) { return check_device(device); }
+
+cudaError_t cudaInitDevice(int device, unsigned, unsigned) { return check_device(device); }
+
+cudaError_t cudaChooseDevice(int* device, const cudaDeviceProp*) { return give(device, 0); }
+
+cudaError_t cudaDeviceCanAccessPeer(int* can_access, int device, int peer) {
+  if (const cudaError_t error = check_device(device | peer)) return error;
+  return give(can_access, 0);
+}
+
+cudaError_t cudaDeviceGetAttribute(int* value, cudaDeviceAttr attribute, int device) {
+  if (const cudaError_t error = check_device(device)) return error;
+  if (attribute <= 0 || attribute >= cudaDevAttrMax) return remember(cudaErrorInvalidValue);
+  return give(value, value_of(attribute));
+}
+
+cudaError_t cudaGetDeviceProperties(cudaDeviceProp* properties, int device) {
+  if (const cudaError_t error = check_device(device)) return error;
+  call::DescribeMemory::Answer memory;
+  if (const cudaError_t error = ask(call::DescribeMemory{}, memory)) return error;
+  cudaDeviceProp found{};
+  std::snprintf(found.name, sizeof found.name, "NVIDIA H100 (emulated by spanlab)");
+  found.totalGlobalMem = memory.total_bytes;
+  describe_limits(found);
+  describe_abilities(found);
+  return give(properties, found);
+}
+
+cudaError_t cudaRuntimeGetVersion(int* version) { return give(version, CUDART_VERSION); }
+
+cudaError_t cudaDriverGetVersion(int* version) { return give(version, CUDART_VERSION); }
+
+cudaError_t cudaDeviceSynchronize() { return ask(call::WaitForDevice{}); }
+
+cudaError_t cudaDeviceReset() { return ask(call::ResetDevice{}); }
+
+cudaError_t cudaSetDeviceFlags(unsigned flags) {
+  device_flags = flags | cudaDeviceMapHost;
+  return cudaSuccess;
+}
+
+cudaError_t cudaGetDeviceFlags(unsigned* flags) { return give(flags, device_flags); }
+
+cudaError_t cudaDeviceSetCacheConfig(cudaFuncCache preference) {
+  cache_preference = preference;
+  return cudaSuccess;
+}
+
+cudaError_t cudaDeviceGetCacheConfig(cudaFuncCache* preference) { return give(preference, cache_preference); }
+
+cudaError_t cudaDeviceSetLimit(cudaLimit limit, size_t value) {
+  if (limit >= limits.size()) return remember(cudaErrorUnsupportedLimit);
+  limits[limit] = value;
+  return cudaSuccess;
+}
+
+cudaError_t cudaDeviceGetLimit(size_t* value, cudaLimit limit) {
+  return limit < limits.size() ? give(value, limits[limit]) : remember(cudaErrorUnsupportedLimit);
+}
+
+// With no profiler attached, the real ones do nothing either.
+extern "C" cudaError_t cudaProfilerStart() { return cudaSuccess; }
+extern "C" cudaError_t cudaProfilerStop() { return cudaSuccess; }
