@@ -1,0 +1,23 @@
+find_package(CLI11 REQUIRED)
+
+add_executable(spanlab
+  arguments.cpp
+  bench_command.cpp
+  check_command.cpp
+  doctor_command.cpp
+  gtest_command.cpp
+  test_command.cpp
+  main.cpp
+  selection.cpp)
+target_link_libraries(spanlab PRIVATE
+  CLI11::CLI11
+  spanlab_gpu
+  spanlab_judge
+  spanlab_report)
+set_source_files_properties(arguments.cpp PROPERTIES
+  COMPILE_DEFINITIONS SPANLAB_VERSION="${PROJECT_VERSION}"
+  COMPILE_OPTIONS -O0) # halves its compile time, and it runs once
+set_source_files_properties(doctor_command.cpp PROPERTIES COMPILE_DEFINITIONS SPANLAB_VERSION="${PROJECT_VERSION}")
+set_source_files_properties(test_command.cpp PROPERTIES COMPILE_DEFINITIONS SPANLAB_CTEST="${CMAKE_CTEST_COMMAND}")
+add_dependencies(spanlab spanlab_harness)
+spanlab_ship(spanlab bin)

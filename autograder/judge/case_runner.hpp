@@ -19,6 +19,7 @@ struct CaseOutcome {
   bool attempted = true;
   std::vector<result::Finding> findings;  ///< hazards first
   std::optional<result::Cost> cost;       ///< if the optimised build gave the right answer
+  std::vector<observers::KernelCounts> kernels;
   std::vector<result::Figure> figures;
   std::string output;
 
@@ -43,8 +44,12 @@ class CaseRunner {
  private:
   struct Run;
   enum class Mode : std::uint8_t { hazards, counts };
+  using Runs = void (CaseRunner::*)(const grading::Case&, const grading::Instance&, CaseOutcome&);
 
-  CaseOutcome judge(const grading::Case& test, bool hazards, bool explain_by_hazards);
+  CaseOutcome guarded(const grading::Case& test, Runs runs);
+  void add_both_runs(const grading::Case& test, const grading::Instance& instance, CaseOutcome& outcome);
+  void add_counted_run(const grading::Case& test, const grading::Instance& instance, CaseOutcome& outcome);
+  void record(const Run& run, const grading::Case& test, CaseOutcome& outcome) const;
   Run execute(const grading::Case& test, const grading::Instance& instance, Mode mode);
 
   const Submission& submission_;

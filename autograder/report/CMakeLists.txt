@@ -1,0 +1,1 @@
+spanlab_library(report SOURCES status_line.cpp terminal.cpp text.cpp timings.cpp LINK spanlab_result)

@@ -5,12 +5,10 @@
 #include <cstddef>
 #include <cstdint>
 
+#include <spanlab/call.hpp>
 #include <spanlab/workspace.hpp>
 
 namespace spanlab {
-
-/// What the host form of not_attempted() throws.
-struct NotAttempted {};
 
 /// The body of a skeleton, on the host or the device. It does not return.
 [[noreturn]] __host__ __device__ __forceinline__ void not_attempted() {

@@ -25,6 +25,9 @@ struct Call {
   }
 };
 
+/// What the host form of not_attempted() throws.
+struct NotAttempted {};
+
 /// Calls the task, and neither copies nor waits. False if the task was not built for `call.op`. A skeleton throws
 /// NotAttempted. SPANLAB_DEFINE_TASK defines it, once in each program.
 bool call_task(const Call& call);

@@ -1,0 +1,121 @@
+/// @file
+/// The one file that includes CLI11.
+#include <fmt/core.h>
+
+#include <CLI/CLI.hpp>
+#include <algorithm>
+#include <charconv>
+
+#include "cli/command.hpp"
+#include "course/assignment.hpp"
+#include "course/suggest.hpp"
+
+namespace spanlab::cli {
+namespace {
+
+std::optional<std::uint64_t> digits_value(std::string_view text) {
+  std::uint64_t value = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+  return error == std::errc{} && end == text.data() + text.size() ? std::optional(value) : std::nullopt;
+}
+
+/// CLI11's own conversion would take -1, and read 010 as eight.
+std::uint64_t whole_number(const std::string& option, std::string_view text) {
+  const bool is_power = text.starts_with("2^");
+  const std::optional<std::uint64_t> value = digits_value(text.substr(is_power ? 2 : 0));
+  if (!value || (is_power && *value >= 64)) {
+    throw CLI::ValidationError(option, fmt::format("`{}` is no whole number, such as 1024 or 2^10", text));
+  }
+  return is_power ? std::uint64_t{1} << *value : *value;
+}
+
+struct OptionAdder {
+  CLI::App* app;
+  const Option* option;
+
+  CLI::Option* operator()(bool* flag) const { return app->add_flag(option->names, *flag, option->help); }
+  CLI::Option* operator()(std::string* text) const { return app->add_option(option->names, *text, option->help); }
+  CLI::Option* operator()(std::uint64_t* number) const {
+    const auto set = [number, name = option->names](const std::string& text) { *number = whole_number(name, text); };
+    return app->add_option_function<std::string>(option->names, set, option->help);
+  }
+  CLI::Option* operator()(std::vector<std::string>* list) const {
+    return app->add_option(option->names, *list, option->help)->allow_extra_args(!option->names.starts_with('-'));
+  }
+};
+
+void add_command(CLI::App& app, const Command& command) {
+  CLI::App* parser = app.add_subcommand(command.name, command.summary);
+  for (const Option& option : command.options) {
+    CLI::Option* added = std::visit(OptionAdder{parser, &option}, option.value)->required(option.required);
+    if (!std::holds_alternative<bool*>(option.value)) added->type_name(option.placeholder);
+    if (!option.choices.empty()) added->check(CLI::IsMember(option.choices));
+  }
+}
+
+/// `--course DIR` may also stand before the command.
+void move_command_first(std::vector<std::string>& arguments) {
+  if (arguments.empty() || !arguments.front().starts_with("--course")) return;
+  const std::size_t words = arguments.front() == "--course" ? 2 : 1;
+  if (arguments.size() <= words) return;
+  const auto command = arguments.begin() + static_cast<std::ptrdiff_t>(words);
+  std::rotate(arguments.begin(), command, command + 1);
+}
+
+const Command* command_named(std::span<const Command> commands, const std::string& name) {
+  if (name.starts_with('-')) return nullptr;
+  std::vector<std::string> names;
+  for (const Command& command : commands) {
+    if (command.name == name) return &command;
+    names.push_back(command.name);
+  }
+  throw course::InputError(fmt::format("there is no command `{}`. {}", name, course::suggestion(name, names)));
+}
+
+ExitStatus parse_and_run(std::span<const Command> commands, std::vector<std::string> arguments) {
+  CLI::App app("CUDA assignments, graded on an emulator that counts what the code does.", "spanlab");
+  app.set_version_flag("--version", "spanlab " SPANLAB_VERSION);
+  app.require_subcommand(1);
+  for (const Command& command : commands) add_command(app, command);
+  if (arguments.empty()) {
+    fmt::print(stderr, "{}", app.help());
+    return ExitStatus::bad_input;
+  }
+
+  move_command_first(arguments);
+  if (arguments.front() == "help") {
+    arguments.erase(arguments.begin());
+    arguments.emplace_back("--help");
+  }
+  const Command* command = command_named(commands, arguments.front());
+  const auto dashes = std::ranges::find(arguments, "--");
+  if (command && command->after_dashes && dashes != arguments.end()) {
+    command->after_dashes->assign(dashes + 1, arguments.end());
+    arguments.erase(dashes, arguments.end());
+  }
+  std::ranges::reverse(arguments);  // as CLI11 takes them
+  try {
+    app.parse(arguments);
+  } catch (const CLI::ParseError& error) {
+    return app.exit(error) == 0 ? ExitStatus::passed : ExitStatus::bad_input;
+  }
+  return command_named(commands, app.get_subcommands().front()->get_name())->run();
+}
+
+}  // namespace
+
+ExitStatus dispatch(std::span<const Command> commands, std::vector<std::string> arguments) {
+  try {
+    const ExitStatus status = parse_and_run(commands, std::move(arguments));
+    if (std::fflush(stdout) != 0) throw std::system_error(errno, std::generic_category(), "cannot write the output");
+    return status;
+  } catch (const course::InputError& error) {
+    fmt::print(stderr, "spanlab: {}\n", error.what());
+    return ExitStatus::bad_input;
+  } catch (const std::exception& error) {
+    fmt::print(stderr, "spanlab: {}\n", error.what());
+    return ExitStatus::kit_failed;
+  }
+}
+
+}  // namespace spanlab::cli

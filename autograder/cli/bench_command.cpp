@@ -1,0 +1,142 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <memory>
+#include <set>
+
+#include "cli/check_command.hpp"
+#include "cli/machine_commands.hpp"
+#include "cli/selection.hpp"
+#include "gpu/choice.hpp"
+#include "gpu/counted_sweep.hpp"
+#include "gpu/measure.hpp"
+#include "gpu/trial.hpp"
+#include "judge/check.hpp"
+#include "judge/parallel.hpp"
+#include "report/status_line.hpp"
+#include "report/terminal.hpp"
+#include "report/timings.hpp"
+#include "result/json.hpp"
+
+namespace spanlab::cli {
+namespace {
+
+constexpr std::uint64_t no_size = UINT64_MAX;
+/// What assignments promise to make.
+constexpr std::uint64_t largest_size = std::uint64_t{1} << 30;
+
+struct BenchArguments {
+  Selection selection;
+  std::uint64_t size = no_size;
+  std::string gpu = "auto";
+  bool json = false;
+};
+
+gpu::Sweep sweep_of(const BenchArguments& arguments) {
+  gpu::Sweep sweep{.seed = arguments.selection.seed};
+  if (arguments.size == no_size) return sweep;
+  if (arguments.size == 0 || arguments.size > largest_size) throw course::InputError("--size must be from 1 to 2^30");
+  sweep.only_size = arguments.size;
+  return sweep;
+}
+
+result::Result count_all(const build::Builder& builder, std::span<const judge::Submission> submissions,
+                         const gpu::Sweep& sweep) {
+  report::StatusLine status(stderr, submissions.size());
+  result::Result result = judge::check(builder, {}, {.seed = sweep.seed});  // no tasks yet, but who made it
+  result.tasks.resize(submissions.size());
+  judge::in_parallel(submissions.size(), judge::processor_count(), [&](std::size_t i) {
+    const judge::Submission& submission = submissions[i];
+    status.update(submission.task->id(), "counting");
+    result.tasks[i] =
+        gpu::count_sweep(builder, submission, judge::load_grading(builder, *submission.assignment), sweep);
+    status.finish(submission.task->id());
+  });
+  return result;
+}
+
+/// So that a result has the same rows with and without a GPU.
+void add_untimed_rows(std::span<const judge::Submission> submissions, const gpu::Sweep& sweep, result::Result& result) {
+  for (std::size_t i = 0; i < submissions.size(); ++i) {
+    if (result.tasks[i].status != result::Status::passed) continue;
+    for (const gpu::Point& point : gpu::plan_points(*submissions[i].assignment, *submissions[i].task, sweep)) {
+      result.tasks[i].timings.push_back(gpu::untimed(point));
+    }
+  }
+}
+
+/// The few that matter for any task, and those that its contract speaks of.
+std::vector<observers::Measure> measures_to_show(const course::Task& task) {
+  std::set<std::string, std::less<>> names = {"traffic", "launches"};
+  if (task.operators.empty()) {
+    names.insert({"instructions", "queued_span"});
+  } else {
+    names.insert({"work", "span"});
+  }
+  for (const course::Bound& bound : task.contract) {
+    names.insert(bound.formula.variables().begin(), bound.formula.variables().end());
+  }
+  std::vector<observers::Measure> shown;
+  std::ranges::copy_if(observers::measures(), std::back_inserter(shown),
+                       [&](const observers::Measure& measure) { return names.contains(measure.name); });
+  return shown;
+}
+
+std::string render_bench(const course::Task& task, const result::TaskResult& found, const std::string& gpu_name,
+                         const report::Style& style) {
+  const auto section = [&](const std::string& heading, const std::string& body) {
+    return body.empty() ? "" : fmt::format("{}: {}\n{}\n", style.paint(report::Tone::strong, found.id), heading, body);
+  };
+  std::string text;
+  for (const result::Finding& finding : found.findings) text += report::render_finding(found.id, finding, style) + "\n";
+  if (found.status == result::Status::not_attempted) return text + found.id + ": not attempted\n\n";
+
+  std::string promised;
+  for (const course::Bound& bound : task.contract) promised += report::wrapped(bound.text(), 2);
+  return text + section("promised", promised) +
+         section("counted, on the emulator", report::render_costs(found.costs, measures_to_show(task), style)) +
+         section("measured, on the " + gpu_name, report::render_timings(found.timings, style));
+}
+
+ExitStatus run_bench(const BenchArguments& arguments) {
+  const gpu::Sweep sweep = sweep_of(arguments);
+  const course::Course course = arguments.selection.load_course();
+  const std::vector<judge::Submission> submissions = arguments.selection.submissions(course);
+  const build::Builder builder;
+  const std::optional<timing::Gpu> card = gpu::choose_gpu(arguments.gpu, builder.toolchain());
+
+  result::Result result = count_all(builder, submissions, sweep);
+  if (card) {
+    report::StatusLine status(stderr, 1);
+    const auto progress = [&status](const std::string& state) { status.update("GPU", state); };
+    gpu::measure(builder, *card, submissions, {.sweep = sweep, .progress = progress}, result);
+  } else {
+    add_untimed_rows(submissions, sweep, result);
+  }
+
+  if (arguments.json) {
+    fmt::print("{}", result::to_json(result));
+    return exit_status_of(result);
+  }
+  for (std::size_t i = 0; i < submissions.size(); ++i) {
+    fmt::print("{}",
+               render_bench(*submissions[i].task, result.tasks[i], result.gpu.value_or(""), report::Style::of(stdout)));
+  }
+  if (!card) fmt::print("No GPU was used, so no time was measured.\n");
+  return exit_status_of(result);
+}
+
+}  // namespace
+
+Command bench_command() {
+  const auto arguments = std::make_shared<BenchArguments>();
+  Command command{"bench", "Sweep sizes and inputs: counts, and on a GPU times beside CUB and the memory floor",
+                  arguments->selection.options(), [arguments] { return run_bench(*arguments); }};
+  command.options.insert(command.options.end(),
+                         {{"--size", "Only this n, such as 1000000 or 2^24", &arguments->size, "N"},
+                          {"--gpu", "Time on a GPU (default: auto)", &arguments->gpu, "", {"auto", "on", "off"}},
+                          {"--json", "Print the result as JSON, and nothing else", &arguments->json}});
+  return command;
+}
+
+}  // namespace spanlab::cli

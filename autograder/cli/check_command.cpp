@@ -1,0 +1,121 @@
+#include "cli/check_command.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <memory>
+
+#include "cli/selection.hpp"
+#include "gpu/choice.hpp"
+#include "gpu/measure.hpp"
+#include "judge/check.hpp"
+#include "process/files.hpp"
+#include "report/status_line.hpp"
+#include "report/terminal.hpp"
+#include "result/json.hpp"
+
+namespace spanlab::cli {
+namespace {
+
+struct CheckArguments {
+  Selection selection;
+  std::string only_case;
+  std::string gpu = "auto";
+  std::string figures;
+  std::uint64_t jobs = 0;
+  bool json = false;
+};
+
+result::Result check_on_emulator(const build::Builder& builder, std::span<const judge::Submission> submissions,
+                                 const CheckArguments& arguments) {
+  report::StatusLine status(stderr, submissions.size());
+  judge::CheckOptions options{.seed = arguments.selection.seed, .jobs = arguments.jobs};
+  if (!arguments.only_case.empty()) options.only_case = arguments.only_case;
+  options.on_progress = [&status](const judge::Progress& at) {
+    if (at.done) {
+      status.finish(at.task_id);
+    } else {
+      status.update(at.task_id, at.cases == 0 ? "compiling" : fmt::format("{}%", 100 * at.cases_run / at.cases));
+    }
+  };
+  result::Result result = judge::check(builder, submissions, options);
+
+  for (result::TaskResult& task : result.tasks) {
+    for (result::Finding& finding : task.findings) {
+      if (finding.case_name.empty() || result.only_case || finding.kind == result::Kind::contract) continue;
+      finding.command = arguments.selection.command_for(task.id, finding.case_name);
+    }
+  }
+  return result;
+}
+
+void check_on_gpu(const build::Builder& builder, const timing::Gpu& card,
+                  std::span<const judge::Submission> submissions, result::Result& result) {
+  report::StatusLine status(stderr, 1);
+  gpu::measure(builder, card, submissions,
+               {.sweep = {.sizes = gpu::Sweep::Sizes::largest, .seed = result.seed},
+                .own_cases = true,
+                .only_case = result.only_case,
+                .progress = [&status](const std::string& state) { status.update("GPU", state); }},
+               result);
+}
+
+void save_figures(const result::Result& result, const std::filesystem::path& folder) {
+  for (const result::TaskResult& task : result.tasks) {
+    for (const result::Figure& figure : task.figures) {
+      const std::filesystem::path file = folder / fmt::format("{}.{}.svg", task.id, figure.name);
+      process::write_file(file, figure.svg);
+      fmt::print(stderr, "Wrote {}\n", file.string());
+    }
+  }
+}
+
+void print_for_people(const result::Result& result) {
+  const report::Style style = report::Style::of(stdout);
+  const bool in_full = result.tasks.size() == 1 || result.only_case;
+  for (const result::TaskResult& task : result.tasks) fmt::print("{}", report::render_task(task, in_full, style));
+  fmt::print("{}", report::render_summary(result, style));
+}
+
+ExitStatus run_check(const CheckArguments& arguments) {
+  const course::Course course = arguments.selection.load_course();
+  const std::vector<judge::Submission> submissions = arguments.selection.submissions(course);
+  const build::Builder builder;
+  const std::optional<timing::Gpu> card = gpu::choose_gpu(arguments.gpu, builder.toolchain());
+  result::Result result = check_on_emulator(builder, submissions, arguments);
+  if (card) check_on_gpu(builder, *card, submissions, result);
+
+  if (!arguments.figures.empty()) save_figures(result, arguments.figures);
+  if (arguments.json) {
+    fmt::print("{}", result::to_json(result));
+  } else {
+    print_for_people(result);
+  }
+  return exit_status_of(result);
+}
+
+}  // namespace
+
+ExitStatus exit_status_of(const result::Result& result) {
+  const auto count = [&](result::Status status) {
+    return std::ranges::count(result.tasks, status, &result::TaskResult::status);
+  };
+  if (count(result::Status::needs_review) > 0) return ExitStatus::kit_failed;
+  return count(result::Status::passed) == std::ssize(result.tasks) ? ExitStatus::passed : ExitStatus::failed;
+}
+
+Command check_command() {
+  const auto arguments = std::make_shared<CheckArguments>();
+  Command command{"check", "Grade tasks: answers, hazards and contracts", arguments->selection.options(),
+                  [arguments] { return run_check(*arguments); }};
+  command.options.insert(
+      command.options.end(),
+      {{"--case", "Run one case, and show all its counts and output", &arguments->only_case, "C"},
+       {"--gpu", "Also run and time on a GPU (default: auto)", &arguments->gpu, "", {"auto", "on", "off"}},
+       {"--figures", "Save what the tasks draw as SVG files", &arguments->figures, "DIR"},
+       {"-j,--jobs", "Cases to run at once (default: one on each processor)", &arguments->jobs, "N"},
+       {"--json", "Print the result as JSON, and nothing else", &arguments->json}});
+  return command;
+}
+
+}  // namespace spanlab::cli

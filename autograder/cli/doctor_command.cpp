@@ -1,0 +1,135 @@
+#include <fmt/core.h>
+
+#include <functional>
+
+#include "build/builder.hpp"
+#include "cli/machine_commands.hpp"
+#include "gpu/choice.hpp"
+#include "gpu/programs.hpp"
+#include "gpu/session.hpp"
+#include "gpu/yardsticks.hpp"
+#include "judge/emulated_program.hpp"
+#include "process/files.hpp"
+#include "report/text.hpp"
+
+namespace spanlab::cli {
+namespace {
+
+using report::Tone;
+
+constexpr const char* smallest_program = R"(
+__global__ void answer(int* out) { *out = 42; }
+int main() {
+  int* on_device = nullptr;
+  int on_host = 0;
+  cudaMalloc(&on_device, sizeof(int));
+  answer<<<1, 1>>>(on_device);
+  cudaMemcpy(&on_host, on_device, sizeof(int), cudaMemcpyDeviceToHost);
+  return on_host == 42 ? 0 : 1;
+}
+)";
+
+struct Diagnosis {
+  Tone tone = Tone::good;
+  std::string text;
+};
+
+/// Prints one line of the report. What `examine` throws is a fault, which makes this false.
+bool report_on(std::string_view subject, const std::function<Diagnosis()>& examine) {
+  Diagnosis diagnosis;
+  try {
+    diagnosis = examine();
+  } catch (const std::exception& error) {
+    diagnosis = {Tone::bad, error.what()};
+  }
+  const char* verdict = diagnosis.tone == Tone::good ? "ok    " : "note  ";
+  if (diagnosis.tone == Tone::bad) verdict = "fault ";
+  fmt::print("{}{:<12}{}\n", report::Style::of(stdout).paint(diagnosis.tone, verdict), subject, diagnosis.text);
+  std::fflush(stdout);
+  return diagnosis.tone != Tone::bad;
+}
+
+Diagnosis examine_compilers() {
+  const build::Toolchain toolchain = build::find_toolchain();
+  return {.text = fmt::format("nvcc {} ({}), with {}", toolchain.nvcc_version, toolchain.nvcc.string(),
+                              toolchain.host_version)};
+}
+
+Diagnosis examine_cache() {
+  try {
+    const build::Cache cache;
+    const process::TempFolder writable(cache.scratch());
+    return {.text = cache.folder().string()};
+  } catch (const std::exception& error) {
+    return {Tone::bad, fmt::format("{}. Set SPANLAB_CACHE to a folder that you may write to.", error.what())};
+  }
+}
+
+Diagnosis examine_emulator() {
+  const build::Builder builder;
+  const std::filesystem::path source = builder.cache().stage({{"doctor.cu", smallest_program}}) / "doctor.cu";
+  const build::EmulatedBuild build = builder.for_emulator({.files = {source}}, build::DebugPtx::not_wanted);
+  if (!build.succeeded()) {
+    return {Tone::bad,
+            "a plain kernel does not compile. CUDAHOSTCXX and CUDACXX choose other compilers.\n" + build.log};
+  }
+  judge::EmulatedProgram program(build, {});
+  if (const process::Exit& exit = program.wait(); !exit.succeeded()) {
+    return {Tone::bad, fmt::format("a plain program {}. {}", process::describe(exit), program.output())};
+  }
+  return {.text = "a kernel compiles and runs, so check and run work"};
+}
+
+Diagnosis examine_gpu() {
+  const build::Builder builder;
+  const timing::GpuSearch search = gpu::search_gpu(builder.toolchain());
+  if (search.outcome == timing::GpuSearch::Outcome::absent) {
+    return {Tone::faint, search.explanation + " Everything but measured times works without one."};
+  }
+  if (!search.gpu) return {Tone::bad, search.explanation};
+
+  const timing::Gpu& card = *search.gpu;
+  gpu::Yardsticks started(gpu::Programs(builder, card.architecture).yardsticks({}), gpu::default_patience);
+  const auto gibibytes = [](std::uint64_t bytes) { return static_cast<double>(bytes) / process::limits::gibibyte; };
+  return {.text = fmt::format("{}, sm_{}, {:.1f} of {:.1f} GiB free, driver for CUDA {}; the timer starts on it",
+                              card.name, card.architecture, gibibytes(started.free_bytes()),
+                              gibibytes(card.memory_bytes), card.driver)};
+}
+
+Diagnosis examine_gpu_tools() {
+  std::string found;
+  std::string missing;
+  for (const std::string tool : {"compute-sanitizer", "cuda-gdb", "ncu"}) {
+    std::string& list = process::find_program(tool) ? found : missing;
+    list += (list.empty() ? "" : ", ") + tool;
+  }
+  if (missing.empty()) return {.text = found};
+  return {Tone::faint,
+          fmt::format("not on PATH: {}. They come with the full CUDA toolkit, and are optional.", missing)};
+}
+
+Diagnosis examine_sandbox() {
+  return {Tone::doubtful, "none. A task has limits on time, memory and output, but runs with your rights."};
+}
+
+ExitStatus examine_all() {
+  report_on("kit", [] { return Diagnosis{.text = SPANLAB_VERSION " in " + build::find_kit().prefix.string()}; });
+  bool healthy = report_on("compilers", examine_compilers);
+  healthy &= report_on("cache", examine_cache);
+  if (healthy) {
+    healthy &= report_on("emulator", examine_emulator);
+    healthy &= report_on("GPU", examine_gpu);
+  }
+  report_on("GPU tools", examine_gpu_tools);
+  report_on("sandbox", examine_sandbox);
+  return healthy ? ExitStatus::passed : ExitStatus::kit_failed;
+}
+
+}  // namespace
+
+Command doctor_command() {
+  return {
+      .name = "doctor", .summary = "Say what works on this machine, and how to mend what does not", .run = examine_all};
+}
+
+}  // namespace spanlab::cli

@@ -1,0 +1,63 @@
+#include "cli/selection.hpp"
+
+#include <fmt/core.h>
+
+#include "build/kit.hpp"
+
+namespace spanlab::cli {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::string quoted_for_shell(const std::string& word) {
+  if (word.find_first_of(" \t\n'\"\\$`&|;<>()*?[]{}!#~") == std::string::npos) return word;
+  std::string quoted = "'";
+  for (const char letter : word) quoted += letter == '\'' ? std::string(R"('\'')") : std::string(1, letter);
+  return quoted + "'";
+}
+
+/// A folder that is not in the working folder may be the course's, as `solutions` is.
+fs::path source_folder(const std::string& from, const course::Course& course) {
+  if (from.empty()) return course.folder / "assignments";
+  if (fs::is_directory(from)) return from;
+  if (fs::is_directory(course.folder / from)) return course.folder / from;
+  throw course::InputError(
+      fmt::format("--from {}: there is no such folder. It must hold <assignment>/<task>.cuh", from));
+}
+
+}  // namespace
+
+std::vector<Option> Selection::options() {
+  return {{"ID", "An assignment (scan) or a task (scan/blelloch); none means all", &ids},
+          {"--from", "Take DIR/<assignment>/<task>.cuh (default: assignments)", &from, "DIR"},
+          {"--course", "The folder that holds assignments/ (default: the one you are in)", &course_folder, "DIR"},
+          {"--seed", "For the inputs and the schedules (default: 1)", &seed, "S"}};
+}
+
+course::Course Selection::load_course() const {
+  if (!course_folder.empty()) return course::load_course(course_folder);
+  for (fs::path folder = fs::current_path(); folder.has_relative_path(); folder = folder.parent_path()) {
+    if (course::holds_course(folder)) return course::load_course(folder);
+  }
+  return course::load_course(build::find_kit().share());
+}
+
+std::vector<judge::Submission> Selection::submissions(const course::Course& course) const {
+  const std::vector<course::Selected> tasks = course.select(ids);
+  const fs::path folder = source_folder(from, course);
+  std::vector<judge::Submission> submissions;
+  submissions.reserve(tasks.size());
+  for (const course::Selected& task : tasks) submissions.push_back(judge::read_submission(task, folder));
+  return submissions;
+}
+
+std::string Selection::command_for(const std::string& task_id, const std::string& case_name) const {
+  std::string command = fmt::format("{} check {} --case {}", fs::is_regular_file("spanlab") ? "./spanlab" : "spanlab",
+                                    task_id, quoted_for_shell(case_name));
+  if (!from.empty()) command += " --from " + quoted_for_shell(from);
+  if (!course_folder.empty()) command += " --course " + quoted_for_shell(course_folder);
+  if (seed != Selection{}.seed) command += fmt::format(" --seed {}", seed);
+  return command;
+}
+
+}  // namespace spanlab::cli

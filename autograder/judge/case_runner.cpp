@@ -1,0 +1,224 @@
+#include "judge/case_runner.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cstring>
+#include <stdexcept>
+
+#include <spanlab/grading/values.hpp>
+
+#include "judge/cases.hpp"
+#include "judge/contract.hpp"
+#include "judge/harness.hpp"
+
+namespace spanlab::judge {
+namespace {
+
+using observers::Kind;
+using observers::Severity;
+
+/// After these the program runs on to its end, so its outputs mean something.
+bool is_survivable(const observers::Finding& finding) {
+  return finding.severity != Severity::error || finding.kind == Kind::race || finding.kind == Kind::uninitialized ||
+         finding.kind == Kind::warp_mask;
+}
+
+bool is_skeleton(const observers::Finding& finding) {
+  return finding.kind == Kind::unsupported && finding.message == "not attempted";
+}
+
+/// What the harness's reply says is wrong, if anything.
+std::optional<observers::Finding> complaint_in(const HarnessReply& reply) {
+  const std::string_view text(reply.message.data(), strnlen(reply.message.data(), reply.message.size()));
+  switch (reply.status) {
+    case HarnessReply::Status::returned: return std::nullopt;
+    case HarnessReply::Status::not_attempted: return {{.kind = Kind::unsupported, .message = "not attempted"}};
+    case HarnessReply::Status::threw: return {{.message = fmt::format("the task threw an exception: {}", text)}};
+    case HarnessReply::Status::out_of_workspace:
+      return {{.message = fmt::format("the workspace has no room for {}", text),
+               .advice = "A huge count is often an unsigned subtraction that went below zero."}};
+    case HarnessReply::Status::unknown_operator:
+      return {{.kind = Kind::unsupported, .message = "the case has an operator that the manifest does not list"}};
+  }
+  return {{.message = "the task wrote to the kit's own channel"}};
+}
+
+observers::Finding early_exit(const process::Exit& exit) {
+  return {.message = fmt::format("the program {} before the task returned", process::describe(exit)),
+          .advice = "A task must return to its caller. If an error check of yours called exit(), see what it printed."};
+}
+
+HarnessRequest request_for(const grading::Spec& spec, const grading::Instance& instance,
+                           std::span<const emulator::Extent> extents) {
+  HarnessRequest request;
+  if (spec.op.size() >= request.op.size() || extents.size() > request.buffers.size() ||
+      instance.scalars.size() > request.scalars.size()) {
+    throw std::invalid_argument("a case has more buffers or scalars than a Call holds");
+  }
+  std::ranges::copy(spec.op, request.op.begin());
+  std::ranges::transform(extents, request.buffers.begin(), &emulator::Extent::address);
+  std::ranges::copy(instance.scalars, request.scalars.begin());
+  return request;
+}
+
+std::vector<emulator::Extent> place_buffers(EmulatedProgram& program, const grading::Instance& instance) {
+  std::vector<emulator::Extent> extents;
+  extents.reserve(instance.buffers.size());
+  for (const grading::Buffer& buffer : instance.buffers) {
+    extents.push_back(buffer.role == grading::Role::input
+                          ? program.place_input(buffer.name, buffer.bytes, buffer.element_bytes)
+                          : program.place_output(buffer.name, buffer.bytes.size(), buffer.element_bytes));
+  }
+  return extents;
+}
+
+/// Once a run is cut short, that its outputs are unwritten is no news.
+void drop_consequences(std::vector<observers::Finding>& findings) {
+  const auto cause = std::ranges::find_if_not(findings, is_survivable);
+  const auto is_consequence = [](const observers::Finding& finding) { return finding.kind == Kind::uninitialized; };
+  findings.erase(std::remove_if(cause, findings.end(), is_consequence), findings.end());
+}
+
+std::vector<result::Figure> draw(const grading::Grading& grading, const grading::Case& test,
+                                 std::span<const observers::Application> observed) {
+  std::vector<grading::Application> applications;
+  applications.reserve(observed.size());
+  for (const auto& [block, thread, step, left, right, line] : observed) {
+    applications.push_back({block, thread, step, left, right, line});
+  }
+  std::vector<result::Figure> figures;
+  for (grading::Figure& figure : grading.figures(test.spec, applications)) {
+    figures.push_back({std::move(figure.name), test.name, std::move(figure.text), std::move(figure.svg)});
+  }
+  return figures;
+}
+
+}  // namespace
+
+/// One call of the task, in one build.
+struct CaseRunner::Run {
+  observers::Observation observation;
+  bool finished = false;  ///< nothing cut it short
+  std::optional<result::Finding> wrong_result;
+  std::uint64_t host_work = 0;
+  std::string output;
+
+  [[nodiscard]] bool is_clean() const {
+    const std::vector<observers::Finding>& all = observation.findings;
+    return !wrong_result && std::ranges::find(all, Severity::error, &observers::Finding::severity) == all.end();
+  }
+};
+
+bool CaseOutcome::stops() const { return !attempted || result::has_error(findings); }
+
+std::uint64_t step_limit(const grading::Spec& spec, bool debug_build) {
+  constexpr std::uint64_t steps_at_any_size = 20'000'000;
+  const std::uint64_t steps_an_element = debug_build ? 2500 : 800;
+  return steps_at_any_size + steps_an_element * size_of(spec);
+}
+
+CaseRunner::CaseRunner(const Submission& submission, const build::EmulatedBuild& build, const grading::Grading& grading)
+    : submission_(submission), build_(build), grading_(grading) {}
+
+CaseRunner::Run CaseRunner::execute(const grading::Case& test, const grading::Instance& instance, Mode mode) {
+  const bool hazards = mode == Mode::hazards;
+  const observers::Watch watch{.hazards = hazards,
+                               .counts = !hazards,
+                               .seed = grading::random_bits(~test.spec.seed, hazards ? 1 : 0),
+                               .step_limit = step_limit(test.spec, hazards),
+                               .traced_applications = hazards ? 0 : test.traced_applications};
+  if (!program_) program_.emplace(build_, ProgramOptions{.watch = {.step_limit = watch.step_limit}});
+  EmulatedProgram& program = *program_;
+  const std::size_t printed_before = program.output().size();
+  program.begin(watch);
+  const std::vector<emulator::Extent> extents = place_buffers(program, instance);
+  program.start_counting();
+
+  const HarnessRequest request = request_for(test.spec, instance, extents);
+  HarnessReply reply;
+  const bool answered = program.send(std::as_bytes(std::span(&request, 1))) &&
+                        program.receive(std::as_writable_bytes(std::span(&reply, 1)));
+  const std::optional<observers::Finding> complaint = answered ? complaint_in(reply) : early_exit(program.wait());
+  for (std::size_t i = 0; i < extents.size() && hazards && !complaint; ++i) {
+    if (instance.buffers[i].role == grading::Role::output) program.expect_initialised(extents[i]);
+  }
+
+  Run run{.observation = program.observation(), .host_work = reply.host_work};
+  std::vector<observers::Finding>& findings = run.observation.findings;
+  if (complaint && std::ranges::all_of(findings, is_survivable)) findings.push_back(*complaint);
+  drop_consequences(findings);
+  run.finished = std::ranges::all_of(findings, is_survivable);
+  for (std::size_t i = 0; i < extents.size() && run.finished && !run.wrong_result; ++i) {
+    if (instance.buffers[i].role != grading::Role::output) continue;
+    run.wrong_result = compare_output(grading_, test.spec, instance, i, program.read(extents[i]));
+  }
+  run.output = program.output().substr(std::min(printed_before, program.output().size()));
+  if (!run.finished) program_.reset();
+  return run;
+}
+
+void CaseRunner::record(const Run& run, const grading::Case& test, CaseOutcome& outcome) const {
+  for (const observers::Finding& finding : run.observation.findings) {
+    if (is_skeleton(finding)) {
+      outcome.attempted = false;
+    } else {
+      outcome.findings.push_back(placed(finding, submission_, test.name));
+    }
+  }
+  if (run.wrong_result) outcome.findings.emplace_back(*run.wrong_result).case_name = test.name;
+  outcome.output = run.output;
+}
+
+void CaseRunner::add_counted_run(const grading::Case& test, const grading::Instance& instance, CaseOutcome& outcome) {
+  Run run = execute(test, instance, Mode::counts);
+  std::vector<observers::Finding> offences = check_libraries(*submission_.task, run.observation);
+  if (run.is_clean()) {
+    outcome.cost = {test.name, test.spec.input, test.spec.op, test.spec.n, instance.variables, run.observation.total};
+    outcome.kernels = std::move(run.observation.kernels);
+    if (offences.empty()) offences = check_rules(*submission_.task, *outcome.cost, run.host_work);
+  }
+  std::ranges::move(offences, std::back_inserter(run.observation.findings));
+  if (test.traced_applications > 0 && run.finished)
+    outcome.figures = draw(grading_, test, run.observation.applications);
+  record(run, test, outcome);
+}
+
+void CaseRunner::add_both_runs(const grading::Case& test, const grading::Instance& instance, CaseOutcome& outcome) {
+  if (test.hazards) record(execute(test, instance, Mode::hazards), test, outcome);
+  if (outcome.stops()) return;
+  add_counted_run(test, instance, outcome);
+  const auto wrong = std::ranges::find(outcome.findings, Kind::wrong_result, &result::Finding::kind);
+  if (wrong == outcome.findings.end()) return;
+  if (test.hazards) {
+    wrong->details.emplace_back(
+        "The debug build got this case right. Look for undefined behaviour, or for state left by an earlier call.");
+    return;
+  }
+  // A hazard would say more than the wrong result does, so the search that this case was spared is made now.
+  Run search = execute(test, instance, Mode::hazards);
+  std::erase_if(search.observation.findings, [](const observers::Finding& found) { return found.kind == Kind::hang; });
+  search.wrong_result.reset();
+  CaseOutcome causes;
+  record(search, test, causes);
+  outcome.findings.insert(outcome.findings.begin(), causes.findings.begin(), causes.findings.end());
+}
+
+CaseOutcome CaseRunner::guarded(const grading::Case& test, Runs runs) {
+  CaseOutcome outcome;
+  try {
+    (this->*runs)(test, grading_.make(test.spec), outcome);
+  } catch (const EmulatorFailure& failure) {
+    program_.reset();
+    outcome.findings.push_back({.kind = Kind::unsupported,
+                                .case_name = test.name,
+                                .message = fmt::format("the emulator failed: {}", failure.what()),
+                                .advice = "This is the kit's fault or the machine's, not yours."});
+  }
+  return outcome;
+}
+
+CaseOutcome CaseRunner::run(const grading::Case& test) { return guarded(test, &CaseRunner::add_both_runs); }
+CaseOutcome CaseRunner::count(const grading::Case& test) { return guarded(test, &CaseRunner::add_counted_run); }
+
+}  // namespace spanlab::judge

@@ -1,0 +1,67 @@
+/// @file
+/// The main() of a student's process on the emulator: it calls the task once for each request.
+#include <cuda_runtime_api.h>
+#include <sys/socket.h>
+
+#include <cstdio>
+#include <exception>
+
+#include "judge/emulated_program.hpp"
+#include "judge/harness.hpp"
+
+/// The stand-in runtime's: an exact allocation that lasts for one case, or null.
+extern "C" void* spanlab_workspace_alloc(std::size_t count, std::size_t element_bytes);
+
+namespace spanlab::judge {
+namespace {
+
+using Status = HarnessReply::Status;
+
+struct OutOfWorkspace {
+  std::size_t count = 0;
+  std::size_t element_bytes = 0;
+};
+
+void* allocate(void*, std::size_t count, std::size_t element_bytes) {
+  void* memory = spanlab_workspace_alloc(count, element_bytes);
+  if (memory == nullptr && count > 0) throw OutOfWorkspace{count, element_bytes};
+  return memory;
+}
+
+HarnessReply serve(const HarnessRequest& request) {
+  Workspace workspace(allocate, nullptr);
+  Call call{.op = request.op.data(), .workspace = &workspace};
+  for (std::size_t i = 0; i < Call::max_buffers; ++i) call.buffers[i] = reinterpret_cast<void*>(request.buffers[i]);
+  for (std::size_t i = 0; i < Call::max_scalars; ++i) call.scalars[i] = request.scalars[i];
+
+  HarnessReply reply;
+  host_work = 0;
+  try {
+    if (!call_task(call)) reply.status = Status::unknown_operator;
+  } catch (const NotAttempted&) {
+    reply.status = Status::not_attempted;
+  } catch (const OutOfWorkspace& wanted) {
+    reply.status = Status::out_of_workspace;
+    std::snprintf(reply.message.data(), reply.message.size(), "%zu elements of %zu bytes", wanted.count,
+                  wanted.element_bytes);
+  } catch (const std::exception& error) {
+    reply.status = Status::threw;
+    std::snprintf(reply.message.data(), reply.message.size(), "%s", error.what());
+  }
+  cudaDeviceSynchronize();
+  reply.host_work = host_work;
+  return reply;
+}
+
+}  // namespace
+}  // namespace spanlab::judge
+
+int main() {
+  using namespace spanlab::judge;
+  HarnessRequest request;
+  while (recv(harness_descriptor, &request, sizeof request, MSG_WAITALL) == sizeof request) {
+    const HarnessReply reply = serve(request);
+    std::fflush(nullptr);
+    if (send(harness_descriptor, &reply, sizeof reply, MSG_NOSIGNAL) != sizeof reply) return 1;
+  }
+}

@@ -1,0 +1,62 @@
+#include "report/program_run.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "report/terminal.hpp"
+
+namespace spanlab::report {
+namespace {
+
+using result::Severity;
+using result::Status;
+
+constexpr std::size_t indent = 2;
+
+/// A library kernel's template arguments can fill a screen.
+std::string shortened(std::string_view name) {
+  constexpr std::size_t longest = 100;
+  return name.size() <= longest ? std::string(name) : fmt::format("{}...", name.substr(0, longest));
+}
+
+std::string render_kernel(const result::KernelCost& kernel, const Style& style) {
+  constexpr std::size_t cells_a_row = 6;
+  std::vector<std::vector<std::string>> rows;
+  for (const observers::Measure& measure : observers::measures()) {
+    if (kernel.counts.*measure.field == 0) continue;
+    if (rows.empty() || rows.back().size() == cells_a_row) rows.emplace_back();
+    rows.back().insert(rows.back().end(), {std::string(measure.name), grouped(kernel.counts.*measure.field) + "  "});
+  }
+  const result::Location& at = kernel.location;
+  const std::string place = at.line == 0 ? "" : fmt::format("  {}:{}", printable(at.file), at.line);
+  return fmt::format("kernel {}{}\n{}", style.paint(Tone::strong, printable(shortened(kernel.name))),
+                     style.paint(Tone::faint, place), table(rows, "lrlrlr", indent));
+}
+
+std::string counted(const result::ProgramRun& run, Severity severity) {
+  const auto count = std::ranges::count(run.findings, severity, &result::Finding::severity);
+  return fmt::format("{} {}{}", count == 0 ? "no" : std::to_string(count), name_of(severity), count == 1 ? "" : "s");
+}
+
+std::string render_verdict(std::string_view subject, const result::ProgramRun& run, const Style& style) {
+  std::string verdict = style.paint(Tone::good, "passed");
+  if (run.status == Status::failed) verdict = style.paint(Tone::bad, "failed");
+  if (run.status == Status::needs_review) verdict = style.paint(Tone::doubtful, "could not be run to its end");
+  std::string text = fmt::format("{}: {}, with {} and {}.", style.paint(Tone::strong, subject), verdict,
+                                 counted(run, Severity::error), counted(run, Severity::warning));
+  if (run.exit_status.value_or(0) != 0) text += fmt::format(" It exited with status {}.", *run.exit_status);
+  if (!run.checks && !run.kernels.empty()) text += " Races and uninitialised values were not looked for.";
+  return text + "\n";
+}
+
+}  // namespace
+
+std::string render_program_run(std::string_view subject, const result::ProgramRun& run, const Style& style) {
+  std::string text;
+  for (const result::KernelCost& kernel : run.kernels) text += "\n" + render_kernel(kernel, style);
+  for (const result::Finding& finding : run.findings) text += "\n" + render_finding(subject, finding, style);
+  return text + "\n" + render_verdict(subject, run, style);
+}
+
+}  // namespace spanlab::report

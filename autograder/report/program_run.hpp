@@ -1,0 +1,16 @@
+/// @file
+/// What `spanlab run` found, for a person at a terminal.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "report/text.hpp"
+#include "result/program_run.hpp"
+
+namespace spanlab::report {
+
+/// Each kernel's counts, then the findings, then a line that sums up. `subject` names the program.
+std::string render_program_run(std::string_view subject, const result::ProgramRun& run, const Style& style);
+
+}  // namespace spanlab::report

@@ -1,0 +1,166 @@
+#include "report/terminal.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "report/timings.hpp"
+
+namespace spanlab::report {
+namespace {
+
+using result::Finding;
+using result::Kind;
+using result::Severity;
+using result::Status;
+using result::TaskResult;
+using Rows = std::vector<std::vector<std::string>>;
+
+constexpr std::size_t indent = 2;
+
+std::string spaced(std::string_view name) {
+  std::string words(name);
+  std::ranges::replace(words, '_', ' ');
+  return words;
+}
+
+std::string indented(std::string_view text, std::size_t depth) {
+  std::string lines;
+  while (!text.empty()) {
+    const std::string_view line = text.substr(0, text.find('\n'));
+    lines += fmt::format("{:{}}{}\n", "", line.empty() ? 0 : depth, printable(line));
+    text.remove_prefix(std::min(line.size() + 1, text.size()));
+  }
+  return lines;
+}
+
+Tone tone_of(Status status) {
+  if (status == Status::passed) return Tone::good;
+  if (status == Status::failed) return Tone::bad;
+  return status == Status::needs_review ? Tone::doubtful : Tone::plain;
+}
+
+Tone tone_of(Severity severity) {
+  if (severity == Severity::error) return Tone::bad;
+  return severity == Severity::warning ? Tone::doubtful : Tone::strong;
+}
+
+std::string render_promise(const result::Promise& promise, const Style& style) {
+  Rows rows{{"case", "promised", "counted"}};
+  for (const result::Promise::Row& row : promise.rows) {
+    rows.push_back({row.case_name, readable(row.promised), readable(row.counted),
+                    row.kept ? "" : style.paint(Tone::bad, "broken")});
+  }
+  return fmt::format("{:{}}{}\n{}", "", indent, style.paint(Tone::strong, promise.bound),
+                     table(rows, "lrrl", 2 * indent));
+}
+
+/// `more` goes between the source lines and the advice.
+std::string render_with(std::string_view subject, const Finding& finding, const std::string& more, const Style& style) {
+  const std::string label = fmt::format("{}[{}]", name_of(finding.severity), name_of(finding.kind));
+  std::string text = fmt::format("{}: {}: {}", style.paint(Tone::strong, subject),
+                                 style.paint(tone_of(finding.severity), label), printable(finding.message));
+  if (!finding.case_name.empty()) text += style.paint(Tone::faint, fmt::format(" (case {})", finding.case_name));
+  Rows places;
+  for (const result::Location& at : finding.locations) {
+    const std::string place = printable(at.line > 0 ? fmt::format("{}:{}", at.file, at.line) : at.file);
+    places.push_back({place, printable(at.role), style.paint(Tone::strong, printable(at.source))});
+  }
+  text += "\n" + table(places, "lll", indent);
+  for (const std::string& line : finding.details) text += indented(line, indent);
+  text += more + wrapped(printable(finding.advice), indent);
+  if (!finding.command.empty()) text += indented("Run it alone: " + finding.command, indent);
+  return text;
+}
+
+/// The measures that are not zero, side by side.
+std::string render_counts(const result::Cost& cost) {
+  constexpr std::size_t cells_a_row = 6;
+  Rows rows;
+  for (const observers::Measure& measure : observers::measures()) {
+    if (cost.counts.*measure.field == 0) continue;
+    if (rows.empty() || rows.back().size() == cells_a_row) rows.emplace_back();
+    rows.back().emplace_back(measure.name);
+    rows.back().push_back(grouped(cost.counts.*measure.field) + "  ");
+  }
+  return table(rows, "lrlrlr", indent);
+}
+
+std::string share(const std::optional<double>& points, double most) {
+  return fmt::format("{}/{}", points ? readable(*points) : "?", readable(most));
+}
+
+std::string remark_on(const TaskResult& task) {
+  const auto error = std::ranges::find(task.findings, Severity::error, &Finding::severity);
+  if (error != task.findings.end()) {
+    return spaced(name_of(error->kind)) + (error->case_name.empty() ? "" : " in " + error->case_name);
+  }
+  if (task.status != Status::passed) return "";
+  return fmt::format("{} case{}", task.cases_passed, task.cases_passed == 1 ? "" : "s");
+}
+
+std::string speed_of(const TaskResult& task) {
+  if (task.max_points.speed == 0) return "";
+  return task.points.speed ? share(task.points.speed, task.max_points.speed) : "not measured";
+}
+
+}  // namespace
+
+std::string render_finding(std::string_view subject, const Finding& finding, const Style& style) {
+  return render_with(subject, finding, "", style);
+}
+
+std::string render_task(const TaskResult& task, bool in_full, const Style& style) {
+  std::string text;
+  const auto add_section = [&](const std::string& heading, const std::string& body) {
+    if (!body.empty()) text += fmt::format("{}: {}\n{}\n", style.paint(Tone::strong, task.id), heading, body);
+  };
+  // Broken clauses and their findings come in the same order.
+  auto broken = task.contract.begin();
+  for (const Finding& finding : task.findings) {
+    broken = std::find_if_not(broken, task.contract.end(), [](const result::Promise& it) { return it.kept(); });
+    const bool has_table = finding.kind == Kind::contract && broken != task.contract.end();
+    text += render_with(task.id, finding, has_table ? render_promise(*broken++, style) : "", style) + "\n";
+  }
+  add_section("it printed", indented(task.output, indent));
+  for (const result::Figure& figure : task.figures) {
+    if (!in_full && task.status == Status::passed) break;
+    add_section(fmt::format("{} (case {})", figure.name, figure.case_name), indented(figure.text, indent));
+  }
+  add_section("measured on the GPU", render_timings(task.timings, style));
+  if (!in_full) return text;
+  std::string kept;
+  for (const result::Promise& promise : task.contract) {
+    if (promise.kept()) kept += render_promise(promise, style);
+  }
+  add_section("promised and kept", kept);
+  if (task.cases == 1 && !task.costs.empty()) {
+    add_section(fmt::format("counted (case {})", task.costs.front().case_name), render_counts(task.costs.front()));
+  }
+  return text;
+}
+
+std::string render_summary(const result::Result& result, const Style& style) {
+  const bool has_speed =
+      std::ranges::any_of(result.tasks, [](const TaskResult& it) { return it.max_points.speed > 0; });
+  Rows rows{{"task", "status", "correct", "contract", has_speed ? "speed" : "", "score"}};
+  for (std::string& heading : rows.front()) heading = style.paint(Tone::faint, heading);
+  for (const TaskResult& task : result.tasks) {
+    rows.push_back({task.id, style.paint(tone_of(task.status), spaced(name_of(task.status))),
+                    share(task.points.correct, task.max_points.correct),
+                    share(task.points.contract, task.max_points.contract), speed_of(task),
+                    share(task.score(), task.max_score()), remark_on(task)});
+  }
+  if (result.only_case) {
+    for (std::vector<std::string>& row : rows) row.resize(2);
+    return table(rows, "ll", 0) + fmt::format("Only the case {} was run, so this is no grade.\n", *result.only_case);
+  }
+  rows.push_back({"total", "", "", "", "", style.paint(Tone::strong, share(result.score(), result.max_score()))});
+  std::string text = table(rows, "llrrrrl", 0);
+  if (std::ranges::any_of(result.tasks, [](const TaskResult& it) { return it.status == Status::needs_review; })) {
+    text += "The kit could not decide a task that needs review. It has no score yet: show it to your instructor.\n";
+  }
+  return text;
+}
+
+}  // namespace spanlab::report

@@ -1,0 +1,34 @@
+/// @file
+/// What `spanlab run` found in one program.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "result/result.hpp"
+
+namespace spanlab::result {
+
+/// All the launches of one kernel.
+struct KernelCost {
+  std::string name;
+  Location location;
+  observers::Counts counts;
+};
+
+struct ProgramRun {
+  Status status = Status::failed;           ///< never not_attempted
+  std::optional<std::int32_t> exit_status;  ///< nothing if it did not compile, was stopped or was killed
+  std::uint64_t seed = 1;
+  bool checks = true;  ///< races and uninitialised values were looked for
+  std::vector<Finding> findings;
+  std::vector<KernelCost> kernels;
+  observers::Counts total;  ///< copies and fills included
+};
+
+/// docs/run.md has the fields.
+std::string to_json(const ProgramRun& run);
+
+}  // namespace spanlab::result
