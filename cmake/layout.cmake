@@ -22,14 +22,16 @@ function(spanlab_ship target place)
   add_dependencies(kit ${target})
 endfunction()
 
-# spanlab_share(folder) puts a source folder under share/spanlab: as a link in the build tree, as a copy in an install.
+# spanlab_share(folder) puts a source folder under share/spanlab, by the name that includes give it: as a link in the
+# build tree, and as a copy in an install.
 function(spanlab_share folder)
-  get_filename_component(name "${folder}" NAME)
+  string(REGEX REPLACE "^(common|autograder)/" "" name "${folder}")
   set(source "${PROJECT_SOURCE_DIR}/${folder}")
-  file(MAKE_DIRECTORY "${PROJECT_BINARY_DIR}/share/spanlab")
+  get_filename_component(parent "share/spanlab/${name}" DIRECTORY)
+  file(MAKE_DIRECTORY "${PROJECT_BINARY_DIR}/${parent}")
   file(CREATE_LINK "${source}" "${PROJECT_BINARY_DIR}/share/spanlab/${name}" SYMBOLIC)
   if(EXISTS "${source}") # a students' copy has no solutions
-    install(DIRECTORY "${source}" DESTINATION share/spanlab PATTERN tests EXCLUDE PATTERN CMakeLists.txt EXCLUDE)
+    install(DIRECTORY "${source}" DESTINATION "${parent}" PATTERN tests EXCLUDE PATTERN CMakeLists.txt EXCLUDE)
   endif()
 endfunction()
 

@@ -35,10 +35,10 @@ configure() {
 }
 
 compile() {
-  local target=kit show=(quietly)
-  if [[ $1 == tests ]]; then target=all; fi
+  local target=$1 what="the kit" show=(quietly)
+  if [[ $target == all ]]; then what="the kit and its tests"; fi
   [[ $(ninja -C "$build" -n "$target" 2>&1) != *"no work to do"* ]] || return 0
-  say "building the $1. The first time takes a few minutes."
+  say "building $what. The first time takes a few minutes."
   if [[ -t 2 ]]; then show=(); fi
   "${show[@]}" cmake --build "$build" --target "$target" || give_up "the build failed."
 }
@@ -50,7 +50,7 @@ is_configured_for() {
     [[ $route == system || -d ${environment:?} ]]
 }
 
-# prepare kit|tests: leaves the program built, and its tools on PATH.
+# prepare kit|tests TARGET: leaves the target built, and its tools on PATH.
 prepare() {
   mkdir -p "$build" 2>/dev/null || true
   [[ -w $build ]] || fail "cannot write to $build. Copy the kit to a folder of your own."
@@ -64,6 +64,6 @@ prepare() {
   else
     configure "$1"
   fi
-  compile "$1"
+  compile "$2"
   exec 9>&-
 }

@@ -54,8 +54,8 @@ DeviceBuffer::DeviceBuffer(std::size_t bytes) : size_(bytes) {
   memory_.reset(memory);
 }
 
-DeviceBuffer::DeviceBuffer(std::span<const std::byte> contents) : DeviceBuffer(contents.size()) {
-  if (size_ > 0) check(cudaMemcpy(data(), contents.data(), size_, cudaMemcpyHostToDevice));
+void DeviceBuffer::upload(std::span<const std::byte> from) const {
+  if (size_ > 0) check(cudaMemcpy(data(), from.data(), size_, cudaMemcpyHostToDevice));
 }
 
 void DeviceBuffer::poison() const {

@@ -30,8 +30,6 @@ std::size_t free_device_bytes();
 class DeviceBuffer {
  public:
   explicit DeviceBuffer(std::size_t bytes);
-  /// A copy of host memory.
-  explicit DeviceBuffer(std::span<const std::byte> contents);
 
   [[nodiscard]] void* data() const { return memory_.get(); }
   [[nodiscard]] std::size_t size() const { return size_; }
@@ -40,7 +38,8 @@ class DeviceBuffer {
   void poison() const;
   /// What timing::digest() gives for the same bytes. Waits for the device.
   [[nodiscard]] std::uint64_t digest() const;
-  /// `to` must be as long as the buffer.
+  /// The host's side of these two must be as long as the buffer.
+  void upload(std::span<const std::byte> from) const;
   void download(std::span<std::byte> to) const;
 
  private:

@@ -6,7 +6,7 @@
 namespace spanlab::timing {
 namespace {
 
-constexpr unsigned block_threads = 256;
+constexpr unsigned block_threads = 512;
 
 /// Lengths are in 16-byte vectors.
 struct Streams {
@@ -29,7 +29,7 @@ __global__ void __launch_bounds__(block_threads) move_vectors(Streams streams) {
 #pragma unroll
     for (unsigned item = 0; item < items; ++item) {
       const std::size_t i = first + item * block_threads;
-      values[item] = i < streams.in_length ? __ldg(streams.in + i) : uint4{};
+      values[item] = i < streams.in_length ? streams.in[i] : uint4{};
     }
 #pragma unroll
     for (unsigned item = 0; item < items; ++item) {

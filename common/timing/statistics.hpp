@@ -19,8 +19,8 @@ Summary summarise(std::span<const double> samples_us);
 
 struct StopRule {
   std::size_t fewest_samples = 3;  ///< even for a call that takes seconds
-  std::size_t fewest_when_quiet = 15;
-  std::size_t most_samples = 101;
+  std::size_t fewest_when_quiet = 16;
+  std::size_t most_samples = 96;  ///< a multiple of 16, for the launch cycle that timer.cu describes
   double quiet_spread = 0.01;
   std::chrono::duration<double> time_limit{0.25};
 

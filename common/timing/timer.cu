@@ -18,6 +18,10 @@ constexpr unsigned expiries_to_give_up = 2;
 /// The L2 cache is not strictly least-recently-used, so reading its size once does not evict everything.
 constexpr std::size_t eviction_factor = 3;
 
+/// On an H100 a short time varies by 1 us with the number of launches so far, in a cycle this long. An extra launch in
+/// each cycle of samples makes any 16 of them meet every phase equally often, whatever the workload launches.
+constexpr std::size_t launch_cycle = 4;
+
 struct GateFlags {
   int released;
   int expired;
@@ -32,6 +36,8 @@ __global__ void wait_for_release(volatile GateFlags* flags) {
     }
   }
 }
+
+__global__ void do_nothing() {}
 
 /// Holds the default stream with a kernel that watches a flag in host memory.
 class Gate {
@@ -104,8 +110,11 @@ struct Timer::Instruments {
   Event stop;
   DeviceBuffer eviction{eviction_factor * device_attribute(cudaDevAttrL2CacheSize)};
 
+  std::size_t samples_taken = 0;
+
   Sample sample(const Workload& workload, bool held) {
     workload.reset();
+    if (++samples_taken % launch_cycle == 0) do_nothing<<<1, 1>>>();
     // Reading leaves clean lines. Writing would leave dirty ones, for the timed work to write back.
     enqueue_read(eviction);
     // Unheld, the host must not get a head start while the GPU is still evicting.

@@ -1,0 +1,62 @@
+#include "gpu/plan.hpp"
+
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+
+#include "gpu/trial.hpp"
+
+namespace spanlab::gpu {
+namespace {
+
+using testing::ElementsAre;
+
+course::Assignment demo() {
+  const course::SizeCap cap{.who = {"slow"}, .inputs = {"giant"}, .size = 2048, .why = "one thread"};
+  return {.tasks = {{.name = "slow", .operators = {"affine", "add"}}, {.name = "tuned", .points = {.speed = 4}}},
+          .benches = {{.inputs = {"giant"},
+                       .operators = {"add", "add64"},
+                       .sizes = {1024, 4096, 65'536},
+                       .scored = course::SpeedScale{},
+                       .caps = {cap}},
+                      {.tasks = {"tuned"}, .inputs = {"even"}, .sizes = {64}, .parameters = {{"repeats", 8}}}}};
+}
+
+/// A star marks the points that are scored.
+std::vector<std::string> planned(std::size_t task, const Sweep& sweep) {
+  const course::Assignment assignment = demo();
+  std::vector<std::string> names;
+  for (const Point& point : plan_points(assignment, assignment.tasks[task], sweep)) {
+    names.push_back(point.name + (point.scored ? "*" : "") + (point.note.empty() ? "" : ", " + point.note));
+  }
+  return names;
+}
+
+TEST(Plan, ACapReplacesEveryLargerSizeAndSaysWhy) {
+  EXPECT_THAT(planned(0, {}), ElementsAre("giant/add/n=1024", "giant/add/n=2048, capped at this size: one thread",
+                                          "giant/add64/n=1024", "giant/add64/n=2048, capped at this size: one thread"));
+}
+
+TEST(Plan, ACheckRunsARaggedSizeAndScoresTheLargest) {
+  EXPECT_THAT(planned(1, {.sizes = Sweep::Sizes::largest}),
+              ElementsAre("giant/add/n=1061", "giant/add/n=65536*", "even/repeats=8/n=38", "even/repeats=8/n=64"));
+}
+
+TEST(Plan, OneSizeReplacesTheManifests) {
+  EXPECT_THAT(planned(1, {.only_size = 7}), ElementsAre("giant/add/n=7", "giant/add64/n=7", "even/repeats=8/n=7"));
+}
+
+TEST(Plan, ATimedBuildHasTheOperatorsOfItsBenchesToo) {
+  const course::Assignment assignment = demo();
+  EXPECT_THAT(operators_with_benches(assignment, assignment.tasks[0]), ElementsAre("affine", "add", "add64"));
+}
+
+TEST(SpeedPoints, RiseWithoutAStepBetweenTheEndsOfTheScale) {
+  const course::SpeedScale scale{0.25, 0.85};
+  EXPECT_EQ(share_of_points(scale, 0.1), 0);
+  EXPECT_NEAR(share_of_points(scale, 0.26), 0.0167, 1e-4);
+  EXPECT_NEAR(share_of_points(scale, 0.70), 0.75, 1e-9);
+  EXPECT_EQ(share_of_points(scale, 1.05), 1);
+}
+
+}  // namespace
+}  // namespace spanlab::gpu

@@ -1,0 +1,170 @@
+// The commands and programs that are meant for a GPU. Those tests that need one are skipped without.
+#include "gpu/programs.hpp"
+
+#include <fmt/core.h>
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+
+#include "gpu/choice.hpp"
+#include "gpu/measure.hpp"
+#include "judge/verdict.hpp"
+#include "process/child.hpp"
+#include "process/files.hpp"
+#include "result/json.hpp"
+
+namespace spanlab::gpu {
+namespace {
+
+using result::Kind;
+using result::Status;
+using testing::AllOf;
+using testing::HasSubstr;
+using Words = std::vector<std::string>;
+
+process::Exit run(const std::filesystem::path& program, const Words& arguments, const Words& environment = {}) {
+  return process::run({.program = program,
+                       .arguments = arguments,
+                       .folder = build::find_kit().share(),
+                       .environment = environment,
+                       .inherit_environment = true,
+                       .limits = process::limits::compiler});
+}
+
+process::Exit spanlab(const Words& arguments, const Words& environment = {}) {
+  return run(build::find_kit().prefix / "bin/spanlab", arguments, environment);
+}
+
+Words mock_driver(const std::string& card) {
+  return {"LD_LIBRARY_PATH=" + std::filesystem::path(SPANLAB_MOCK_DRIVER).parent_path().string(),
+          "MOCK_DRIVER=" + card};
+}
+
+const Words one_case = {"check", "scan/hillis_steele", "--from", "solutions", "--case", "uniform/n=4", "--json"};
+
+TEST(UnusableCard, IsExplainedByCheckAndDoctorAndIsAnErrorOnlyIfDemanded) {
+  const Words old_driver = mock_driver("0 11080 86");
+  const process::Exit automatic = spanlab(one_case, old_driver);
+  EXPECT_EQ(automatic.code, 0) << automatic.errors;
+  EXPECT_THAT(automatic.errors, HasSubstr("Update the driver"));
+  EXPECT_FALSE(result::from_json(automatic.output).gpu.has_value());
+
+  Words demanded = one_case;
+  demanded.insert(demanded.end(), {"--gpu", "on"});
+  const process::Exit refused = spanlab(demanded, old_driver);
+  EXPECT_EQ(refused.code, 3);
+  EXPECT_THAT(refused.errors, HasSubstr("Update the driver"));
+
+  demanded.back() = "off";
+  EXPECT_EQ(spanlab(demanded, old_driver).errors, "");
+
+  const process::Exit doctor = spanlab({"doctor"}, mock_driver("0 13000 61"));
+  EXPECT_EQ(doctor.code, 3);
+  EXPECT_THAT(doctor.output, AllOf(HasSubstr("a kernel compiles and runs"), HasSubstr("sm_61")));
+}
+
+TEST(Bench, WithoutAGpuCountsTheSmallSizesAndGivesNoTime) {
+  const process::Exit exit = spanlab({"bench", "scan/hillis_steele", "--from", "solutions", "--gpu", "off", "--json"});
+  ASSERT_EQ(exit.code, 0) << exit.output << exit.errors;
+  const result::TaskResult task = result::from_json(exit.output).tasks.at(0);
+  EXPECT_EQ(task.costs.at(0).case_name, "uniform/add/n=4096");
+  EXPECT_EQ(task.costs.at(0).counts.work, 11 * 4096 + 1);  // n - 2^level at each of 12 levels
+  EXPECT_EQ(task.timings.back().case_name, "uniform/add_float/n=268435456");
+  for (const result::Timing& timing : task.timings) EXPECT_FALSE(timing.measured_us || timing.predicted_us);
+  EXPECT_EQ(spanlab({"bench", "scan", "--size", "0"}).code, 2);
+}
+
+TEST(TaskTests, PassAReferenceAndFailASkeleton) {
+  const std::filesystem::path program = build::find_kit().prefix / "autograder/task_tests/task_tests";
+  const Words filter = {"--gtest_filter=scan/hillis_steele.interval/n=33"};
+  EXPECT_THAT(run(program, filter, {"SPANLAB_FROM=solutions"}).output, HasSubstr("[  PASSED  ] 1 test"));
+  EXPECT_THAT(run(program, filter).output, AllOf(HasSubstr("not attempted"), HasSubstr("1 FAILED TEST")));
+}
+
+TEST(OneProcessTest, BuildsForTheOldestCardAndIsSkippedWithoutOne) {
+  const process::Exit built = spanlab({"gtest", "scan/single_pass", "--from", "solutions", "--arch", "75"});
+  ASSERT_EQ(built.code, 0) << built.errors;
+  const std::string program = built.output.substr(0, built.output.find('\n'));
+  EXPECT_THAT(run(program, {}, {"CUDA_VISIBLE_DEVICES="}).output,
+              AllOf(HasSubstr("[  SKIPPED ] scan/single_pass.interval/n=3"), HasSubstr("[  PASSED  ] 0 tests")));
+}
+
+/// A right scan, with a habit.
+std::string scan_that(const std::string& habit) {
+  return fmt::format(R"(
+__global__ void spin(long long cycles) {{
+  for (const long long end = clock64() + cycles; clock64() < end;) {{}}
+}}
+template <class T, class Op>
+__global__ void walk(const T* in, T* out, std::size_t n, Op op, T sum) {{
+  for (std::size_t i = 0; i < n; ++i) out[i] = sum = op(sum, in[i]);
+}}
+namespace scan {{
+template <class T, class Op>
+void hillis_steele(const T* in, T* out, std::size_t n, Op op, T identity, spanlab::Workspace& workspace) {{
+  static int calls = 0;
+  ++calls;
+  {};
+  walk<<<1, 1>>>(in, out, n, op, identity);
+}}
+}})",
+                     habit);
+}
+
+class OnAGpu : public testing::Test {
+ protected:
+  void SetUp() override {
+    if (!search_.gpu) GTEST_SKIP() << search_.explanation;
+  }
+
+  std::vector<result::TaskResult> measure_scans(const Words& habits) {
+    course::Assignment assignment = course::load_assignment(builder_.kit().share() / "assignments/scan");
+    assignment.benches = {{.inputs = {"uniform"}, .operators = {"add"}, .sizes = {64}}};
+    assignment.tasks[0].operators = {"add"};
+    std::vector<judge::Submission> submissions;
+    result::Result result;
+    for (const std::string& habit : habits) {
+      submissions.push_back({&assignment, assignment.tasks.data(), "", scan_that(habit)});
+      judge::settle(result.tasks.emplace_back(judge::blank_result(submissions.back())));
+    }
+    measure(builder_, *search_.gpu, submissions, {.patience = process::Seconds{8}}, result);
+    return result.tasks;
+  }
+
+ private:
+  build::Builder builder_;
+  timing::GpuSearch search_ = search_gpu(builder_.toolchain());
+};
+
+TEST_F(OnAGpu, OnlyACallThatNeitherWaitsNorAllocatesIsHeld) {
+  const auto tasks =
+      measure_scans({"workspace.alloc<T>(n)", "cudaDeviceSynchronize()", "T* leaked; cudaMalloc(&leaked, 8)",
+                     "for (int i = 0; i < 5000; ++i) spin<<<1, 1>>>(0)"});
+  for (std::size_t i = 0; i < tasks.size(); ++i) {
+    ASSERT_EQ(tasks[i].status, Status::passed) << i;
+    const result::Timing& timing = tasks[i].timings.at(0);
+    EXPECT_EQ(timing.held, i == 0) << i;
+    EXPECT_TRUE(timing.measured_us && timing.floor_us) << timing.note;
+    EXPECT_EQ(timing.peers.size(), 1U) << timing.note;
+  }
+}
+
+TEST_F(OnAGpu, WorkOnANonBlockingStreamIsTimedToo) {
+  const auto tasks =
+      measure_scans({"cudaStream_t side; cudaStreamCreateWithFlags(&side, cudaStreamNonBlocking);"
+                     "spin<<<1, 1, 0, side>>>(5'000'000); cudaStreamDestroy(side)"});
+  EXPECT_GT(tasks[0].timings.at(0).measured_us, 1000);  // no clock runs at 5 GHz
+}
+
+TEST_F(OnAGpu, AFaultInATimedRunFailsThatTaskAlone) {
+  const auto tasks = measure_scans({"if (calls > 2) return", "cudaMemsetAsync(const_cast<T*>(in), 0, 1)",
+                                    "spin<<<1, 2048>>>(0)", "out = nullptr", "spin<<<1, 1>>>(1LL << 60)", ""});
+  const Kind expected[] = {Kind::wrong_result, Kind::wrong_result, Kind::launch, Kind::crash, Kind::hang};
+  for (std::size_t i = 0; i < std::size(expected); ++i) {
+    EXPECT_EQ(tasks[i].status, Status::failed) << i;
+    EXPECT_EQ(tasks[i].findings.at(0).kind, expected[i]) << tasks[i].findings[0].message;
+  }
+  EXPECT_EQ(tasks.back().status, Status::passed);
+}
+
+}  // namespace
+}  // namespace spanlab::gpu
