@@ -21,3 +21,10 @@ set_source_files_properties(doctor_command.cpp PROPERTIES COMPILE_DEFINITIONS SP
 set_source_files_properties(test_command.cpp PROPERTIES COMPILE_DEFINITIONS SPANLAB_CTEST="${CMAKE_CTEST_COMMAND}")
 add_dependencies(spanlab spanlab_harness)
 spanlab_ship(spanlab bin)
+
+spanlab_test(check LABEL slow
+  SOURCES tests/assignments_test.cpp tests/check_command_test.cpp tests/handout.cpp tests/program.cpp tests/variant.cpp
+  LINK spanlab_build spanlab_course spanlab_report)
+if(TARGET check_test)
+  add_dependencies(check_test kit)
+endif()

@@ -12,3 +12,5 @@ target_include_directories(spanlab_harness SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_
 spanlab_ship(spanlab_harness lib)
 
 spanlab_library(emulated_program SOURCES emulated_program.cpp host_death.cpp host_lines.cpp LINK spanlab_build spanlab_wire)
+
+spanlab_test(verdict SOURCES tests/verdict_test.cpp LINK spanlab_judge)

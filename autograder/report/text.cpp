@@ -69,7 +69,7 @@ std::string wrapped(std::string_view text, std::size_t indent) {
   std::string lines;
   while (!text.empty()) {
     std::size_t end = std::min(text.find('\n'), text.size());
-    if (const std::size_t space = text.rfind(' ', room); end > room && space != std::string_view::npos) end = space;
+    if (end > room) end = std::min({end, text.rfind(' ', room), text.find(' ', room)});
     lines += fmt::format("{:{}}{}\n", "", indent, text.substr(0, end));
     text.remove_prefix(std::min(end + 1, text.size()));
   }

@@ -1,0 +1,153 @@
+/// @file
+/// Proves every assignment of the kit, which it finds by itself: references, skeletons, variants and handouts.
+#include <fmt/core.h>
+#include <gmock/gmock.h>
+
+#include <algorithm>
+
+#include "cli/tests/handout.hpp"
+#include "cli/tests/program.hpp"
+#include "cli/tests/variant.hpp"
+#include "report/terminal.hpp"
+
+namespace spanlab::cli::testing {
+namespace {
+
+namespace fs = std::filesystem;
+using result::Severity;
+using result::Status;
+
+/// Printed as its name, which CTest then shows.
+struct File {
+  std::string name;
+  fs::path path;
+
+  friend void PrintTo(const File& file, std::ostream* stream) { *stream << file.name; }
+};
+
+template <class List>
+auto files_of_all(List list) {
+  std::vector<File> files;
+  for (const course::Assignment& assignment : kit_course().assignments) {
+    for (const fs::path& path : list(assignment)) files.push_back({assignment.name + "_" + path.stem().string(), path});
+  }
+  return ::testing::ValuesIn(files);
+}
+
+fs::path solutions_of(const course::Assignment& assignment) {
+  return kit_course().folder / "solutions" / assignment.name;
+}
+
+std::vector<fs::path> task_files(const course::Assignment& assignment, const fs::path& folder) {
+  std::vector<fs::path> paths;
+  for (const course::Task& task : assignment.tasks) {
+    if (task.enabled && fs::exists(folder)) paths.push_back(folder / task.file_name());
+  }
+  return paths;
+}
+
+std::vector<fs::path> references(const course::Assignment& it) { return task_files(it, solutions_of(it)); }
+
+/// Without solutions this is a student's copy, whose skeletons are there to be changed.
+std::vector<fs::path> skeletons(const course::Assignment& it) {
+  return fs::exists(solutions_of(it)) ? task_files(it, it.folder) : std::vector<fs::path>{};
+}
+
+std::vector<fs::path> handouts(const course::Assignment& it) {
+  return fs::exists(solutions_of(it)) ? std::vector{it.folder / "README.md"} : std::vector<fs::path>{};
+}
+
+std::vector<fs::path> variants(const course::Assignment& assignment) {
+  std::vector<fs::path> paths;
+  std::error_code ignored;
+  for (const fs::path& path : fs::directory_iterator(solutions_of(assignment) / "variants", ignored)) {
+    if (path.extension() == ".cuh" || path.extension() == ".edit") paths.push_back(path);
+  }
+  std::ranges::sort(paths);
+  return paths;
+}
+
+result::TaskResult graded(const Variant& variant) {
+  const Desk desk;
+  desk.write(variant.task_id, variant.text);
+  return desk.grade({variant.task_id}).tasks.at(0);
+}
+
+std::string shown(const result::TaskResult& task) { return report::render_task(task, false, {}); }
+
+void expect_passed(const result::TaskResult& task) {
+  EXPECT_EQ(name_of(task.status), "passed") << shown(task);
+  EXPECT_EQ(task.score(), task.max_score());
+  EXPECT_EQ(task.cases_passed, task.cases);
+}
+
+bool is_expected(const result::Finding& finding, const Variant& variant) {
+  const auto is_at_fault = [&](const result::Location& at) {
+    return at.line == variant.fault_line && !at.source.empty();
+  };
+  return finding.severity == Severity::error && std::ranges::count(variant.expected, name_of(finding.kind)) > 0 &&
+         (finding.message + " " + finding.advice).find(variant.says) != std::string::npos &&
+         (variant.fault_line == 0 || std::ranges::any_of(finding.locations, is_at_fault));
+}
+
+class Reference : public ::testing::TestWithParam<File> {};
+class Skeleton : public ::testing::TestWithParam<File> {};
+class SampleSubmission : public ::testing::TestWithParam<File> {};
+class Handout : public ::testing::TestWithParam<File> {};
+
+TEST_P(Reference, PassesWithNoErrorOrWarning) {
+  const result::TaskResult task = graded(read_variant(GetParam().path));
+  expect_passed(task);
+  EXPECT_THAT(task.findings, ::testing::Each(::testing::Field(&result::Finding::severity, Severity::note)))
+      << shown(task);
+}
+
+TEST_P(Skeleton, StatesItsContractAndIsNotAttempted) {
+  const Variant skeleton = read_variant(GetParam().path);
+  for (const course::Bound& bound : kit_course().select({skeleton.task_id}).at(0).task->contract) {
+    EXPECT_THAT(skeleton.text, ::testing::HasSubstr(bound.formula.text()));
+  }
+  const result::TaskResult task = graded(skeleton);
+  EXPECT_EQ(name_of(task.status), "not_attempted");
+  EXPECT_EQ(shown(task), "");
+  EXPECT_EQ(task.score(), 0);
+}
+
+TEST_P(SampleSubmission, GetsItsVerdict) {
+  const Variant variant = read_variant(GetParam().path);
+  const result::TaskResult task = graded(variant);
+  if (variant.expected.front() == "passed") {
+    expect_passed(task);
+    return;
+  }
+  const auto found = std::ranges::find_if(task.findings, [&](const auto& it) { return is_expected(it, variant); });
+  ASSERT_NE(found, task.findings.end()) << "FAULT is on line " << variant.fault_line << "\n" << shown(task);
+  if (found->kind == result::Kind::unsupported) {
+    EXPECT_EQ(task.status, Status::needs_review);
+    EXPECT_EQ(task.score(), std::nullopt);
+  } else {
+    EXPECT_EQ(task.status, Status::failed);
+    EXPECT_EQ(task.score(), found->kind == result::Kind::contract ? task.max_points.correct : 0) << shown(task);
+  }
+}
+
+TEST_P(Handout, IsFresh) {
+  const fs::path& file = GetParam().path;
+  const auto assignment = std::ranges::find(kit_course().assignments, file.parent_path(), &course::Assignment::folder);
+  const std::string fresh = refreshed_handout(process::read_file(file), *assignment, solutions_of(*assignment));
+  if (process::environment_variable("SPANLAB_REFRESH")) process::write_file(file, fresh);
+  EXPECT_EQ(process::read_file(file), fresh) << "Run this test with SPANLAB_REFRESH=1 to write the handout anew.";
+}
+
+const auto file_name = [](const ::testing::TestParamInfo<File>& file) { return file.param.name; };
+INSTANTIATE_TEST_SUITE_P(Course, Reference, files_of_all(references), file_name);
+INSTANTIATE_TEST_SUITE_P(Course, Skeleton, files_of_all(skeletons), file_name);
+INSTANTIATE_TEST_SUITE_P(Course, SampleSubmission, files_of_all(variants), file_name);
+INSTANTIATE_TEST_SUITE_P(Course, Handout, files_of_all(handouts), file_name);
+GTEST_ALLOW_UNINSTANTIATED_PARAMETERIZED_TEST(Reference);
+GTEST_ALLOW_UNINSTANTIATED_PARAMETERIZED_TEST(Skeleton);
+GTEST_ALLOW_UNINSTANTIATED_PARAMETERIZED_TEST(SampleSubmission);
+GTEST_ALLOW_UNINSTANTIATED_PARAMETERIZED_TEST(Handout);
+
+}  // namespace
+}  // namespace spanlab::cli::testing

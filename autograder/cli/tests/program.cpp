@@ -1,0 +1,42 @@
+#include "cli/tests/program.hpp"
+
+#include <stdexcept>
+
+#include "build/kit.hpp"
+#include "result/json.hpp"
+
+namespace spanlab::cli::testing {
+
+const course::Course& kit_course() {
+  static const course::Course course = course::load_course(build::find_kit().share());
+  return course;
+}
+
+process::Exit run_spanlab(const std::vector<std::string>& arguments, const std::filesystem::path& folder) {
+  const std::filesystem::path prefix = build::find_kit().prefix;
+  const std::string cache = process::environment_variable("SPANLAB_CACHE").value_or(prefix / "test-cache");
+  return process::run({.program = prefix / "bin/spanlab",
+                       .arguments = arguments,
+                       .folder = folder,
+                       .environment = {"SPANLAB_CACHE=" + cache},
+                       .inherit_environment = true,
+                       .limits = process::limits::none});
+}
+
+void Desk::write(const std::string& task_id, const std::string& text) const {
+  process::write_file(path() / "mine" / (task_id + ".cuh"), text);
+}
+
+process::Exit Desk::check(std::vector<std::string> arguments) const {
+  arguments.insert(arguments.begin(), {"check", "--from", "mine", "--gpu", "off"});
+  return run_spanlab(arguments, path());
+}
+
+result::Result Desk::grade(std::vector<std::string> arguments) const {
+  arguments.emplace_back("--json");
+  const process::Exit exit = check(std::move(arguments));
+  if (exit.output.empty()) throw std::runtime_error("spanlab " + process::describe(exit) + ": " + exit.errors);
+  return result::from_json(exit.output);
+}
+
+}  // namespace spanlab::cli::testing
