@@ -5,3 +5,5 @@ spanlab_library(compute
 target_link_libraries(spanlab_compute PRIVATE spanlab_vectorised)
 # A GPU has no floating-point traps, and the chance of one would keep branches in the loops over lanes.
 target_compile_options(spanlab_compute PRIVATE -fno-trapping-math)
+
+spanlab_test(compute SOURCES tests/contract_test.cpp LINK spanlab_compute)

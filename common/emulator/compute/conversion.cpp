@@ -46,7 +46,19 @@ Results real_to_integer(const Operands& in, Options options) {
   return options.source_type == Type::f64 || bits == 64 ? value_of(std::uint64_t{1} << (bits - 1), options.type) : 0;
 }
 
-Results real_to_real(const Operands& in, Options options) { return write_real(read_real(in.a, options), options); }
+/// A conversion to or from f64 passes a NaN on, made quiet, where the others give the canonical one.
+Results real_to_real(const Operands& in, Options options) {
+  const double value = read_real(in.a, options);
+  const bool keeps_payload = options.type == Type::f64 || options.source_type == Type::f64;
+  if (!std::isnan(value) || options.saturate || !keeps_payload) return write_real(value, options);
+  const bool was_flushed = options.flush && options.source_type == Type::f32;
+  return quiet_nan_bits(was_flushed ? real_value(canonical_nan32, Type::f32) : value, options.type);
+}
+
+/// bf16 is the upper half of f32, so these two conversions leave even a NaN as it is.
+Results copy_to_f32(const Operands& in, Options options) {
+  return (options.source_type == Type::bf16 ? in.a << 16 : in.a) & low_bits(32);
+}
 
 Results reals_to_pair(const Operands& in, Options options) {
   return real_to_real({in.a}, options).first << 16 | real_to_real({in.b}, options).first;
@@ -150,6 +162,10 @@ void take_options(Decoder& decoder) {
 }
 
 Handler general_handler(Options options) {
+  const bool changes_value = options.flush || options.saturate || options.variant == to_whole_number;
+  if (options.type == Type::f32 && !changes_value && TypeSet{Type::f32, Type::bf16}.contains(options.source_type)) {
+    return one_by_one<copy_to_f32>;
+  }
   if (ptx::is_float(options.source_type)) {
     return ptx::is_float(options.type) ? one_by_one<real_to_real> : one_by_one<real_to_integer>;
   }

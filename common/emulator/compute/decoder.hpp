@@ -82,7 +82,7 @@ class Decoder {
   [[noreturn]] void refuse() const;
   [[noreturn]] void fail(const std::string& problem) const;
 
-  Options options;
+  Options options{};
 
  private:
   const ptx::Instruction& instruction_;

@@ -25,7 +25,7 @@ struct Options {
   ptx::Type type = ptx::Type::b32;
   ptx::Type source_type = ptx::Type::b32;  ///< where an instruction names two
   std::uint8_t variant = 0;                ///< the instruction's own choice: a comparison, a mode, a truth table
-  Rounding rounding : 2 = Rounding::nearest;
+  Rounding rounding : 2;
   bool flush : 1 = false;         ///< .ftz
   bool saturate : 1 = false;      ///< .sat
   bool rectify : 1 = false;       ///< .relu
@@ -65,6 +65,21 @@ class Source<bool> {
 
  private:
   LaneMask lanes_;
+};
+
+/// A 32-bit source that is the same in all lanes, as an immediate is.
+struct Uniform {
+  std::uint32_t value;
+};
+
+template <>
+class Source<Uniform> {
+ public:
+  Source(const Registers& registers, Slot slot) : value_{*registers.row<std::uint32_t>(slot)} {}
+  Uniform operator[](unsigned) const { return value_; }
+
+ private:
+  Uniform value_;
 };
 
 template <class T>

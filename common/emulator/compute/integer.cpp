@@ -42,7 +42,7 @@ std::uint32_t multiply_high_word(T a, T b) {
   return static_cast<std::uint32_t>(multiply_wide(a, b) >> width<T>);
 }
 
-/// The ISA leaves division by zero to the machine. These are the H100's results.
+/// The ISA leaves division by zero to the machine. These are the results recorded on sm_90.
 template <class T>
 Cell<T> divide(T a, T b) {
   if (b == 0) return ~Cell<T>{0};

@@ -86,12 +86,32 @@ Cell<T> shift_right(T a, std::uint32_t count) {
   }
 }
 
+// Most counts are constants inside the width. One count for a whole vector, and no clamp, halve the work.
+template <class T>
+T shift_left_by(T a, Uniform count) {
+  return a << count.value;
+}
+
+template <class T>
+Cell<T> shift_right_by(T a, Uniform count) {
+  return static_cast<Cell<T>>(a >> count.value);
+}
+
+Handler shift_handler(Type type, bool left, bool by_constant) {
+  if (left) {
+    return by_row_width(type,
+                        [&]<class T>(T) { return by_constant ? lanewise<shift_left_by<T>> : lanewise<shift_left<T>>; });
+  }
+  return by_integer_type(
+      type, [&]<class T>(T) { return by_constant ? lanewise<shift_right_by<T>> : lanewise<shift_right<T>>; });
+}
+
 Computation decode_shift(Decoder& decoder) {
   const bool left = decoder.opcode() == "shl";
   const Type type = decoder.take_type(left ? bit_types : bit_types | integer_types);
-  const Handler handler = left ? by_row_width(type, []<class T>(T) { return lanewise<shift_left<T>>; })
-                               : by_integer_type(type, []<class T>(T) { return lanewise<shift_right<T>>; });
-  return steered(second_steers, decoder.bind(handler, type, {type, Type::u32}));
+  const ptx::Operand& count = decoder.operand(2);
+  const bool by_constant = count.kind == ptx::Operand::Kind::integer && count.value < bits_in(type);
+  return steered(second_steers, decoder.bind(shift_handler(type, left, by_constant), type, {type, Type::u32}));
 }
 
 template <bool left, bool clamps>

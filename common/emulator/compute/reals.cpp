@@ -17,6 +17,7 @@ struct HalfFormat {
 
 constexpr HalfFormat ieee_half{10, -14, 0x7c00};
 constexpr HalfFormat brain_half{7, -126, 0x7f80};
+constexpr int double_fraction_bits = std::numeric_limits<double>::digits - 1;
 constexpr std::uint64_t half_sign = 0x8000;
 constexpr std::uint64_t canonical_nan16 = 0x7fff;
 
@@ -39,7 +40,6 @@ double half_value(std::uint64_t bits, const HalfFormat& format) {
   double value = std::ldexp(exponent == 0 ? fraction : leading_one + fraction,
                             format.least_exponent + std::max(exponent - 1, 0) - format.fraction_bits);
   if (magnitude >= format.infinity) {
-    constexpr int double_fraction_bits = std::numeric_limits<double>::digits - 1;
     constexpr auto double_infinity = std::bit_cast<std::uint64_t>(std::numeric_limits<double>::infinity());
     value = std::bit_cast<double>(double_infinity | fraction << (double_fraction_bits - format.fraction_bits));
   }
@@ -99,6 +99,15 @@ std::uint64_t real_bits(double value, Options options) {
     value = std::copysign(0.0, value);
   }
   return rounded_bits(value, type, options);
+}
+
+std::uint64_t quiet_nan_bits(double nan, Type type) {
+  const std::uint64_t bits = std::bit_cast<std::uint64_t>(nan) | quiet_bit64;
+  if (type == Type::f64) return bits;
+  const int fraction_bits = type == Type::f32 ? std::numeric_limits<float>::digits - 1 : format_of(type).fraction_bits;
+  const std::uint64_t fraction = bits % (std::uint64_t{1} << double_fraction_bits);
+  const double infinity = std::copysign(std::numeric_limits<double>::infinity(), nan);
+  return rounded_bits(infinity, type, {}) | fraction >> (double_fraction_bits - fraction_bits);
 }
 
 double round_to_odd(double result, double error) {

@@ -37,6 +37,9 @@ double real_value(std::uint64_t bits, ptx::Type type, bool flush = false);
 /// Rounds to Options::type, or to its element, as the host is set to round. Applies .sat, .relu, .satfinite and .ftz.
 std::uint64_t real_bits(double value, Options options);
 
+/// A NaN in another format, with its sign and the leading bits of its payload.
+std::uint64_t quiet_nan_bits(double nan, ptx::Type type);
+
 /// Nudges an inexact result onto the neighbour whose last bit is set. `error` is the true value less `result`. A second
 /// rounding to a narrower format then gives what one rounding of the true value would.
 double round_to_odd(double result, double error);
