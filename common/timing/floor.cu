@@ -64,7 +64,7 @@ void enqueue_read(const DeviceBuffer& buffer) {
   moving<4>(streams, Grid::block_per_tile).run();
 }
 
-Measurement measure_floor(Timer& timer, std::size_t bytes_read, std::size_t bytes_written, Hold hold) {
+Measurement measure_floor(const Timer& timer, std::size_t bytes_read, std::size_t bytes_written, Hold hold) {
   const DeviceBuffer in(whole_vectors(bytes_read));
   const DeviceBuffer out(whole_vectors(bytes_written));
   in.poison();

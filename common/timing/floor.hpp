@@ -10,7 +10,7 @@
 namespace spanlab::timing {
 
 /// The best of several ways to move that many bytes, since none is the fastest on every card and at every size.
-Measurement measure_floor(Timer& timer, std::size_t bytes_read, std::size_t bytes_written, Hold hold);
+Measurement measure_floor(const Timer& timer, std::size_t bytes_read, std::size_t bytes_written, Hold hold);
 
 /// Enqueues a kernel that reads the buffer, and does nothing else.
 void enqueue_read(const DeviceBuffer& buffer);

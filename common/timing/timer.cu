@@ -145,7 +145,7 @@ Timer::Timer(StopRule stop_rule) : instruments_(std::make_unique<Instruments>())
 
 Timer::~Timer() = default;
 
-Measurement Timer::measure(const Workload& workload, Hold hold) {
+Measurement Timer::measure(const Workload& workload, Hold hold) const {
   // The warm-up loads the kernels and sizes the scratch memory. Both wait for the GPU, so it is never held.
   if (!instruments_->sample(workload, false).verified) return {};
 

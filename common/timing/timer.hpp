@@ -37,7 +37,7 @@ class Timer {
   Timer& operator=(const Timer&) = delete;
   ~Timer();
 
-  Measurement measure(const Workload& workload, Hold hold = Hold::if_possible);
+  Measurement measure(const Workload& workload, Hold hold = Hold::if_possible) const;
 
  private:
   struct Instruments;

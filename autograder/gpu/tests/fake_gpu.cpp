@@ -40,7 +40,9 @@ bool spanlab::call_task(const Call& call) {
   static int large_calls = 0;
   const bool is_large = call.scalars[0] >= misbehaves_from;
   const bool skips = is_large && is("works_once") && large_calls++ > 0;
-  if (!skips) copy(call, is("crawls") ? 1e6 : is("forges") ? 0.1 : 2);
+  if (!skips) copy(call, 2);
+  if (is("crawls")) cost_us *= 1e6;
+  if (is("forges")) cost_us /= 20;
   waited = is("waits");
   if (!is_large) return true;
   if (is("wrong")) ++call.buffer<char>(1)[7];
@@ -84,7 +86,7 @@ struct Timer::Instruments {};
 Timer::Timer(StopRule stop_rule) : stop_rule_(stop_rule) {}
 Timer::~Timer() = default;
 
-Measurement Timer::measure(const Workload& workload, Hold hold) {
+Measurement Timer::measure(const Workload& workload, Hold hold) const {
   constexpr double unheld_us = 5;
   for (std::size_t sample = 0; sample < stop_rule_.fewest_samples; ++sample) {
     workload.reset();
@@ -95,7 +97,7 @@ Measurement Timer::measure(const Workload& workload, Hold hold) {
   return {.summary = {.median_us = cost_us + (held ? 0 : unheld_us)}, .held = held, .verified = true};
 }
 
-Measurement measure_floor(Timer& timer, std::size_t bytes_read, std::size_t bytes_written, Hold hold) {
+Measurement measure_floor(const Timer& timer, std::size_t bytes_read, std::size_t bytes_written, Hold hold) {
   const auto move = [&] {
     cost_us = floor_us_per_byte * static_cast<double>(bytes_read + bytes_written);
     waited = false;

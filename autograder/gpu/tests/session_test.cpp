@@ -17,6 +17,7 @@ using testing::Field;
 using testing::HasSubstr;
 
 class Copying : public grading::Grading {
+ public:
   std::vector<grading::Case> cases(const grading::Task&) const override { return {}; }
 
   grading::Instance make(const grading::Spec& spec) const override {
