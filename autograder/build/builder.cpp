@@ -54,13 +54,7 @@ class Job {
  public:
   Job(const Builder& builder, const Sources& sources, Build& build)
       : builder_(builder), toolchain_(builder.toolchain()), sources_(sources), build_(build) {
-    for (const fs::path& file : sources.files) {
-      const fs::path type = file.extension();
-      if (type != ".cu" && type != ".cpp" && type != ".cc" && type != ".cxx" && type != ".c") {
-        throw std::invalid_argument(file.string() + " is not a source file (.cu, .cpp, .cc, .cxx or .c)");
-      }
-      if (!fs::is_regular_file(file)) throw std::invalid_argument("there is no file " + file.string());
-    }
+    if (const auto problem = problem_with(sources)) throw std::invalid_argument(*problem);
   }
 
   [[nodiscard]] Step nvcc_step(const fs::path& source, const Words& flags, Words products) const {
@@ -197,6 +191,23 @@ fs::path stage_refusals(const Cache& cache, const Words& functions) {
 }
 
 }  // namespace
+
+std::optional<std::string> problem_with(const Sources& sources) {
+  std::set<fs::path> seen;
+  for (const fs::path& file : sources.files) {
+    if (!fs::is_regular_file(file)) return "there is no file " + file.string();
+    const fs::path type = file.extension();
+    if (type != ".cu" && type != ".cpp" && type != ".cc" && type != ".cxx" && type != ".c") {
+      return file.string() + " is not a source file (.cu, .cpp, .cc, .cxx or .c)";
+    }
+    if (!seen.insert(fs::canonical(file)).second) return file.string() + " is named twice";
+    // nvcc hands paths to a shell, inside double quotes.
+    if (is_cuda(file) && fs::absolute(file).string().find_first_of("\"$`\\\n") != std::string::npos) {
+      return fmt::format(R"(nvcc cannot compile {}, whose path holds one of " $ ` \)", fs::absolute(file).string());
+    }
+  }
+  return std::nullopt;
+}
 
 Builder::Builder(Kit kit, Toolchain toolchain, Cache cache)
     : kit_(std::move(kit)), toolchain_(std::move(toolchain)), cache_(std::move(cache)) {}

@@ -4,6 +4,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -24,6 +25,9 @@ struct Sources {
   /// Added after the objects. One that is the path of a file, such as a library of the kit, is keyed by its contents.
   std::vector<std::string> link_flags;
 };
+
+/// Why these files cannot even be given to a compiler, if so. A Builder throws that as std::invalid_argument.
+std::optional<std::string> problem_with(const Sources& sources);
 
 struct Build {
   std::filesystem::path output;  ///< in the cache; empty if the build failed

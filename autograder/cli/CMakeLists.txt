@@ -8,6 +8,7 @@ add_executable(spanlab
   gtest_command.cpp
   test_command.cpp
   main.cpp
+  run_command.cpp
   selection.cpp)
 target_link_libraries(spanlab PRIVATE
   CLI11::CLI11
@@ -19,7 +20,10 @@ set_source_files_properties(arguments.cpp PROPERTIES
   COMPILE_OPTIONS -O0) # halves its compile time, and it runs once
 set_source_files_properties(doctor_command.cpp PROPERTIES COMPILE_DEFINITIONS SPANLAB_VERSION="${PROJECT_VERSION}")
 set_source_files_properties(test_command.cpp PROPERTIES COMPILE_DEFINITIONS SPANLAB_CTEST="${CMAKE_CTEST_COMMAND}")
-add_dependencies(spanlab spanlab_harness)
+add_dependencies(spanlab spanlab_harness spanlab_stand_in)
+if(TARGET spanlab-emulator)
+  add_dependencies(spanlab spanlab-emulator)
+endif()
 spanlab_ship(spanlab bin)
 
 spanlab_test(check LABEL slow

@@ -37,7 +37,10 @@ build::Sources sources_of(const RunArguments& arguments) {
 /// The program is the user's own, and may wait for input or use the machine as it likes.
 judge::ProgramOptions options_of(const RunArguments& arguments) {
   return {.arguments = arguments.program_arguments,
-          .watch = {.hazards = !arguments.no_checks, .counts = true, .seed = arguments.seed, .step_limit = arguments.step_limit},
+          .watch = {.hazards = !arguments.no_checks,
+                    .counts = true,
+                    .seed = arguments.seed,
+                    .step_limit = arguments.step_limit},
           .streams = process::Streams::inherited,
           .output_descriptor = arguments.json ? STDERR_FILENO : -1,
           .limits = {.cpu_time = process::Seconds{arguments.host_seconds}},
@@ -53,7 +56,8 @@ ExitStatus run_program(const RunArguments& arguments) {
   const result::ProgramRun run = judge::run_whole_program(build::Builder{}, sources, options_of(arguments));
 
   const std::string subject = sources.files.front().filename().string();
-  fmt::print("{}", arguments.json ? result::to_json(run) : report::render_program_run(subject, run, report::Style::of(stdout)));
+  fmt::print("{}", arguments.json ? result::to_json(run)
+                                  : report::render_program_run(subject, run, report::Style::of(stdout)));
   if (run.status == result::Status::needs_review) return ExitStatus::kit_failed;
   return run.status == result::Status::passed ? ExitStatus::passed : ExitStatus::failed;
 }
@@ -62,18 +66,20 @@ ExitStatus run_program(const RunArguments& arguments) {
 
 Command run_command() {
   const auto arguments = std::make_shared<RunArguments>();
-  return {"run",
-          "Run any CUDA program on the emulator, with findings and counts. Its own arguments follow --",
-          {{"files", "Its .cu, .cpp and .c files", &arguments->files, "FILE", {}, true},
-           {"-I,--include", "Also look for headers here", &arguments->include_folders, "DIR"},
-           {"-D,--define", "Define a macro", &arguments->defines, "NAME[=VALUE]"},
-           {"--no-checks", "Do not look for races or uninitialised values, which is faster", &arguments->no_checks},
-           {"--seed", "Picks the order of warps and blocks (default: 1)", &arguments->seed, "S"},
-           {"--step-limit", "Warp instructions after which it is a hang (default: 2^32; 0: never)", &arguments->step_limit, "N"},
-           {"--host-seconds", "The same for the host code's processor time (default: 60)", &arguments->host_seconds, "N"},
-           {"--json", "Print the result as JSON; the program's output goes to standard error", &arguments->json}},
-          [arguments] { return run_program(*arguments); },
-          &arguments->program_arguments};
+  return {
+      "run",
+      "Run any CUDA program on the emulator, with findings and counts. Its own arguments follow --",
+      {{"files", "Its .cu, .cpp and .c files", &arguments->files, "FILE", {}, true},
+       {"-I,--include", "Also look for headers here", &arguments->include_folders, "DIR"},
+       {"-D,--define", "Define a macro", &arguments->defines, "NAME[=VALUE]"},
+       {"--no-checks", "Do not look for races or uninitialised values, which is faster", &arguments->no_checks},
+       {"--seed", "Picks the order of warps and blocks (default: 1)", &arguments->seed, "S"},
+       {"--step-limit", "Warp instructions after which it is a hang (default: 2^32; 0: never)", &arguments->step_limit,
+        "N"},
+       {"--host-seconds", "The same for the host code's processor time (default: 60)", &arguments->host_seconds, "N"},
+       {"--json", "Print the result as JSON; the program's output goes to standard error", &arguments->json}},
+      [arguments] { return run_program(*arguments); },
+      &arguments->program_arguments};
 }
 
 }  // namespace spanlab::cli

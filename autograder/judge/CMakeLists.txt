@@ -11,6 +11,14 @@ target_include_directories(spanlab_harness PRIVATE "${PROJECT_SOURCE_DIR}/common
 target_include_directories(spanlab_harness SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
 spanlab_ship(spanlab_harness lib)
 
-spanlab_library(emulated_program SOURCES emulated_program.cpp host_death.cpp host_lines.cpp LINK spanlab_build spanlab_wire)
+spanlab_library(emulated_program SOURCES emulated_program.cpp host_death.cpp host_lines.cpp whole_program.cpp
+                LINK spanlab_build spanlab_result spanlab_wire)
 
 spanlab_test(verdict SOURCES tests/verdict_test.cpp LINK spanlab_judge)
+
+spanlab_test(whole_program SOURCES tests/whole_program_test.cpp LINK spanlab_emulated_program spanlab_report LABEL slow)
+if(SPANLAB_TESTS)
+  target_compile_definitions(whole_program_test PRIVATE SPANLAB_SOURCE="${PROJECT_SOURCE_DIR}")
+  target_include_directories(whole_program_test SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
+  add_dependencies(whole_program_test kit)
+endif()

@@ -222,6 +222,8 @@ const process::Exit& EmulatedProgram::wait() {
   return state_->program.wait();
 }
 
+bool EmulatedProgram::was_stopped() { return state_->ask(order::HasStopped{}); }
+
 const std::string& EmulatedProgram::output() const { return state_->program.output(); }
 
 void EmulatedProgram::expect_initialised(emulator::Extent output) { state_->ask(order::ExpectInitialised{output}); }

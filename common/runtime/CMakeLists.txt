@@ -33,7 +33,12 @@ target_include_directories(spanlab_server SYSTEM PUBLIC ${CUDAToolkit_INCLUDE_DI
 
 if(TARGET spanlab_observers)
   target_link_libraries(spanlab_server PUBLIC spanlab_observers spanlab_emulator)
-  add_executable(spanlab-emulator server/main.cpp server/processor_check.cpp)
+  add_executable(spanlab-emulator server/main.cpp)
+  if(SPANLAB_AVX2)
+    target_sources(spanlab-emulator PRIVATE server/processor_check.cpp)
+  endif()
   target_link_libraries(spanlab-emulator PRIVATE spanlab_server)
   spanlab_ship(spanlab-emulator libexec)
 endif()
+
+spanlab_test(wire SOURCES tests/wire_test.cpp LINK spanlab_wire)

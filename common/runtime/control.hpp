@@ -64,6 +64,10 @@ struct Observe {
   using Answer = observers::Observation;
 };
 
+struct HasStopped {
+  using Answer = bool;
+};
+
 struct TraceHostCall {
   using Answer = Backtrace;
   emulator::HostCall call = 0;
@@ -80,6 +84,6 @@ struct DescribeAddress {
 }  // namespace order
 
 using Order = std::variant<order::Begin, order::Place, order::StartCounting, order::ExpectInitialised, order::Read,
-                           order::Observe, order::TraceHostCall, order::DescribeAddress>;
+                           order::Observe, order::HasStopped, order::TraceHostCall, order::DescribeAddress>;
 
 }  // namespace spanlab::runtime

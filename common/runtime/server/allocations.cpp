@@ -3,9 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
 #include <functional>
-#include <random>
 
 #include "runtime/limits.hpp"
 
@@ -23,16 +21,6 @@ const typename Map::mapped_type* holder_of(const Map& ranges, Address address, S
   if (entry == ranges.begin()) return nullptr;
   --entry;
   return address - entry->first < std::invoke(size_of, entry->second) ? &entry->second : nullptr;
-}
-
-/// No value of it is likely to be right by luck, yet one seed gives one verdict.
-void fill_with_garbage(std::span<std::byte> bytes) {
-  std::minstd_rand random(static_cast<unsigned>(bytes.size()) + 1);
-  std::array<std::byte, 1021> pattern;
-  for (std::byte& each : pattern) each = static_cast<std::byte>(random() | 0x82U);
-  for (std::size_t at = 0; at < bytes.size(); at += pattern.size()) {
-    std::memcpy(bytes.data() + at, pattern.data(), std::min(pattern.size(), bytes.size() - at));
-  }
 }
 
 }  // namespace
@@ -56,7 +44,7 @@ void Allocations::check_room(std::size_t bytes) {
 
 Placement Allocations::add(Allocation allocation, const emulator::AllocationInfo& info) {
   const std::optional<Address> address = context_.device().allocate(allocation.bytes, info);
-  if (!address) context_.refuse("this many allocations");
+  if (!address) context_.refuse(fmt::format("an allocation of {} bytes", allocation.bytes));
   const Placement placement{*address, allocation.bytes, allocation.pages ? allocation.pages->offset() : 0};
   used_ += allocation.bytes;
   live_.emplace(*address, std::move(allocation));
@@ -176,12 +164,8 @@ Address Allocations::serve(const order::Place& order) {
   const Address address = add({order.bytes, Memory::device, Owner::grader, order.name},
                               {.name = order.name, .element_bytes = order.element_bytes, .read_only = order.is_input})
                               .address;
-  const std::span<std::byte> storage = context_.device().peek(address, order.bytes);
-  if (order.is_input) {
-    std::ranges::copy(order.contents, storage.begin());
-  } else {
-    fill_with_garbage(storage);
-  }
+  context_.device().copy_in(address, order.contents, {});
+  context_.device().host_waits_for_all();
   return address;
 }
 

@@ -43,8 +43,8 @@ void Context::enter_call(Backtrace frames) {
 
 emulator::HostCall Context::host_call() {
   if (const auto known = host_calls_.find(frames_); known != host_calls_.end()) return known->second;
-  if (backtraces_.size() == most_host_calls) return 0;
   const auto call = static_cast<emulator::HostCall>(backtraces_.size() + 1);
+  if (call > most_host_calls) return call;
   backtraces_.push_back(&host_calls_.emplace(frames_, call).first->first);
   return call;
 }

@@ -96,6 +96,7 @@ bool Server::answer_call(Bytes message, Channel& program) {
                          "That is a limit of the emulator, and says nothing against the program."));
   } catch (const ProgramStopped&) {  // NOLINT(bugprone-empty-catch): its finding has been reported
   }
+  has_stopped_ = true;
   program.compose(Status{.stop = true, .printed = context_.take_printed() + context_.device().take_output()});
   return false;
 }

@@ -30,6 +30,7 @@ class Server {
   Nothing serve(const order::ExpectInitialised& order);
   Bytes serve(const order::Read& order);
   observers::Observation serve(const order::Observe& order);
+  [[nodiscard]] bool serve(const order::HasStopped&) const { return has_stopped_; }
   Backtrace serve(const order::TraceHostCall& order);
 
   Context context_;
@@ -37,6 +38,7 @@ class Server {
   Allocations allocations_;
   Transfers transfers_{context_, streams_, allocations_};
   Kernels kernels_;
+  bool has_stopped_ = false;
 };
 
 }  // namespace spanlab::runtime

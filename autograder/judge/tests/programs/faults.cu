@@ -1,0 +1,194 @@
+// Mistakes that the runtime must find, and things that it must refuse. A comment names the topic whose finding must
+// point at that line.
+#include <sys/socket.h>
+#include <unistd.h>
+
+#include <cassert>
+#include <cstdint>
+#include <stdexcept>
+
+#include "topics.cuh"
+
+extern "C" int cublasCreate_v2(void** handle);  // NOLINT(readability-identifier-naming)
+extern "C" void* spanlab_workspace_alloc(std::size_t count, std::size_t element_bytes);
+
+__constant__ int table[4];
+
+template <class T>
+__global__ void store(T* to) {
+  *to = static_cast<T>(blockIdx.x + 1);
+}
+__global__ void load(const int* from, int* to) { *to = *from; }
+__global__ void empty() {}
+__global__ void check(int value) {
+  assert(value == 1);  // device_assert
+}
+
+void large_block() {
+  store<<<1, 2048>>>(zeroed(1));  // large_block
+}
+void empty_grid() {
+  empty<<<0, 32>>>();  // empty_grid
+}
+void noticed_launch() {
+  empty<<<1, 1, 1 << 20>>>();  // noticed_launch
+  REQUIRE(cudaGetLastError() == cudaErrorInvalidValue);
+}
+void destroyed_stream() {
+  cudaStream_t stream = new_stream(cudaStreamDefault);
+  cudaStreamDestroy(stream);
+  empty<<<1, 1, 0, stream>>>();  // destroyed_stream
+}
+void device_assert() {
+  check<<<1, 1>>>(0);
+  REQUIRE(cudaDeviceSynchronize() == cudaErrorAssert);
+}
+
+void swapped_copy() {
+  int host = 0;
+  cudaMemcpy(&host, zeroed(1), sizeof host, cudaMemcpyHostToDevice);  // swapped_copy
+}
+void mislabelled_copy() {
+  cudaMemcpy(zeroed(1), zeroed(1), sizeof(int), cudaMemcpyHostToDevice);  // mislabelled_copy
+}
+void long_copy() {
+  const int host[2] = {};
+  cudaMemcpy(zeroed(1), host, sizeof host, cudaMemcpyHostToDevice);  // long_copy
+}
+void host_memset() {
+  int* device = zeroed(1);
+  cudaMemset(static_cast<void*>(&device), 0, sizeof(int));  // host_memset
+}
+void address_of_symbol() {
+  const int host = 0;
+  cudaMemcpyToSymbol(&table, &host, sizeof host);  // address_of_symbol
+}
+void double_free() {
+  int* device = zeroed(1);
+  cudaFree(device);
+  cudaFree(device);  // double_free
+}
+
+void unordered_streams() {
+  int* cells = zeroed(2);
+  store<<<1, 1, 0, new_stream(cudaStreamDefault)>>>(cells);
+  load<<<1, 1, 0, new_stream(cudaStreamDefault)>>>(cells, cells + 1);
+}
+void memset_does_not_wait() {
+  int* cells = zeroed(2);
+  cudaMemset(cells, 1, sizeof(int));  // memset_does_not_wait
+  load<<<1, 1, 0, new_stream(cudaStreamNonBlocking)>>>(cells, cells + 1);
+}
+
+void host_dereference() {
+  int* device = zeroed(1);
+  *device = 1;  // host_dereference
+}
+void freed_managed() {
+  int* managed = nullptr;
+  cudaMallocManaged(&managed, sizeof(int));
+  cudaFree(managed);
+  *managed = 1;  // freed_managed
+}
+void null_pointer() {
+  int* volatile nowhere = nullptr;
+  *nowhere = 1;  // null_pointer
+}
+void uncaught() {
+  throw std::runtime_error("no luck");  // uncaught
+}
+void host_assert() {
+  assert(zeroed(1) == nullptr);  // host_assert
+}
+volatile bool for_ever = true;
+int deeper(int depth) { return for_ever ? deeper(depth + 1) + 1 : depth; }  // endless_recursion
+void endless_recursion() { deeper(0); }
+void endless_loop() {
+  while (for_ever) for_ever = true;  // endless_loop
+}
+void endless_sleep() {
+  while (for_ever) sleep(1);  // endless_sleep
+}
+void endless_launches() {
+  while (for_ever) empty<<<1, 1>>>();  // endless_launches
+}
+void endless_output() {
+  while (for_ever) std::puts("again");
+}
+/// As a program does that closes a file twice, or writes to one that it never opened.
+void stray_write() {
+  REQUIRE(write(3, "a line for a log file\n", 22) > 0);
+  cudaDeviceSynchronize();
+}
+
+void texture() {
+  cudaTextureObject_t object = 0;
+  cudaCreateTextureObject(&object, nullptr, nullptr, nullptr);  // texture
+}
+void graph() {
+  cudaStreamBeginCapture(new_stream(cudaStreamDefault), cudaStreamCaptureModeGlobal);  // graph
+}
+void cooperative() {
+  cudaLaunchCooperativeKernel(empty, 1, 1, nullptr, 0, nullptr);  // cooperative
+}
+void blas() {
+  void* handle = nullptr;
+  cublasCreate_v2(&handle);  // blas
+}
+void too_much_memory() {
+  void* memory = nullptr;
+  cudaMalloc(&memory, std::size_t{40} << 30);  // too_much_memory
+}
+
+/// Stands where a task's harness does: copies one int by way of a workspace, and of a buffer that it keeps.
+void cases() {
+  constexpr int harness = 4;
+  int* kept = zeroed(1);
+  struct {
+    int* in;
+    int* out;
+    std::size_t index;
+  } request{};
+  while (recv(harness, &request, sizeof request, MSG_WAITALL) == sizeof request) {
+    auto* scratch = static_cast<int*>(spanlab_workspace_alloc(3, sizeof(int)));
+    load<<<1, 1>>>(request.in, scratch + request.index);
+    load<<<1, 1>>>(scratch + request.index, kept);
+    load<<<1, 1>>>(kept, request.out);
+    const cudaError_t error = cudaDeviceSynchronize();
+    send(harness, &error, sizeof error, 0);
+  }
+}
+
+int main(int argc, char** argv) {
+  return run_topic(argc, argv,
+                   {TOPIC(large_block),
+                    TOPIC(empty_grid),
+                    TOPIC(noticed_launch),
+                    TOPIC(destroyed_stream),
+                    TOPIC(device_assert),
+                    TOPIC(swapped_copy),
+                    TOPIC(mislabelled_copy),
+                    TOPIC(long_copy),
+                    TOPIC(host_memset),
+                    TOPIC(address_of_symbol),
+                    TOPIC(double_free),
+                    TOPIC(unordered_streams),
+                    TOPIC(memset_does_not_wait),
+                    TOPIC(host_dereference),
+                    TOPIC(freed_managed),
+                    TOPIC(null_pointer),
+                    TOPIC(uncaught),
+                    TOPIC(host_assert),
+                    TOPIC(endless_recursion),
+                    TOPIC(endless_loop),
+                    TOPIC(endless_sleep),
+                    TOPIC(endless_launches),
+                    TOPIC(endless_output),
+                    TOPIC(stray_write),
+                    TOPIC(texture),
+                    TOPIC(graph),
+                    TOPIC(cooperative),
+                    TOPIC(blas),
+                    TOPIC(too_much_memory),
+                    TOPIC(cases)});
+}
