@@ -8,3 +8,14 @@ target_compile_options(spanlab_vectorised INTERFACE
   -fno-strict-aliasing -ffp-contract=off -fno-math-errno $<$<BOOL:${SPANLAB_AVX2}>:-march=x86-64-v3>)
 
 add_subdirectory(compute)
+
+spanlab_library(emulator
+  SOURCES
+    context.cpp device.cpp grid.cpp memory.cpp program.cpp streams.cpp symbols.cpp
+    decode/allocate_rows.cpp decode/control.cpp decode/decoder.cpp decode/exchange.cpp decode/flow_graph.cpp
+    decode/inline_calls.cpp decode/memory.cpp decode/operands.cpp decode/order_blocks.cpp decode/parameters.cpp
+    decode/polling.cpp decode/simplify.cpp
+    execute/access.cpp execute/atomics.cpp execute/barriers.cpp execute/builtins.cpp execute/calls.cpp
+    execute/exchanges.cpp execute/interpreter.cpp execute/scheduler.cpp execute/spin.cpp
+  LINK spanlab_compute)
+target_link_libraries(spanlab_emulator PRIVATE spanlab_vectorised)

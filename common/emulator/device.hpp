@@ -30,7 +30,7 @@ struct AllocationInfo {
   std::string name;               ///< for findings; if empty, the kernel's parameter that points into it names it
   std::size_t element_bytes = 0;  ///< for the index in a finding; 0 if not known
   HostCall call = 0;
-  bool read_only = false;  ///< a task's input: writing to it is a fault
+  bool read_only = false;  ///< a task's input, filled through peek(): writing to it is a fault
   /// Managed or pinned memory: the caller's own storage, which must outlive the allocation. The host's writes to it
   /// cannot be seen, so it counts as initialised.
   std::byte* host_storage = nullptr;

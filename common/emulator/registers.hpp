@@ -21,6 +21,11 @@ enum class Bank : std::uint8_t {
 };
 constexpr std::size_t bank_count = 5;
 
+/// The unit in which banks are allocated, aligned for vector instructions. A wide row takes two.
+struct alignas(64) Row {
+  PerLane<std::uint32_t> lanes{};
+};
+
 /// A decoded operand.
 struct Slot {
   std::uint32_t offset = 0;  ///< bytes from the start of the bank

@@ -1,2 +1,15 @@
 # What observers say, without the emulator: all that the grader links.
 spanlab_library(observation SOURCES counts.cpp finding.cpp)
+
+spanlab_library(observers
+  SOURCES
+    naming.cpp watcher.cpp
+    counters/activity_counter.cpp counters/bank_counter.cpp counters/chain_counter.cpp counters/ledger.cpp
+    counters/library_tracker.cpp counters/traffic_counter.cpp
+    faults/abort_check.cpp faults/barrier_check.cpp faults/bounds_check.cpp faults/hang_check.cpp
+    faults/warp_mask_check.cpp
+    race/happens_before.cpp race/race_check.cpp race/race_judge.cpp race/race_report.cpp race/releases.cpp
+    uninitialised/memory_taint.cpp uninitialised/shadow.cpp uninitialised/sources.cpp
+    uninitialised/uninitialised_check.cpp
+  LINK spanlab_emulator spanlab_observation)
+target_link_libraries(spanlab_observers PRIVATE spanlab_vectorised)

@@ -1,0 +1,78 @@
+// __syncthreads and the other barriers of a block. A thread that has exited holds none of them up.
+#include <algorithm>
+
+#include "emulator/execute/machine.hpp"
+
+namespace spanlab::emulator {
+namespace {
+
+/// A barrier with a thread count takes each warp as 32 threads, once all its live lanes are there.
+unsigned threads_in_whole_warps(const Block& block, const Barrier& barrier) {
+  PerLane<LaneMask> arrived{};
+  for (const Arrival& arrival : barrier.arrivals) arrived[arrival.warp->index] |= arrival.path.lanes;
+  return warp_size * static_cast<unsigned>(std::ranges::count_if(block.warps, [&](const Warp& warp) {
+           return arrived[warp.index] != 0 && (warp.alive & ~arrived[warp.index]) == 0;
+         }));
+}
+
+bool is_complete(const Block& block, const Barrier& barrier) {
+  if (barrier.threads == 0) return false;
+  if (barrier.expected_threads == 0) return barrier.threads >= block.live_threads;
+  return threads_in_whole_warps(block, barrier) >= barrier.expected_threads;
+}
+
+void write_reductions(const Barrier& barrier) {
+  unsigned votes = 0;
+  for (const auto& [warp, path] : barrier.arrivals) {
+    const std::span<const Slot> sources = path.site().instruction().sources();
+    if (sources.size() > 2) votes += lane_count(warp->registers(*path.context).predicate(sources[2]) & path.lanes);
+  }
+  for (const auto& [warp, path] : barrier.arrivals) {
+    const Instruction& instruction = path.site().instruction();
+    if (instruction.results().empty()) continue;
+    const Registers registers = warp->registers(*path.context);
+    if (instruction.barrier == BarrierOp::count) {
+      for (const unsigned lane : EachLane{path.lanes}) registers.set(instruction.results()[0], lane, votes);
+    } else {
+      const bool holds = instruction.barrier == BarrierOp::all ? votes == barrier.threads : votes != 0;
+      registers.set_predicate(instruction.results()[0], holds ? all_lanes : 0, path.lanes);
+    }
+  }
+}
+
+void open(const Machine& machine, Block& block, Barrier& barrier) {
+  machine.notify(&Observer::on_barrier, block, barrier);
+  if (!barrier.arrivals.front().path.site().instruction().results().empty()) write_reductions(barrier);
+  for (const auto& [warp, arrived] : barrier.arrivals) {
+    for (Path& path : warp->paths) {
+      if (path.state == Path::State::at_barrier && path.lanes == arrived.lanes && path.site() == arrived.site()) {
+        path.state = Path::State::ready;
+        ++path.pc;
+      }
+    }
+  }
+  barrier.arrivals.clear();
+  barrier.threads = 0;
+  ++block.barriers_passed;
+}
+
+}  // namespace
+
+void arrive_at_barrier(Machine& machine, Warp& warp, const Path& path) {
+  const Registers registers = warp.registers(*path.context);
+  const std::span<const Slot> sources = path.site().instruction().sources();
+  const unsigned lane = first_lane(path.lanes);
+  Barrier& barrier = warp.block->barriers[registers.get(sources[0], lane) % Block::barrier_count];
+  barrier.expected_threads = static_cast<unsigned>(registers.get(sources[1], lane));
+  barrier.arrivals.push_back({&warp, path});
+  barrier.threads += lane_count(path.lanes);
+  if (is_complete(*warp.block, barrier)) open(machine, *warp.block, barrier);
+}
+
+void complete_barriers(Machine& machine, Block& block) {
+  for (Barrier& barrier : block.barriers) {
+    if (is_complete(block, barrier)) open(machine, block, barrier);
+  }
+}
+
+}  // namespace spanlab::emulator

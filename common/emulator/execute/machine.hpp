@@ -1,0 +1,93 @@
+/// @file
+/// What the parts of the interpreter share while a launch runs, and what each offers the others.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+
+#include "emulator/observer.hpp"
+
+namespace spanlab::emulator {
+
+/// Thrown to end a launch, once the observers have been told why.
+struct Halt {
+  Outcome outcome;
+};
+
+struct Machine {
+  const Grid& grid;
+  GlobalMemory& memory;
+  std::span<Observer* const> observers;
+  std::string& output;
+  std::uint64_t steps = 0;
+  /// Counts changes to global and shared memory, and exits. While it stands still, a loop that waits will go on
+  /// waiting.
+  std::uint64_t progress = 0;
+  /// Set when a warp has done something that other blocks may be waiting for.
+  bool published = false;
+  /// The scheduler would like to switch blocks just after that.
+  bool stop_when_published = false;
+
+  template <class... Parameters, class... Arguments>
+  void notify(void (Observer::*event)(Parameters...), const Arguments&... arguments) const {
+    for (Observer* observer : observers) (observer->*event)(arguments...);
+  }
+
+  [[noreturn]] void abort(Abort::Cause cause, std::string detail, const Warp& warp, LaneMask lanes) const;
+};
+
+/// Why a warp has stopped running.
+enum class Pause : std::uint8_t {
+  blocked,    ///< all its lanes have exited, or wait at barriers and exchanges
+  waiting,    ///< it spins, and nothing that it does will end that
+  working,    ///< its time slice is over
+  published,  ///< see Machine::stop_when_published
+};
+
+// interpreter.cpp
+Pause run_warp(Machine& machine, Warp& warp);
+
+// scheduler.cpp. Throws Halt.
+void run_grid(Machine& machine, std::uint64_t seed, std::uint64_t step_limit);
+
+// access.cpp
+void access_memory(Machine& machine, Warp& warp, const Instruction& instruction, const Registers& registers,
+                   LaneMask lanes);
+/// One byte at a generic address, for the built-in functions. A bad address halts the launch.
+const std::byte& byte_at(Machine& machine, const Warp& warp, unsigned lane, Address address);
+
+// atomics.cpp. Says whether memory changed.
+bool apply_atomic(const Access& access);
+
+// calls.cpp. Each leaves the running lanes at their next instruction.
+void call(Machine& machine, Warp& warp);
+void return_to_caller(Warp& warp);
+
+// builtins.cpp. False if the name is not a built-in's.
+bool call_builtin(Machine& machine, const Warp& warp, const Call& call);
+
+// exchanges.cpp
+/// True if the running lanes had all they needed and may go on. Otherwise they must wait.
+bool try_exchange(Machine& machine, Warp& warp, const Registers& registers);
+/// Lets go of the waiting lanes whose partners have all arrived or exited.
+void complete_exchanges(Machine& machine, Warp& warp);
+
+// barriers.cpp
+/// `path` is at a barrier instruction, and has been put among the warp's paths.
+void arrive_at_barrier(Machine& machine, Warp& warp, const Path& path);
+/// Opens the barriers that were waiting only for threads that have exited.
+void complete_barriers(Machine& machine, Block& block);
+
+// spin.cpp
+constexpr std::uint64_t mix(std::uint64_t hash, std::uint64_t value) {
+  constexpr std::uint64_t golden_ratio = 0x9e3779b97f4a7c15;
+  const std::uint64_t product = (hash ^ value) * golden_ratio;
+  return product ^ (product >> 32);
+}
+/// Call it once the read is done.
+void note_poll(Warp& warp, const Access& access);
+/// Ends a time slice, and says whether the warp has come back to a state that it was in with memory as it is now.
+bool goes_in_circles(const Machine& machine, Warp& warp);
+
+}  // namespace spanlab::emulator

@@ -1,0 +1,171 @@
+// Decides which block and which warp runs next. The choices come from a seed, so that one seed gives one run.
+//
+// Blocks start in the order of their numbers, as on a GPU. A block runs until it ends or waits, but is sometimes held
+// back at its start or just after it has told other blocks something, while later ones overtake it. That is what makes
+// a look-back meet unfinished tiles.
+#include <algorithm>
+#include <deque>
+#include <numeric>
+
+#include "emulator/execute/machine.hpp"
+
+namespace spanlab::emulator {
+namespace {
+
+/// More are started only when these all wait, up to as many as an H100 holds.
+constexpr std::size_t usual_resident_blocks = 48;
+constexpr unsigned holds_per_block = 3;
+/// A hang is called when every warp has only repeated itself for this many rounds and this many instructions.
+constexpr std::uint64_t rounds_before_hang = 2048;
+constexpr std::uint64_t steps_before_hang = std::uint64_t{1} << 21;
+/// A loop that neither repeats a state nor writes anything is given this long.
+constexpr std::uint64_t steps_without_progress = std::uint64_t{1} << 30;
+
+class Scheduler {
+ public:
+  Scheduler(Machine& machine, std::uint64_t seed, std::uint64_t step_limit)
+      : machine_(machine),
+        grid_(machine.grid),
+        random_state_(seed),
+        step_limit_(step_limit),
+        block_count_(grid_.launch.grid.count()),
+        capacity_(std::size_t{h100::multiprocessors} *
+                  std::max(1U, blocks_per_multiprocessor(grid_.threads_per_block(), grid_.shared_bytes()))),
+        warp_order_(grid_.warps_per_block()) {
+    std::iota(warp_order_.begin(), warp_order_.end(), 0U);
+    for (std::size_t count = warp_order_.size(); count > 1; --count) {
+      std::swap(warp_order_[count - 1], warp_order_[random(count)]);
+    }
+  }
+
+  void run() {
+    while (started_ < block_count_ || !residents_.empty()) {
+      const std::uint64_t progress_before = machine_.progress;
+      const bool some_work = run_round();
+      if (machine_.progress != progress_before) steps_at_progress_ = machine_.steps;
+      const bool all_wait = !some_work && machine_.progress == progress_before;
+      if (!all_wait) idle_rounds_ = 0;
+
+      const bool can_start = started_ < block_count_;
+      if (can_start && residents_.size() < usual_resident_blocks) {
+        start_block();
+      } else if (all_wait && !release_one()) {
+        if (can_start && residents_.size() < capacity_) {
+          start_block();
+        } else if (++idle_rounds_ > rounds_before_hang && machine_.steps - steps_at_progress_ > steps_before_hang) {
+          stall(Stall::Cause::spin);
+        }
+      }
+    }
+  }
+
+ private:
+  struct Resident {
+    Block* block;
+    std::uint64_t held_until = 0;  ///< this many blocks have started
+    unsigned holds_left = holds_per_block;
+    unsigned first_warp = 0;
+  };
+
+  std::uint64_t random(std::uint64_t bound) { return mix(mix(0, ++random_state_), bound) % bound; }
+
+  /// Mostly short, and now and then longer than a warp is wide, which is as far as one step of a look-back sees.
+  std::uint64_t hold_length() { return 1 + random(random(8) == 0 ? usual_resident_blocks : 4); }
+
+  void start_block() {
+    if (free_.empty()) free_.push_back(&slots_.emplace_back(grid_, static_cast<unsigned>(slots_.size())));
+    Resident resident{.block = free_.back(), .first_warp = static_cast<unsigned>(random(warp_order_.size()))};
+    free_.pop_back();
+    resident.block->restart(started_++);
+    if (random(8) == 0) resident.held_until = started_ + 1 + random(2);
+    machine_.notify(&Observer::on_block_begin, *resident.block);
+    residents_.push_back(resident);
+  }
+
+  bool release_one() {
+    std::vector<Resident*> held;
+    for (Resident& resident : residents_) {
+      if (resident.held_until > started_) held.push_back(&resident);
+    }
+    if (!held.empty()) held[random(held.size())]->held_until = 0;
+    return !held.empty();
+  }
+
+  /// Gives a turn to each block that is not held, and says whether any is getting on with its work.
+  bool run_round() {
+    bool some_work = false;
+    for (Resident& resident : residents_) {
+      if (resident.held_until > started_) continue;
+      some_work = take_turn(resident) || some_work;
+      if ((step_limit_ != 0 && machine_.steps > step_limit_) ||
+          machine_.steps - steps_at_progress_ > steps_without_progress) {
+        stall(Stall::Cause::step_limit);
+      }
+      if (resident.block->live_threads == 0) {
+        machine_.notify(&Observer::on_block_end, *resident.block);
+        free_.push_back(resident.block);
+      }
+    }
+    std::erase_if(residents_, [](const Resident& resident) { return resident.block->live_threads == 0; });
+    return some_work;
+  }
+
+  /// Runs a block's warps from barrier to barrier until one of them gives way.
+  bool take_turn(Resident& resident) {
+    Block& block = *resident.block;
+    machine_.stop_when_published = resident.holds_left > 0 && block_count_ > 1;
+    while (block.live_threads != 0) {
+      const std::uint64_t barriers_before = block.barriers_passed;
+      Pause longest = Pause::blocked;
+      for (std::size_t turn = 0; turn < warp_order_.size(); ++turn) {
+        const std::size_t place = resident.first_warp + turn;
+        Warp& warp = block.warps[warp_order_[place < warp_order_.size() ? place : place - warp_order_.size()]];
+        if (warp.alive != 0) longest = std::max(longest, run_warp(machine_, warp));
+        if (longest == Pause::published) {
+          --resident.holds_left;
+          if (random(2) == 0) resident.held_until = started_ + hold_length();
+          return true;
+        }
+      }
+      if (longest != Pause::blocked) return longest == Pause::working;
+      if (block.live_threads != 0 && block.barriers_passed == barriers_before) deadlock(block);
+    }
+    return true;
+  }
+
+  [[noreturn]] void deadlock(const Block& block) const {
+    const Block* const stuck = &block;
+    machine_.notify(&Observer::on_stall, Stall{Stall::Cause::deadlock, std::span(&stuck, 1)});
+    throw Halt{Outcome::stuck};
+  }
+
+  [[noreturn]] void stall(Stall::Cause cause) const {
+    std::vector<const Block*> blocks;
+    for (const Resident& resident : residents_) blocks.push_back(resident.block);
+    machine_.notify(&Observer::on_stall, Stall{cause, blocks, started_ < block_count_});
+    throw Halt{Outcome::stuck};
+  }
+
+  Machine& machine_;
+  const Grid& grid_;
+  std::uint64_t random_state_;
+  std::uint64_t step_limit_;
+  std::uint64_t block_count_;
+  std::size_t capacity_;
+  std::vector<unsigned> warp_order_;
+
+  std::deque<Block> slots_;
+  std::vector<Block*> free_;
+  std::vector<Resident> residents_;
+  std::uint64_t started_ = 0;
+  std::uint64_t idle_rounds_ = 0;
+  std::uint64_t steps_at_progress_ = machine_.steps;
+};
+
+}  // namespace
+
+void run_grid(Machine& machine, std::uint64_t seed, std::uint64_t step_limit) {
+  Scheduler(machine, seed, step_limit).run();
+}
+
+}  // namespace spanlab::emulator

@@ -1,0 +1,232 @@
+#include "emulator/program.hpp"
+
+#include <algorithm>
+#include <climits>
+#include <cstring>
+#include <filesystem>
+#include <limits>
+#include <set>
+#include <utility>
+
+#include "emulator/address.hpp"
+#include "emulator/decode/passes.hpp"
+
+namespace spanlab::emulator {
+namespace {
+
+/// How deep drafts and initialisers may lead to more of their kind.
+constexpr unsigned max_nesting = 64;
+constexpr std::uint32_t max_call_depth = 1024;
+constexpr std::uint32_t shared_alignment = 16;
+
+class Nested {
+ public:
+  explicit Nested(unsigned& depth) : depth_(++depth) {}
+  Nested(const Nested&) = delete;
+  Nested& operator=(const Nested&) = delete;
+  ~Nested() { --depth_; }
+
+ private:
+  unsigned& depth_;
+};
+
+std::string normal_path(const std::string& path) {
+  std::error_code error;
+  const std::filesystem::path resolved = std::filesystem::weakly_canonical(path, error);
+  return error ? path : resolved.string();
+}
+
+}  // namespace
+
+Program::Program(std::string text, Build build, Symbols& symbols, const std::vector<std::string>& library_folders,
+                 Address kernel_parameters)
+    : module_(ptx::parse_module(std::move(text))),
+      build_(build),
+      symbols_(symbols),
+      kernel_parameters_(kernel_parameters) {
+  std::vector<std::string> folders = library_folders;
+  for (const std::string& folder : library_folders) folders.push_back(normal_path(folder));
+  for (const auto& [number, path] : module_.files) {
+    const std::array spellings{path, normal_path(path)};
+    const bool in_library = std::ranges::any_of(folders, [&](const std::string& folder) {
+      return spellings[0].starts_with(folder) || spellings[1].starts_with(folder);
+    });
+    files_[number] = {std::filesystem::path(path).lexically_normal().string(), in_library};
+  }
+  for (const ptx::Function& function : module_.functions) declared_functions_[function.name] = &function;
+  for (const ptx::Variable& variable : module_.variables) declared_variables_[variable.name] = &variable;
+}
+
+const Kernel* Program::kernel(const std::string& name) {
+  if (const auto known = kernels_.find(name); known != kernels_.end()) return &known->second;
+  const Function* entry = function(name);
+  if (entry == nullptr || !entry->declaration->is_kernel) return nullptr;
+  const ptx::Function& declaration = *entry->declaration;
+
+  Kernel kernel{.root = &add_context({.program = this, .function = entry})};
+  kernel.info.parameters = parameter_layout(declaration);
+  const std::uint32_t bound =
+      declaration.required_threads != 0 ? declaration.required_threads : declaration.max_threads;
+  kernel.info.max_threads = bound != 0 ? std::min(bound, h100::max_threads_per_block) : h100::max_threads_per_block;
+  lay_out_shared_memory(kernel);
+  return &kernels_.emplace(name, std::move(kernel)).first->second;
+}
+
+/// A kernel has the shared variables of every function that it may reach.
+void Program::lay_out_shared_memory(Kernel& kernel) {
+  std::set<std::uint32_t> numbers;
+  std::set<const Function*> reached{kernel.root->function};
+  for (std::vector pending{kernel.root->function}; !pending.empty();) {
+    const Function& caller = *pending.back();
+    pending.pop_back();
+    numbers.insert(caller.shared_variables.begin(), caller.shared_variables.end());
+    for (const std::string& name : caller.functions_named) {
+      const Function* callee = draft(name);
+      if (callee != nullptr && !callee->declaration->is_kernel && reached.insert(callee).second) {
+        pending.push_back(callee);
+      }
+    }
+  }
+  numbers.erase(shared_address::dynamic_variable);
+  kernel.shared.resize(shared_variables_.size());
+  std::uint32_t end = 0;
+  for (const std::uint32_t number : numbers) {
+    const std::uint32_t bytes = shared_variables_.at(number).bytes;
+    kernel.shared[number] = {end, bytes};
+    end += round_up(bytes, shared_alignment);
+    kernel.info.static_shared_bytes += bytes;
+  }
+  kernel.shared[shared_address::dynamic_variable].offset = end;
+}
+
+const Function* Program::function(const std::string& name) {
+  if (const auto known = functions_.find(name); known != functions_.end()) return &known->second;
+  const Function* drafted = draft(name);
+  if (drafted == nullptr) return nullptr;
+  Function function = *drafted;
+  order_blocks(function);
+  simplify(function, constants_);
+  find_joins(function);
+  find_polling_reads(function);
+  allocate_rows(function);
+  for (const Computation& step : function.prologue) step.execute(step, constants_.registers(), all_lanes);
+  return &functions_.emplace(name, std::move(function)).first->second;
+}
+
+const Function* Program::draft(const std::string& name) {
+  const auto declared = declared_functions_.find(name);
+  if (declared == declared_functions_.end() || !declared->second->is_defined || nesting_ >= max_nesting) return nullptr;
+  const auto [entry, is_new] = drafts_.try_emplace(name);
+  std::optional<Function>& drafted = entry->second;
+  if (is_new) {
+    const Nested nested(nesting_);
+    const auto names = debug_info().functions.find(name);
+    try {
+      Function function = decode_function(*declared->second, ptx::parse_body(module_, *declared->second),
+                                          names == debug_info().functions.end() ? nullptr : &names->second, *this);
+      inline_calls(function, *this);
+      drafted = std::move(function);
+    } catch (...) {
+      drafts_.erase(entry);
+      throw;
+    }
+  }
+  return drafted ? &*drafted : nullptr;
+}
+
+Context* Program::callee_context(Context& caller, std::uint32_t call_pc, const Function& callee) {
+  std::vector<Context*>& known = caller.callees[caller.function->code[call_pc].target];
+  const auto found = std::ranges::find(known, &callee, &Context::function);
+  if (found != known.end()) return *found;
+
+  Context context{
+      .program = this, .function = &callee, .caller = &caller, .call_pc = call_pc, .depth = caller.depth + 1};
+  for (std::size_t bank = 0; bank < context.frame_begin.size(); ++bank) {
+    context.frame_begin[bank] = caller.frame_begin[bank] + caller.function->frame[bank];
+  }
+  context.local_begin = caller.local_begin + caller.function->local_bytes;
+  if (context.depth > max_call_depth || context.local_begin + callee.local_bytes > local_address::max_stack_bytes ||
+      callee.code.size() > std::numeric_limits<std::uint32_t>::max() - site_count_) {
+    return nullptr;
+  }
+  return known.emplace_back(&add_context(std::move(context)));
+}
+
+Context& Program::add_context(Context context) {
+  context.first_site = site_count_;
+  site_count_ += static_cast<std::uint32_t>(context.function->code.size());
+  context.callees.resize(context.function->calls.size());
+  return contexts_.emplace_back(std::move(context));
+}
+
+Site Program::site(std::uint32_t number) const {
+  const Context& context = *std::prev(std::ranges::upper_bound(contexts_, number, {}, &Context::first_site));
+  return {&context, number - context.first_site};
+}
+
+SourcePlace Program::place(ptx::SourceLine line) const {
+  const auto file = files_.find(line.file);
+  if (file == files_.end()) return {};
+  return {file->second.path, line.line, file->second.in_library};
+}
+
+Allocation* Program::variable(const std::string& name) {
+  const auto declared = declared_variables_.find(name);
+  if (declared == declared_variables_.end()) return nullptr;
+  const ptx::Variable& declaration = *declared->second;
+  if (declaration.space == ptx::Space::shared || declaration.external) return nullptr;
+  const auto [allocation, is_new] = symbols_.variable(declaration);
+  if (is_new) relocate(declaration, allocation);
+  if (allocation.info.element_bytes == 0) allocation.info.element_bytes = element_bytes(name);
+  return &allocation;
+}
+
+void Program::relocate(const ptx::Variable& declaration, Allocation& allocation) {
+  if (nesting_ >= max_nesting) throw Unsupported("initialisers that are nested this deeply");
+  const Nested nested(nesting_);
+  for (const ptx::Relocation& relocation : declaration.relocations) {
+    const Address address = symbol(relocation.symbol).value_or(Symbol{}).address + relocation.addend;
+    const std::size_t bytes = relocation.one_byte ? 1 : sizeof address;
+    const Address stored = address >> (relocation.one_byte.value_or(0) % sizeof address * CHAR_BIT);
+    if (relocation.offset + bytes <= allocation.bytes)
+      std::memcpy(allocation.storage + relocation.offset, &stored, bytes);
+  }
+}
+
+std::optional<Symbol> Program::symbol(const std::string& name) {
+  if (declared_functions_.contains(name)) return Symbol{Symbol::Kind::function, symbols_.function_address(name)};
+  if (const Allocation* allocation = variable(name)) return Symbol{Symbol::Kind::memory, allocation->address};
+  const auto declared = declared_variables_.find(name);
+  if (declared == declared_variables_.end() || declared->second->space != ptx::Space::shared) return std::nullopt;
+  return Symbol{Symbol::Kind::shared, shared_address_of(name, *declared->second)};
+}
+
+Address Program::shared_variable(const ptx::Function& function, const ptx::Variable& variable) {
+  return shared_address_of(function.name + ' ' + variable.name, variable);
+}
+
+Address Program::shared_address_of(const std::string& key, const ptx::Variable& variable) {
+  if (variable.external) {
+    shared_variables_[shared_address::dynamic_variable].name = variable.name;
+    return shared_address::of(shared_address::dynamic_variable);
+  }
+  if (variable.bytes > h100::shared_bytes_per_multiprocessor ||
+      shared_variables_.size() > shared_address::max_variables) {
+    throw ptx::SyntaxError(0, "there is no room for the shared variable " + variable.name);
+  }
+  const auto [entry, is_new] = shared_numbers_.try_emplace(key, static_cast<std::uint32_t>(shared_variables_.size()));
+  if (is_new) shared_variables_.push_back({variable.name, static_cast<std::uint32_t>(variable.bytes)});
+  return shared_address::of(entry->second);
+}
+
+const ptx::DebugInfo& Program::debug_info() {
+  if (!debug_info_) debug_info_ = build_ == Build::debug ? ptx::read_debug_info(module_) : ptx::DebugInfo{};
+  return *debug_info_;
+}
+
+std::size_t Program::element_bytes(const std::string& variable) {
+  const auto found = debug_info().variables.find(variable);
+  return found == debug_info().variables.end() ? 0 : found->second.element_bytes;
+}
+
+}  // namespace spanlab::emulator

@@ -1,0 +1,47 @@
+/// @file
+/// The observers that count. Each adds to the counts of the launch that is running.
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "emulator/observer.hpp"
+#include "observers/observation.hpp"
+
+namespace spanlab::observers {
+
+/// Work, instructions, and the three spans. Records up to `traced` applications.
+std::unique_ptr<emulator::Observer> make_chain_counter(Counts& launch, std::vector<Application>& applications,
+                                                       std::size_t traced);
+/// Sectors of global memory, by request and by block.
+std::unique_ptr<emulator::Observer> make_traffic_counter(Counts& launch);
+/// Bank conflicts and colliding atomics.
+std::unique_ptr<emulator::Observer> make_bank_counter(Counts& launch);
+/// The shape of the launch, and its barriers, shuffles, loads, stores and atomics.
+std::unique_ptr<emulator::Observer> make_activity_counter(Counts& launch);
+/// Which files of libraries have code in the functions that ran.
+std::unique_ptr<emulator::Observer> make_library_tracker(std::vector<LibraryUse>& uses);
+
+constexpr std::uint32_t sector_bytes = 32;
+
+/// Adds to some lanes of a row.
+inline void add_to_lanes(emulator::PerLane<std::uint32_t>& row, std::uint32_t amount, emulator::LaneMask lanes) {
+  for (unsigned lane = 0; lane < emulator::warp_size; ++lane) {
+    row[lane] += (lanes & emulator::lane_bits[lane]) != 0 ? amount : 0;
+  }
+}
+
+/// The largest value among some lanes of a row, or 0.
+inline std::uint32_t largest(const emulator::PerLane<std::uint32_t>& row,
+                             emulator::LaneMask lanes = emulator::all_lanes) {
+  std::uint32_t most = 0;
+  for (unsigned lane = 0; lane < emulator::warp_size; ++lane) {
+    const std::uint32_t value = row[lane] & ((lanes & emulator::lane_bits[lane]) != 0 ? ~0U : 0U);
+    most = value > most ? value : most;
+  }
+  return most;
+}
+
+inline void raise_to(std::uint64_t& count, std::uint64_t value) { count = value > count ? value : count; }
+
+}  // namespace spanlab::observers

@@ -1,0 +1,48 @@
+#include "observers/counters/ledger.hpp"
+
+#include "observers/counters/counters.hpp"
+#include "observers/naming.hpp"
+
+namespace spanlab::observers {
+
+using namespace emulator;
+
+namespace {
+
+bool is_on_device(TransferEnd end) { return end.allocation != nullptr && end.allocation->info.host_storage == nullptr; }
+
+std::uint64_t sectors_of(TransferEnd end, std::uint32_t bytes) {
+  if (end.allocation == nullptr) return 0;
+  return ((end.offset + bytes - 1) / sector_bytes) - (end.offset / sector_bytes) + 1;
+}
+
+}  // namespace
+
+/// A copy moves all its bytes at once: one step of span.
+void Ledger::on_transfer(const Transfer& transfer) {
+  Counts copy{.instruction_span = 1, .queued_span = 1};
+  copy.traffic_read = sectors_of(transfer.from, transfer.bytes) * sector_bytes;
+  copy.traffic_written = sectors_of(transfer.to, transfer.bytes) * sector_bytes;
+  copy.traffic = copy.traffic_read + copy.traffic_written;
+  copy.sectors = copy.traffic / sector_bytes;
+  if (!transfer.is_fill && !is_on_device(transfer.to)) copy.bytes_to_host = transfer.bytes;
+  if (!transfer.is_fill && !is_on_device(transfer.from)) copy.bytes_from_host = transfer.bytes;
+  accumulate(total_, copy);
+}
+
+void Ledger::on_launch_end(const Grid& grid) {
+  const auto [entry, is_new] = kernel_numbers_.try_emplace(grid.launch.kernel, kernels_.size());
+  if (is_new) {
+    const Site start{grid.kernel.root, 0};
+    kernels_.push_back({ptx::demangle(grid.launch.kernel),
+                        start.user_place().in_library ? location_of(grid.launch.request.call, "launched from here")
+                                                      : location_of(start, "the kernel")});
+  }
+  streams_.insert(grid.launch.request.stream);
+  launch_.streams = streams_.size();
+  accumulate(kernels_[entry->second].counts, launch_);
+  accumulate(total_, launch_);
+  launch_ = {};
+}
+
+}  // namespace spanlab::observers

@@ -1,0 +1,178 @@
+#include "observers/race/race_judge.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cstring>
+
+#include "observers/naming.hpp"
+
+namespace spanlab::observers {
+
+using namespace emulator;
+
+namespace {
+
+constexpr std::size_t max_access_bytes = 16;
+
+std::array<std::byte, max_access_bytes> stored_bytes(const Access& access, unsigned lane) {
+  std::array<std::byte, max_access_bytes> bytes{};
+  std::byte* next = bytes.data();
+  for (const Slot slot : access.instruction.sources().subspan(1)) {
+    const std::uint64_t value = access.registers.get(slot, lane);
+    std::memcpy(next, &value, access.instruction.memory.value_bytes);
+    next += access.instruction.memory.value_bytes;
+  }
+  return bytes;
+}
+
+std::uint32_t cell_offset(const Visit& visit) {
+  return (visit.access.offsets[visit.lane] & ~(HistoryPage::page_bytes - 1)) + (visit.cell << visit.page->cell_shift());
+}
+
+/// Whether a volatile or atomic read has looked at the cell since a time.
+bool was_polled_since(const Visit& visit, Time time) {
+  for (std::size_t which = 0; which < HistoryPage::planes_per_kind; ++which) {
+    const Record* reads = visit.page->plane(AccessKind::strong_read, which);
+    if (reads != nullptr && reads[visit.cell].time > time &&
+        (visit.access.window == Window::global || reads[visit.cell].block == visit.record.block)) {
+      return true;
+    }
+  }
+  return false;
+}
+
+/// Pairs that need no order between them.
+bool is_allowed(const Record& earlier, AccessKind its_kind, const Visit& visit) {
+  const Record& later = visit.record;
+  const bool earlier_is_strong = is_strong(its_kind) || earlier.is_volatile_shared;
+  const bool later_is_strong = is_strong(visit.kind) || later.is_volatile_shared;
+  if (earlier_is_strong && later_is_strong) {
+    // Volatile shared memory is how warp-synchronous code was once written, so it is excused only for a flag.
+    const bool both_volatile = earlier.is_volatile_shared && later.is_volatile_shared;
+    const bool in_scope = earlier.block == later.block || (!earlier.has_block_scope && !later.has_block_scope);
+    if (both_volatile ? was_polled_since(visit, 0) : in_scope) return true;
+  }
+  // The PTX model orders a write before all that follows a read which saw it.
+  if (earlier_is_strong && is_write(its_kind) && !later_is_strong && was_polled_since(visit, earlier.time)) return true;
+
+  const bool both_store = is_write(its_kind) && is_write(visit.kind) && !earlier.is_atomic && !later.is_atomic;
+  return both_store && !earlier.value_was_replaced && !changes_cell(visit);
+}
+
+}  // namespace
+
+bool changes_cell(const Visit& visit) {
+  const Access& access = visit.access;
+  const std::uint32_t offset = cell_offset(visit);
+  const std::uint32_t within = offset - access.offsets[visit.lane];
+  const std::size_t bytes = std::size_t{1} << visit.page->cell_shift();
+  const auto stored = stored_bytes(access, visit.lane);
+  const LaneMask lower = access.contiguous ? 0 : access.lanes & (lane_bit(visit.lane) - 1);
+  for (LaneMask rest = lower; rest != 0; rest &= ~lane_bit(last_lane(rest))) {
+    if (access.offsets[last_lane(rest)] != access.offsets[visit.lane]) continue;
+    return std::memcmp(&stored[within], &stored_bytes(access, last_lane(rest))[within], bytes) != 0;
+  }
+  return std::memcmp(&stored[within], access.storage + offset, bytes) != 0;
+}
+
+std::uint32_t RaceJudge::begin(const Operation& operation, const Grid* grid) {
+  if (operation.follows_everything) actors_.clear();
+  operation_ = operation;
+  has_block_fence_ = false;
+  Actor& actor = actors_.emplace_back(Actor{next_block_, operation.serial, operation.request});
+  if (grid != nullptr) {
+    actor.program = &grid->program;
+    actor.kernel = grid->launch.kernel;
+    actor.grid = grid->launch.grid;
+    actor.block = grid->launch.block;
+  }
+  next_block_ += static_cast<std::uint32_t>(actor.grid.count());
+  return actor.first_block;
+}
+
+void RaceJudge::begin_block(const Block& block) {
+  if (seen_flags_.size() <= block.slot) seen_flags_.resize(block.slot + 1);
+  if (!seen_flags_[block.slot].empty()) seen_flags_[block.slot].clear();
+}
+
+void RaceJudge::end_launch() {
+  for (auto& [load, finding] : undecided_) {
+    findings_.add(seeds_.contains(load) ? as_seed_note(std::move(finding)) : std::move(finding));
+  }
+  undecided_.clear();
+}
+
+const Actor& RaceJudge::actor_of(const Record& record) const {
+  if (record.block >= current().first_block) return current();
+  return *std::prev(std::ranges::upper_bound(actors_, record.block, {}, &Actor::first_block));
+}
+
+bool RaceJudge::follows(const Actor& earlier) const {
+  return operation_.follows(earlier.serial, earlier.request.stream);
+}
+
+bool RaceJudge::is_ordered(const Record& earlier, const Visit& visit) {
+  if (earlier.block < current().first_block) return follows(actor_of(earlier));
+  return order_.orders(earlier.stamp(), visit.access.warp, visit.lane);
+}
+
+void RaceJudge::judge(const Record& earlier, AccessKind its_kind, const Visit& visit) {
+  const bool is_transfer = earlier.block < current().first_block && actor_of(earlier).program == nullptr;
+  if ((is_transfer || !is_allowed(earlier, its_kind, visit)) && !is_ordered(earlier, visit))
+    report(earlier, its_kind, visit);
+}
+
+/// Volatile data behind a volatile flag is formally no race, but without fences the reader may still get the old data.
+void RaceJudge::note_observed(const Record& write, const Visit& visit) {
+  if (write.block < current().first_block) return;
+  auto& flags = seen_flags_[visit.access.warp.block->slot];
+  const std::byte* place = visit.access.storage + cell_offset(visit);
+  if (visit.access.instruction.memory.polls) {
+    SeenFlag& flag = flags[write.block];
+    if (write.time > flag.written) flag = {write.time, place};
+    return;
+  }
+  const auto flag = flags.find(write.block);
+  const bool came_through_flag =
+      flag != flags.end() && flag->second.written > write.time && flag->second.place != place;
+  if (came_through_flag && !write.is_atomic && !visit.record.is_atomic && !is_ordered(write, visit)) {
+    report(write, AccessKind::strong_write, visit);
+  }
+}
+
+bool RaceJudge::is_news(const RacingAccess& earlier, const RacingAccess& later) {
+  const auto instance = [](const RacingAccess& access) { return Instance{access.actor.program, access.record.site}; };
+  const Instance a = instance(earlier);
+  const Instance b = instance(later);
+  return reported_.insert(std::minmax(a, b)).second;
+}
+
+void RaceJudge::report(const Record& earlier, AccessKind its_kind, const Visit& visit) {
+  Race race{{actor_of(earlier), earlier, its_kind}, {current(), visit.record, visit.kind}};
+  if (!is_news(race.earlier, race.later)) return;
+  const Warp& warp = visit.access.warp;
+  race.element = accessed_variable(visit.access, visit.lane).first.element_at(cell_offset(visit));
+  race.fence_would_order = order_.fence_would_order(earlier.stamp(), warp, visit.lane);
+  race.later_saw_flag = seen_flags_[warp.block->slot].contains(earlier.block);
+  race.launch_has_block_fence = has_block_fence_;
+  Finding finding = race_finding(race);
+
+  // Where both sides are volatile, the writer's fence is the one that today's hardware needs.
+  if (is_strong(its_kind) && is_strong(visit.kind) && race.fence_would_order) finding.severity = Severity::warning;
+  for (const auto& [load, other] : {std::pair{&race.earlier, &race.later}, std::pair{&race.later, &race.earlier}}) {
+    if (load->kind == AccessKind::plain_read && other->record.is_atomic) {
+      undecided_.emplace_back(Instance{load->actor.program, load->record.site}, std::move(finding));
+      return;
+    }
+  }
+  findings_.add(std::move(finding));
+}
+
+void RaceJudge::judge_transfer(const Record& earlier, AccessKind its_kind, const RacingAccess& transfer,
+                               const Allocation& allocation, std::uint32_t offset) {
+  const RacingAccess other{actor_of(earlier), earlier, its_kind};
+  if (&other.actor == &current() || follows(other.actor) || !is_news(other, transfer)) return;
+  findings_.add(race_finding({other, transfer, global_variable(allocation, offset, 1, nullptr).element_at(offset)}));
+}
+
+}  // namespace spanlab::observers

@@ -1,0 +1,112 @@
+#include "observers/race/race_report.hpp"
+
+#include <utility>
+
+#include <fmt/format.h>
+
+#include "observers/naming.hpp"
+
+namespace spanlab::observers {
+namespace {
+
+using namespace emulator;
+
+std::string block_name(const RacingAccess& access) {
+  return "block " + position(access.record.block - access.actor.first_block, access.actor.grid);
+}
+
+Location place_of(const RacingAccess& access, const RacingAccess& other) {
+  const Actor& actor = access.actor;
+  const char* verb = is_write(access.kind) ? "wrote it" : "read it";
+  if (access.record.is_atomic) verb = "updated it atomically";
+  if (actor.program == nullptr) return location_of(actor.request.call, fmt::format("a copy or fill {}", verb));
+  std::string who = "thread " + position(access.record.thread, actor.block);
+  if (&actor != &other.actor) {
+    who += fmt::format(" of `{}`", ptx::short_name(actor.kernel));
+  } else if (access.record.block != other.record.block) {
+    who += " of " + block_name(access);
+  }
+  return location_of(actor.program->site(access.record.site), fmt::format("{} {}", who, verb));
+}
+
+const char* advice_between_blocks(const Race& race) {
+  const bool both_strong = is_strong(race.earlier.kind) && is_strong(race.later.kind);
+  if (both_strong && (race.earlier.record.has_block_scope || race.later.record.has_block_scope)) {
+    return "One of the two has the scope of a block, and they are in different blocks. It can work on a GPU until the "
+           "blocks run on different multiprocessors at the same moment. Use the device's scope: atomicAdd, not "
+           "atomicAdd_block.";
+  }
+  if (race.fence_would_order) {
+    return "The writer fenced before it set its flag, but this side does not fence after it reads the flag, so it may "
+           "use an old value from a cache. A GPU gets away with that nearly always. Put __threadfence() between "
+           "seeing the flag and this access, or read the flag with acquire.";
+  }
+  if (race.later_saw_flag && race.launch_has_block_fence) {
+    return "A fence with the scope of a block does not order accesses for other blocks, although a GPU often keeps the "
+           "order anyway. Use __threadfence() before setting the flag and after seeing it.";
+  }
+  if (race.later_saw_flag) {
+    return "A flag alone orders nothing: another block may see the flag before the value. On a GPU that is rare enough "
+           "to pass most tests. Put __threadfence() between writing the value and setting the flag, and another after "
+           "seeing the flag; or use release and acquire.";
+  }
+  return "Blocks run in any order, and __syncthreads() does not reach across them. A GPU often starts them in order, "
+         "which hides this. Write to another array than the one being read, or split the work into two launches. If "
+         "several threads update the cell, or it is a flag, use an atomic.";
+}
+
+const char* advice_within_block(const Race& race) {
+  if (race.earlier.record.thread / warp_size == race.later.record.thread / warp_size) {
+    return "No barrier separates the two. The lanes of a warp often run together on a GPU, which hides this, but "
+           "nothing "
+           "promises it, and neither volatile nor a shuffle orders them. Put __syncthreads() between the two, or "
+           "__syncwarp() if only one warp uses the cell. For a step in place: read into a register, synchronise, then "
+           "write. If several threads update the cell, use an atomic.";
+  }
+  if (race.fence_would_order || race.later_saw_flag) {
+    return "A flag alone orders nothing, although a GPU often keeps the order. Put __threadfence_block() before "
+           "setting "
+           "the flag and after seeing it, or use __syncthreads().";
+  }
+  return "No barrier separates the two, and warps run in any order. A GPU gives the right answer whenever its timing "
+         "is "
+         "lucky. Put __syncthreads() between them. If several threads update the cell, use an atomic.";
+}
+
+}  // namespace
+
+Finding race_finding(const Race& race) {
+  const RacingAccess& earlier = race.earlier;
+  const RacingAccess& later = race.later;
+  Finding finding{.kind = Kind::race, .locations = {place_of(earlier, later), place_of(later, earlier)}};
+  // A plain write is the likeliest culprit, then any write.
+  if (later.kind < earlier.kind) std::swap(finding.locations[0], finding.locations[1]);
+
+  if (&earlier.actor != &later.actor) {
+    finding.message = fmt::format("race on {} between two streams", race.element);
+    finding.advice =
+        "Nothing makes one stream wait for the other. Small kernels often finish in the order of their launches, which "
+        "hides this. Use one stream for both, or cudaEventRecord and cudaStreamWaitEvent, or synchronise in between.";
+    return finding;
+  }
+  const std::string kernel = ptx::short_name(later.actor.kernel);
+  if (earlier.record.block == later.record.block) {
+    finding.message = fmt::format("race on {} (kernel `{}`, {})", race.element, kernel, block_name(later));
+    finding.advice = advice_within_block(race);
+  } else {
+    finding.message = fmt::format("race on {} between two blocks (kernel `{}`)", race.element, kernel);
+    finding.advice = advice_between_blocks(race);
+  }
+  return finding;
+}
+
+Finding as_seed_note(Finding finding) {
+  finding.severity = Severity::note;
+  finding.advice =
+      "The plain load only gives a compare-and-swap its first guess, and a stale guess costs one more round. Strictly "
+      "it "
+      "is a race all the same; a volatile load would make it none.";
+  return finding;
+}
+
+}  // namespace spanlab::observers

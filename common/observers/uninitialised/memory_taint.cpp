@@ -1,0 +1,243 @@
+#include "observers/uninitialised/memory_taint.hpp"
+
+#include <climits>
+
+namespace spanlab::observers {
+
+using namespace emulator;
+
+namespace {
+
+/// Whether the lanes cover one unbroken range of bytes, as they mostly do.
+bool is_one_range(const Access& access) {
+  const LaneMask shifted = access.lanes >> first_lane(access.lanes);
+  return access.contiguous && (shifted & (shifted + 1)) == 0;
+}
+
+std::uint32_t range_bytes(const Access& access) { return lane_count(access.lanes) * access.instruction.memory.bytes; }
+
+bool reads_only_defined(const ShadowMemory& shadow, const Access& access) {
+  if (is_one_range(access)) return shadow.is_defined(access.offsets[first_lane(access.lanes)], range_bytes(access));
+  const unsigned bytes = access.instruction.memory.bytes;
+  std::uint64_t any = 0;
+  for (unsigned skip = 0; skip < bytes; skip += sizeof any) {
+    for (const std::uint32_t offset : access.offsets) any |= shadow.bits(offset + skip, sizeof any);
+  }
+  return (any & low_bytes(bytes)) == 0;
+}
+
+template <std::uint32_t bytes>
+void define_each(ShadowMemory& shadow, const Access& access) {
+  for (const std::uint32_t offset : access.offsets) shadow.define(offset, bytes);
+}
+
+void define(ShadowMemory& shadow, const Access& access) {
+  if (is_one_range(access)) return shadow.define(access.offsets[first_lane(access.lanes)], range_bytes(access));
+  switch (access.instruction.memory.bytes) {
+    case 1: return define_each<1>(shadow, access);
+    case 2: return define_each<2>(shadow, access);
+    case 4: return define_each<4>(shadow, access);
+    case 8: return define_each<8>(shadow, access);
+    default: return define_each<16>(shadow, access);
+  }
+}
+
+LaneMask lanes_with_tainted_values(const Access& access, const ShadowRegisters& registers) {
+  LaneMask lanes = 0;
+  for (const Slot slot : access.instruction.sources().subspan(1)) {
+    lanes |= registers.tainted(*access.warp.running.context, slot);
+  }
+  return lanes & access.lanes;
+}
+
+}  // namespace
+
+void MemoryTaint::allocate(const Allocation& allocation) {
+  if (allocation.info.host_storage != nullptr || allocation.info.read_only) return;
+  Tracked& tracked = global_[allocation.id];
+  tracked.allocation = &allocation;
+  tracked.shadow.reset(allocation.bytes, false);
+}
+
+ShadowMemory* MemoryTaint::shadow_of(const Allocation& allocation, bool must_exist) {
+  if (const auto found = global_.find(allocation.id); found != global_.end()) return &found->second.shadow;
+  if (!must_exist) return nullptr;
+  if (allocation.info.host_storage != nullptr) tainted_host_memory_.push_back(allocation.id);
+  Tracked& tracked = global_[allocation.id];
+  tracked.allocation = &allocation;
+  tracked.shadow.reset(allocation.bytes, true);
+  return &tracked.shadow;
+}
+
+ShadowMemory* MemoryTaint::shadow_of(const Access& access, bool must_exist) {
+  if (access.window == Window::shared) return &shared_[access.warp.block->slot];
+  if (access.window == Window::local) return &local_[access.warp.slot];
+  return shadow_of(*access.allocation, must_exist);
+}
+
+void MemoryTaint::transfer(const Transfer& transfer) {
+  const auto [to, to_offset] = transfer.to;
+  const auto [from, from_offset] = transfer.from;
+  const ShadowMemory* source = from != nullptr ? shadow_of(*from, false) : nullptr;
+  if (source != nullptr && source->is_defined(from_offset, transfer.bytes)) source = nullptr;
+  const bool goes_to_host = to == nullptr || to->info.host_storage != nullptr;
+  if (source != nullptr && goes_to_host) {
+    const Location copy = location_of(transfer.operation.request.call, "it was copied to the host");
+    sources_.check_output(*source, *from, from_offset, transfer.bytes, &copy);
+  }
+  if (goes_to_host) return;
+  if (source == nullptr) {
+    if (transfer.bytes == to->bytes) free(*to);
+    if (ShadowMemory* target = shadow_of(*to, false)) target->define(to_offset, transfer.bytes);
+    return;
+  }
+  ShadowMemory& target = *shadow_of(*to, true);
+  const Variable variable = global_variable(*from, from_offset, 0, nullptr);
+  Origin unwritten = sources_.unwritten_memory(transfer, variable);
+  for (std::uint32_t byte = 0; byte < transfer.bytes; ++byte) {
+    Taint taint{source->bits(from_offset + byte, 1), source->origin(from_offset + byte)};
+    if (taint.bits != 0 && taint.origin.source == 0) {
+      unwritten.index = static_cast<std::uint32_t>(variable.index(from_offset + byte));
+      taint.origin = unwritten;
+    }
+    target.write(to_offset + byte, 1, taint);
+  }
+}
+
+void MemoryTaint::begin_block(const Block& block) {
+  if (shared_.size() <= block.slot) shared_.resize(block.slot + 1);
+  if (local_.size() <= block.warps.back().slot) local_.resize(block.warps.back().slot + 1);
+  shared_[block.slot].reset(block.grid->shared_bytes(), false);
+  for (const Warp& warp : block.warps) begin_frame(warp, *block.grid->kernel.root, all_lanes);
+}
+
+void MemoryTaint::begin_frame(const Warp& warp, const Context& context, LaneMask lanes) {
+  const std::uint32_t bytes = context.function->local_bytes;
+  if (bytes == 0) return;
+  ShadowMemory& shadow = local_[warp.slot];
+  shadow.grow(std::size_t{context.local_begin + bytes} * warp_size);
+  if (lanes == all_lanes) return shadow.undefine(local_address::interleave(context.local_begin, 0), bytes * warp_size);
+  for (std::uint32_t offset = context.local_begin; offset < context.local_begin + bytes;
+       offset += local_address::piece_bytes) {
+    for (const unsigned lane : EachLane{lanes}) {
+      shadow.undefine(local_address::interleave(offset, lane), local_address::piece_bytes);
+    }
+  }
+}
+
+void MemoryTaint::end_launch(const Grid& grid) {
+  const Location launch = location_of(grid.launch.request.call, "this launch left it for the host");
+  for (const std::uint32_t id : tainted_host_memory_) {
+    const Tracked& tracked = global_.at(id);
+    sources_.check_output(tracked.shadow, *tracked.allocation, 0, tracked.allocation->bytes, &launch);
+    global_.erase(id);
+  }
+  tainted_host_memory_.clear();
+}
+
+Taint MemoryTaint::read(const ShadowMemory& shadow, const Access& access, unsigned lane, unsigned skip) {
+  const std::uint32_t offset = access.offsets[lane] + skip;
+  Taint taint{shadow.bits(offset, access.instruction.memory.value_bytes)};
+  if (taint.bits == 0) return taint;
+  taint.origin = shadow.origin(offset + (static_cast<unsigned>(std::countr_zero(taint.bits)) / CHAR_BIT));
+  if (taint.origin.source == 0) taint.origin = sources_.unwritten_memory(access, lane, skip);
+  return taint;
+}
+
+void MemoryTaint::access(const Access& access, ShadowRegisters& registers) {
+  switch (access.instruction.opcode) {
+    case Opcode::load: return load(access, registers);
+    case Opcode::store: return store(access, registers);
+    default: return update(access, registers);
+  }
+}
+
+void MemoryTaint::load(const Access& access, ShadowRegisters& registers) {
+  const Context& context = *access.warp.running.context;
+  const MemoryForm& form = access.instruction.memory;
+  const ShadowMemory* shadow = shadow_of(access, false);
+  if (shadow == nullptr || reads_only_defined(*shadow, access)) {
+    if (registers.is_clean()) return;
+    for (const Slot slot : access.instruction.results()) registers.define(context, slot, access.lanes);
+    return;
+  }
+  const std::uint64_t sign_bit =
+      ptx::is_signed(form.type) ? std::uint64_t{1} << ((form.value_bytes * CHAR_BIT) - 1) : 0;
+  unsigned skip = 0;
+  for (const Slot slot : access.instruction.results()) {
+    for (const unsigned lane : EachLane{access.lanes}) {
+      Taint taint = read(*shadow, access, lane, skip);
+      if ((taint.bits & sign_bit) != 0) taint.bits |= ~low_bytes(form.value_bytes);
+      registers.set(context, slot, lane, taint);
+    }
+    skip += form.value_bytes;
+  }
+}
+
+void MemoryTaint::store(const Access& access, const ShadowRegisters& registers) {
+  const LaneMask tainted = registers.is_clean() ? 0 : lanes_with_tainted_values(access, registers);
+  ShadowMemory* shadow = shadow_of(access, tainted != 0);
+  if (shadow == nullptr) return;
+  define(*shadow, access);
+  const unsigned bytes = access.instruction.memory.value_bytes;
+  for (const unsigned lane : EachLane{tainted}) {
+    std::uint32_t offset = access.offsets[lane];
+    for (const Slot slot : access.instruction.sources().subspan(1)) {
+      shadow->write(offset, bytes, registers.get(*access.warp.running.context, slot, lane));
+      offset += bytes;
+    }
+  }
+}
+
+/// An exchange replaces the cell. Any other atomic leaves it undefined if it was, or if an operand is.
+void MemoryTaint::update(const Access& access, ShadowRegisters& registers) {
+  const Context& context = *access.warp.running.context;
+  const MemoryForm& form = access.instruction.memory;
+  const std::span<const Slot> results = access.instruction.results();
+  const bool has_tainted_operand = lanes_with_tainted_values(access, registers) != 0;
+  ShadowMemory* shadow = shadow_of(access, has_tainted_operand);
+  if (!has_tainted_operand && (shadow == nullptr || reads_only_defined(*shadow, access))) {
+    for (const Slot slot : results) registers.define(context, slot, access.lanes);
+    return;
+  }
+  for (const unsigned lane : EachLane{access.lanes}) {
+    Taint operand;
+    for (const Slot slot : access.instruction.sources().subspan(1)) {
+      if (const Taint taint = registers.get(context, slot, lane); taint.bits != 0) operand = taint;
+    }
+    for (unsigned index = 0; index < form.values(); ++index) {
+      const unsigned skip = index * form.value_bytes;
+      const Taint old = read(*shadow, access, lane, skip);
+      Taint next = form.atomic == AtomicOp::exchange || old.bits == 0 ? operand : old;
+      if (next.bits != 0 && form.atomic != AtomicOp::exchange)
+        next = {all_bits, {next.origin.source, true, next.origin.index}};
+      shadow->write(access.offsets[lane] + skip, form.value_bytes, next);
+      if (index < results.size()) registers.set(context, results[index], lane, old);
+    }
+  }
+}
+
+void MemoryTaint::spoil(const Access& access, LaneMask lanes, Origin origin) {
+  ShadowMemory& shadow = *shadow_of(access, true);
+  const MemoryForm& form = access.instruction.memory;
+  for (const unsigned lane : EachLane{lanes}) {
+    for (unsigned skip = 0; skip < form.bytes; skip += form.value_bytes) {
+      shadow.write(access.offsets[lane] + skip, form.value_bytes, {all_bits, origin});
+    }
+  }
+}
+
+Taint MemoryTaint::local_byte(const Warp& warp, std::uint32_t offset) const {
+  return {local_[warp.slot].bits(offset, 1), local_[warp.slot].origin(offset)};
+}
+
+void MemoryTaint::expect_initialised(Extent output) {
+  for (const auto& [id, tracked] : global_) {
+    const Allocation& allocation = *tracked.allocation;
+    if (!allocation.holds(output.address, output.bytes)) continue;
+    sources_.check_output(tracked.shadow, allocation, static_cast<std::uint32_t>(output.address - allocation.address),
+                          static_cast<std::uint32_t>(output.bytes), nullptr);
+  }
+}
+
+}  // namespace spanlab::observers

@@ -1,0 +1,57 @@
+/// @file
+/// The places where undefined values begin, and the findings when one comes to matter.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <string>
+#include <tuple>
+#include <vector>
+
+#include "observers/finding_list.hpp"
+#include "observers/naming.hpp"
+#include "observers/uninitialised/shadow.hpp"
+
+namespace spanlab::observers {
+
+class Sources {
+ public:
+  explicit Sources(FindingList& findings) : findings_(findings) {}
+
+  /// A lane reads memory that nothing has written, `skip` bytes into its access.
+  Origin unwritten_memory(const emulator::Access& access, unsigned lane, unsigned skip);
+  /// The same for a copy. The caller sets Origin::index.
+  Origin unwritten_memory(const emulator::Transfer& copy, const Variable& variable);
+  Origin unset_variable(const emulator::Context& context);
+  Origin absent_lane(emulator::Site shuffle, unsigned lane);
+
+  /// `effect` completes "an uninitialised value ...". Each source is reported once.
+  void report(Origin origin, const std::string& effect, const std::vector<Location>& use);
+  [[nodiscard]] bool was_reported(Origin origin) const { return sources_[origin.source].reported; }
+
+  /// Reports the first undefined byte of a result. `copy` is the host's call that takes it, if any: a program may copy
+  /// back more than it wrote, or padding, so that is judged more gently than a task's output.
+  void check_output(const ShadowMemory& shadow, const emulator::Allocation& allocation, std::uint32_t offset,
+                    std::uint32_t bytes, const Location* copy);
+
+ private:
+  enum class Kind : std::uint8_t { memory, variable, absent_lane };
+
+  struct Source {
+    Kind kind = Kind::memory;
+    Location read;
+    Variable variable;
+    bool reported = false;
+  };
+
+  /// The number of a source, which `describe` makes if it is new.
+  template <class Describe>
+  std::uint32_t number(const void* code, std::uint32_t site, const void* memory, Describe describe);
+  [[nodiscard]] bool is_padding(const ShadowMemory& shadow, std::uint32_t offset, std::uint32_t end) const;
+
+  FindingList& findings_;
+  std::vector<Source> sources_{1};
+  std::map<std::tuple<const void*, std::uint32_t, const void*>, std::uint32_t> numbers_;
+};
+
+}  // namespace spanlab::observers

@@ -1,0 +1,87 @@
+#include "observers/watcher.hpp"
+
+#include <utility>
+#include <vector>
+
+#include "observers/counters/counters.hpp"
+#include "observers/counters/ledger.hpp"
+#include "observers/faults/faults.hpp"
+#include "observers/race/race_check.hpp"
+#include "observers/uninitialised/uninitialised_check.hpp"
+
+namespace spanlab::observers {
+
+using emulator::Observer;
+
+struct Watcher::Observers {
+  FindingList findings;
+  /// What stopped the optimised build when the debug build runs too, which usually explains it better.
+  FindingList optimised_findings;
+  Ledger ledger;
+  std::vector<Application> applications;
+  std::vector<LibraryUse> libraries;
+  UninitialisedCheck uninitialised{findings};
+  std::vector<std::unique_ptr<Observer>> owned;
+
+  void add(std::vector<Observer*>& list, std::unique_ptr<Observer> observer) {
+    list.push_back(owned.emplace_back(std::move(observer)).get());
+  }
+
+  void add_fault_checks(std::vector<Observer*>& list, FindingList& into) {
+    for (const auto make :
+         {make_bounds_check, make_barrier_check, make_warp_mask_check, make_hang_check, make_abort_check}) {
+      add(list, make(into));
+    }
+  }
+
+  void add_counters(std::vector<Observer*>& list, std::size_t traced_applications) {
+    add(list, make_chain_counter(ledger.launch(), applications, traced_applications));
+    for (const auto make : {make_traffic_counter, make_bank_counter, make_activity_counter})
+      add(list, make(ledger.launch()));
+    add(list, make_library_tracker(libraries));
+    list.push_back(&ledger);
+  }
+};
+
+Watcher::Watcher(emulator::Device& device, const Watch& watch)
+    : device_(device), observers_(std::make_unique<Observers>()) {
+  Observers& all = *observers_;
+  emulator::Plan plan{.run_optimised = watch.counts || !watch.hazards,
+                      .run_debug = watch.hazards,
+                      .seed = watch.seed,
+                      .step_limit = watch.step_limit};
+  if (plan.run_optimised)
+    all.add_fault_checks(plan.optimised_observers, watch.hazards ? all.optimised_findings : all.findings);
+  if (watch.counts) all.add_counters(plan.optimised_observers, watch.traced_applications);
+  if (watch.hazards) {
+    all.add_fault_checks(plan.debug_observers, all.findings);
+    all.add(plan.debug_observers, make_race_check(all.findings));
+    plan.debug_observers.push_back(&all.uninitialised);
+  }
+  device_.follow(std::move(plan));
+}
+
+Watcher::~Watcher() { device_.follow({}); }
+
+void Watcher::start_counting() {
+  observers_->ledger = Ledger();
+  observers_->applications.clear();
+}
+
+void Watcher::expect_initialised(emulator::Extent output) {
+  // After another error, a launch may have been cut short, and the gaps that it left are no news.
+  if (!observers_->findings.has_error()) observers_->uninitialised.expect_initialised(output);
+}
+
+void Watcher::report(Finding finding) { observers_->findings.add(std::move(finding)); }
+
+Observation Watcher::observation() {
+  Observers& all = *observers_;
+  FindingList findings = all.findings;
+  if (!findings.has_error()) {
+    for (const Finding& finding : all.optimised_findings.all()) findings.add(finding);
+  }
+  return {findings.all(), all.ledger.total(), all.ledger.kernels(), all.applications, all.libraries};
+}
+
+}  // namespace spanlab::observers
