@@ -89,7 +89,7 @@ ExitStatus parse_and_run(std::span<const Command> commands, std::vector<std::str
   }
   const Command* command = command_named(commands, arguments.front());
   const auto dashes = std::ranges::find(arguments, "--");
-  if (command && command->after_dashes && dashes != arguments.end()) {
+  if (command != nullptr && command->after_dashes != nullptr && dashes != arguments.end()) {
     command->after_dashes->assign(dashes + 1, arguments.end());
     arguments.erase(dashes, arguments.end());
   }

@@ -34,8 +34,8 @@ std::string plain_id(std::string_view id) {
 
 void require_known(const Course& course, const std::string& id) {
   std::vector<std::string> known;
-  for (const Assignment& assignment : course.assignments) known.push_back(assignment.name);
   for (const Assignment& assignment : course.assignments) {
+    known.push_back(assignment.name);
     for (const Task& task : assignment.tasks) {
       if (task.enabled) known.push_back(task.id());
       if (!task.enabled && task.id() == id) {

@@ -65,7 +65,7 @@ class TaskRun {
     run_batch(batches.front(), slots);
     batches.erase(batches.begin());
     // The largest case takes longest, so it must not be left to run alone at the end.
-    if (slots.count() > 1 && !batches.empty()) std::rotate(batches.begin(), batches.end() - 1, batches.end());
+    if (slots.count() > 1 && !batches.empty()) std::ranges::rotate(batches, batches.end() - 1);
     in_parallel(batches.size(), slots.count(), [&](std::size_t i) { run_batch(batches[i], slots); });
     draw_the_rest(slots);
     return std::move(outcomes_);

@@ -10,6 +10,7 @@
 #include <functional>
 #include <span>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include <spanlab/grading/values.hpp>
@@ -33,7 +34,7 @@ struct Range {
     const std::uint64_t fields = poison ? value & ~(Interval::poison | Interval::swapped) : value;
     const auto high = static_cast<std::int64_t>(fields >> 32) - 1;
     const auto low = static_cast<std::int64_t>(fields & 0xffff'ffff) - 1;
-    if (static_cast<std::uint64_t>(std::max({high, low, std::int64_t{0}})) > n) return {};
+    if (std::cmp_greater(std::max(high, low), n)) return {};
     if (poison) return {Kind::poison, low, high, (value & Interval::swapped) != 0};
     return high >= 0 && high < low ? Range{Kind::range, high, low} : Range{};
   }
