@@ -60,7 +60,9 @@ struct Device::State {
   [[nodiscard]] std::optional<TransferEnd> find(Address address, std::size_t bytes, BadRange::Action action,
                                                 HostCall call) const {
     const Allocation* allocation = memory.near(address);
-    const bool is_forbidden = allocation != nullptr && allocation->info.read_only && action == BadRange::Action::write;
+    // An input is filled by the grader, which makes no host call.
+    const bool is_forbidden =
+        allocation != nullptr && allocation->info.read_only && action == BadRange::Action::write && call != 0;
     if (allocation == nullptr || !allocation->holds(address, bytes) || is_forbidden) {
       notify(&Observer::on_bad_range, BadRange{action, address, bytes, allocation, call});
       return std::nullopt;
