@@ -73,22 +73,25 @@ std::vector<emulator::Extent> place_buffers(EmulatedProgram& program, const grad
   return extents;
 }
 
-/// Once a run is cut short, that its outputs are unwritten is no news.
+/// Once a run is cut short, that its outputs are unwritten is no news. A failed launch is reported only when it is
+/// clear that nobody looked, and so after what it caused.
 void drop_consequences(std::vector<observers::Finding>& findings) {
   const auto cause = std::ranges::find_if_not(findings, is_survivable);
+  const auto first = cause != findings.end() && cause->kind == Kind::launch ? findings.begin() : cause;
   const auto is_consequence = [](const observers::Finding& finding) { return finding.kind == Kind::uninitialized; };
-  findings.erase(std::remove_if(cause, findings.end(), is_consequence), findings.end());
+  findings.erase(std::remove_if(first, findings.end(), is_consequence), findings.end());
 }
 
 std::vector<result::Figure> draw(const grading::Grading& grading, const grading::Case& test,
-                                 std::span<const observers::Application> observed) {
+                                 std::span<const observers::Application> observed,
+                                 std::span<const grading::Bytes> outputs) {
   std::vector<grading::Application> applications;
   applications.reserve(observed.size());
   for (const auto& [block, thread, step, left, right, line] : observed) {
     applications.push_back({block, thread, step, left, right, line});
   }
   std::vector<result::Figure> figures;
-  for (grading::Figure& figure : grading.figures(test.spec, applications)) {
+  for (grading::Figure& figure : grading.figures(test.spec, applications, outputs)) {
     figures.push_back({std::move(figure.name), test.name, std::move(figure.text), std::move(figure.svg)});
   }
   return figures;
@@ -101,6 +104,7 @@ struct CaseRunner::Run {
   observers::Observation observation;
   bool finished = false;  ///< nothing cut it short
   std::optional<result::Finding> wrong_result;
+  std::vector<grading::Bytes> traced_outputs;
   std::uint64_t host_work = 0;
   std::string output;
 
@@ -149,9 +153,11 @@ CaseRunner::Run CaseRunner::execute(const grading::Case& test, const grading::In
   if (complaint && std::ranges::all_of(findings, is_survivable)) findings.push_back(*complaint);
   drop_consequences(findings);
   run.finished = std::ranges::all_of(findings, is_survivable);
-  for (std::size_t i = 0; i < extents.size() && run.finished && !run.wrong_result; ++i) {
+  for (std::size_t i = 0; i < extents.size() && run.finished; ++i) {
     if (instance.buffers[i].role != grading::Role::output) continue;
-    run.wrong_result = compare_output(grading_, test.spec, instance, i, program.read(extents[i]));
+    grading::Bytes actual = program.read(extents[i]);
+    if (!run.wrong_result) run.wrong_result = compare_output(grading_, test.spec, instance, i, actual);
+    if (watch.traced_applications > 0) run.traced_outputs.push_back(std::move(actual));
   }
   run.output = program.output().substr(std::min(printed_before, program.output().size()));
   if (!run.finished) program_.reset();
@@ -180,7 +186,7 @@ void CaseRunner::add_counted_run(const grading::Case& test, const grading::Insta
   }
   std::ranges::move(offences, std::back_inserter(run.observation.findings));
   if (test.traced_applications > 0 && run.finished)
-    outcome.figures = draw(grading_, test, run.observation.applications);
+    outcome.figures = draw(grading_, test, run.observation.applications, run.traced_outputs);
   record(run, test, outcome);
 }
 

@@ -58,7 +58,9 @@ struct Negation : Grading {
   Explanation explain(const Spec&, const Instance& made, const Mismatch& at) const override {
     return {"wrong at " + std::to_string(at.index) + " for " + std::to_string(view<int>(made.buffers[0])[at.index])};
   }
-  std::vector<Figure> figures(const Spec&, std::span<const Application>) const override { return {{"dot", ".", "<svg/>"}}; }
+  std::vector<Figure> figures(const Spec&, std::span<const Application>, std::span<const Bytes>) const override {
+    return {{"dot", ".", "<svg/>"}};
+  }
 };
 const Grading* spanlab_grading() { static Negation it; return &it; }
 )";

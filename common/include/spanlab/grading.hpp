@@ -107,7 +107,10 @@ class Grading {
   virtual Instance make(const Spec& spec) const = 0;
   virtual Explanation explain(const Spec& spec, const Instance& instance, const Mismatch& mismatch) const = 0;
   /// Draws what a traced case did. Those cases are run and drawn even if a smaller one has failed.
-  virtual std::vector<Figure> figures(const Spec&, std::span<const Application>) const { return {}; }
+  /// The bytes are what it left in each output, in their order.
+  virtual std::vector<Figure> figures(const Spec&, std::span<const Application>, std::span<const Bytes>) const {
+    return {};
+  }
 };
 
 }  // namespace spanlab::grading
