@@ -17,3 +17,6 @@ endif()
 
 add_subdirectory(common)
 add_subdirectory(autograder)
+if(SPANLAB_TESTS)
+  add_subdirectory(scripts)
+endif()

@@ -26,7 +26,7 @@ rows() {
 
 is_installed() {
   case $1 in
-    \<*) printf '#if !__has_include(%s)\n#error\n#endif\n' "$1" | g++ -E -x c++ - &>/dev/null ;;
+    \<*) g++ -E -x c++ - <<<"#if !__has_include($1)"$'\n#error\n#endif' &>/dev/null ;;
     nvcc) [[ $(nvcc --version 2>/dev/null) =~ release\ ([0-9]+) ]] && ((BASH_REMATCH[1] >= oldest_cuda)) ;;
     *) has "$1" ;;
   esac

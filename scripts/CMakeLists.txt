@@ -1,0 +1,8 @@
+set(script "${CMAKE_CURRENT_SOURCE_DIR}/tests/launcher_test.sh")
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${script}")
+execute_process(COMMAND bash "${script}" OUTPUT_VARIABLE names COMMAND_ERROR_IS_FATAL ANY)
+string(REGEX MATCHALL "[a-z_]+" names "${names}")
+foreach(name IN LISTS names)
+  add_test(NAME Launcher.${name} COMMAND bash "${script}" ${name})
+  set_tests_properties(Launcher.${name} PROPERTIES LABELS quick)
+endforeach()
