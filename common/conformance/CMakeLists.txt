@@ -15,5 +15,5 @@ add_custom_target(record COMMAND record_conformance "${CMAKE_CURRENT_SOURCE_DIR}
 
 spanlab_test(conformance
   SOURCES tests/agreement_test.cpp tests/damage_test.cpp
-  LINK spanlab_conformance spanlab_emulator spanlab_ptx_samples)
+  LINK spanlab_conformance spanlab_observers spanlab_ptx_samples)
 target_compile_definitions(conformance_test PRIVATE SPANLAB_RECORDINGS="${CMAKE_CURRENT_SOURCE_DIR}/recordings")

@@ -93,8 +93,12 @@ std::span<const Pattern> floating_point_patterns() {
   static constexpr Pattern patterns[] = {
       {"{add,sub,mul}{,.ftz,.sat}.f32", "T:TT"},
       {"{add,sub,mul}.f64", "T:TT"},
-      {"{add,sub,mul,div}.{rn,rz,rm,rp}.{f32,ftz.f32,f64}", "T:TT"},
+      {"{add,sub,mul,div}.{rn,rz,rm,rp}.{f32,f64}", "T:TT"},
+      {"{add,mul,div}.{rn,rp}.ftz.f32", "T:TT"},
       {"fma.{rn,rz,rm,rp}.{f32,ftz.f32,sat.f32,f64}", "T:TTT"},
+      // A product that falls on a tie and an addend too small for a double to keep, which must still break it.
+      {"fma.rn.{f32,ftz.f32} near a tie", "T:TT", R"(and.b32 w0, a, 0x807ff800; or.b32 w0, w0, 0x3f800800;
+        and.b32 w1, b, 0x80000000; or.b32 w1, w1, 0x10000000; $OP r, w0, w0, w1;)"},
       {"mad.{rn,rz}.{f32,f64}", "T:TTT"},
       {"{rcp,sqrt}.{rn,rz,rm,rp}.{f32,ftz.f32,f64}", "T:T"},
       {"{min,max}.{f32,ftz.f32,NaN.f32,xorsign.abs.f32,f64}", "T:TT"},

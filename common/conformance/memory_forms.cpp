@@ -101,6 +101,11 @@ std::span<const Pattern> memory_patterns() {
        {},
        R"(.global .align 8 .f32 reals[4] = {1.5, 0fC0000000, -0.1};
         .global .align 8 .u64 pointers[2] = {reals, generic(reals)+8};)"},
+      {"ld.global.nc.v4.u32", "ww:lw", "$OP {w0, r, s, w1}, [input];"},
+      {"ld.param.u32 of part of a parameter",
+       "p:", "$OP w0, [cells+4]; ld.param.v2.u32 {w1, w2}, [cells]; setp.eq.u32 r, w0, w2;"},
+      {"ld.param.u64 by address", "pp:", R"(ld.param.u64 l0, [results]; mov.u64 l1, results; $OP l2, [l1];
+        setp.eq.u64 r, l0, l2; cvta.param.u64 l3, l1; ld.u64 l4, [l3]; setp.eq.u64 s, l0, l4;)"},
       {"st.{global,shared,local}.{u8,s8,u16,b16,u32,s32,b64}", "ll:l", store},
       {"st.{u8,u32,u64} to {global,shared,local}", "ll:l", store},
       {"st.{volatile,relaxed.gpu,release.cta,release.sys}.{global,shared}.u32", "ll:l", store},
@@ -144,6 +149,9 @@ std::span<const Pattern> atomic_patterns() {
       {"red.{global,shared}.{min,max}.{u,s}{32,64}", "T:TT", reduction},
       {"red.{global,shared}.{inc,dec}.u32", "T:TT", reduction},
       {"red.{global,shared}.{and,or,xor}.b{32,64}", "T:TT", reduction},
+      {"red.{add.u32,add.f64,release.gpu.or.b32} to {global,shared}", "T:TT", reduction},
+      {"atom.global.{add,min,max}.noftz.v2.f16", "w:TT", R"(st.v2.b16 [generic_cell], {a, b};
+        $OP {h0, h1}, [cell], {b, a}; ld.volatile.b32 r, [generic_cell];)"},
       {"atom.global.add.v2.f32", "ff:ff",
        "st.v2.b32 [generic_cell], {a, b}; $OP {w0, w1}, [cell], {b, b}; ld.volatile.v2.b32 {r, s}, [generic_cell];"},
       {"atom.{global,shared}.exch.b128", "ll:l", R"(.reg .b128 q<2>; not.b64 l0, a; st.v2.b64 [generic_cell], {a, l0};

@@ -38,9 +38,10 @@ constexpr std::string_view struct_function = R"(
 .func (.param .align 8 .b8 result[16]) rearrange(.param .align 8 .b8 first[16], .param .b32 second)
 {
   .reg .b32 x, y, z;
-  .reg .b64 wide;
-  ld.param.s8 x, [first+9]; ld.param.u16 y, [first+14]; ld.param.b32 z, [second]; ld.param.b64 wide, [first];
-  st.param.v2.b32 [result], {x, y}; st.param.b64 [result+8], wide; st.param.b8 [result+11], z; ret;
+  .reg .b16 low, high;
+  ld.param.s8 x, [first+9]; ld.param.u16 y, [first+14]; ld.param.b32 z, [second];
+  ld.param.v2.b16 {low, high}, [first+4]; st.param.v2.b32 [result], {x, y}; st.param.v4.b8 [result+8], {z, x, y, z};
+  st.param.b16 [result+12], high; st.param.b16 [result+14], low; ret;
 })";
 
 constexpr std::string_view two_functions = R"(
@@ -60,6 +61,35 @@ constexpr std::string_view pointer_function = R"(
   ld.param.b64 address, [pointer]; ld.b32 x, [address]; and.b32 y, x, 1; setp.ne.u32 odd, y, 0; @odd ret;
   shr.u32 x, x, 1; st.b32 [address], x; ret;
 })";
+
+/// Indexes a struct that was passed by value. Its address is in local memory.
+constexpr std::string_view indexing_function = R"(
+.func (.param .b32 result) byte_of(.param .align 4 .b8 bytes[8], .param .b32 index)
+{
+  .reg .b32 x;
+  .reg .b64 address;
+  mov.b64 address, bytes; ld.param.b32 x, [index]; mad.wide.u32 address, x, 1, address; ld.local.u8 x, [address];
+  st.param.b32 [result], x; ret;
+})";
+
+/// Lanes that call it from two places meet in its shuffle.
+constexpr std::string_view shuffling_function = R"(
+.func (.param .b32 result) neighbour(.param .b32 argument)
+{ .reg .b32 x; ld.param.b32 x, [argument]; shfl.sync.bfly.b32 x, x, 1, 31, -1; st.param.b32 [result], x; ret; })";
+
+/// Has a shared variable and a barrier of its own.
+constexpr std::string_view broadcasting_function = R"(
+.func (.param .b32 result) broadcast(.param .b32 argument)
+{
+  .shared .align 4 .b32 mailbox;
+  .reg .pred sends;
+  .reg .b32 x;
+  mov.u32 x, %tid.x; setp.eq.u32 sends, x, 40; ld.param.b32 x, [argument]; @sends st.shared.b32 [mailbox], x;
+  bar.sync 0; ld.shared.b32 x, [mailbox]; st.param.b32 [result], x; ret;
+})";
+
+constexpr std::string_view exiting_function = R"(
+.func leave() .noreturn { exit; })";
 
 }  // namespace
 
@@ -175,6 +205,28 @@ std::span<const Pattern> control_patterns() {
         away: ld.b32 r, [generic_cell];)",
        {},
        pointer_function},
+      {"call that indexes its parameter",
+       "w:ln",
+       R"(.param .align 4 .b8 in[8]; .param .b32 index; .param .b32 out;
+        mov.b64 {w0, w1}, a; st.param.b32 [in], w0; st.param.b32 [in+4], w1; and.b32 w2, b, 7; st.param.b32 [index], w2;
+        $OP (out), byte_of, (in, index); ld.param.b32 r, [out];)",
+       {},
+       indexing_function},
+      {"call from two places to one shuffle",
+       "w:wp",
+       R"(@b bra other;
+        { .param .b32 in; .param .b32 out; st.param.b32 [in], a; $OP (out), neighbour, (in); ld.param.b32 r, [out]; }
+        bra done; other:
+        { .param .b32 in; .param .b32 out; st.param.b32 [in], 7; $OP (out), neighbour, (in); ld.param.b32 w0, [out]; }
+        not.b32 r, w0; done:)",
+       {},
+       shuffling_function},
+      {"call.uni with a barrier inside",
+       "w:w",
+       ".param .b32 in; .param .b32 out; st.param.b32 [in], a; $OP (out), broadcast, (in); ld.param.b32 r, [out];",
+       {},
+       broadcasting_function},
+      {"call guarded, that never returns", "w:wp", "@b $OP leave; mov.b32 r, a;", {}, exiting_function},
   };
   return patterns;
 }

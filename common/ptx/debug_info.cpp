@@ -113,6 +113,48 @@ void keep_certain(std::vector<SourceVariable>& locals) {
   locals = std::move(certain);
 }
 
+/// Sorts entries into a DebugInfo, in the order of the section.
+class Collector {
+ public:
+  Collector(const Tree& tree, DebugInfo& info) : tree_(tree), info_(info) {}
+
+  void visit(const Entry& entry) {
+    while (!open_.empty() && open_.back().depth >= entry.depth) open_.pop_back();
+    if (entry.tag == Tag::subprogram) open_function(entry);
+    if (entry.tag == Tag::variable || entry.tag == Tag::formal_parameter) add_variable(entry);
+  }
+
+ private:
+  struct OpenFunction {
+    std::uint32_t depth;
+    FunctionInfo* info;  ///< null for a declaration or an abstract instance
+  };
+
+  void open_function(const Entry& entry) {
+    std::string name = tree_.inherited(entry, &Entry::linkage_name);
+    if (name.empty()) name = tree_.inherited(entry, &Entry::name);
+    open_.push_back({entry.depth, entry.has_code ? &(info_.functions[name] = {}) : nullptr});
+  }
+
+  void add_variable(const Entry& entry) {
+    FunctionInfo* function = open_.empty() ? nullptr : open_.back().info;
+    if (function != nullptr && entry.tag == Tag::formal_parameter && entry.depth == open_.back().depth + 1) {
+      function->parameters.push_back(tree_.describe(entry));
+    }
+    if (entry.symbol.starts_with("__local_depot")) {
+      if (function == nullptr || entry.symbol_offset > largest_size) return;
+      function->locals.push_back(tree_.describe(entry));
+      function->locals.back().offset = entry.symbol_offset;
+    } else if (entry.tag == Tag::variable && !entry.symbol.empty() && entry.symbol_offset == 0) {
+      info_.variables.emplace(entry.symbol, tree_.describe(entry));
+    }
+  }
+
+  const Tree& tree_;
+  DebugInfo& info_;
+  std::vector<OpenFunction> open_;
+};
+
 }  // namespace
 
 DebugInfo read_debug_info(const Module& module) {
@@ -120,32 +162,8 @@ DebugInfo read_debug_info(const Module& module) {
   const std::optional<std::vector<Entry>> entries = dwarf::read_entries(module);
   if (!entries) return info;
   const Tree tree(*entries);
-
-  struct OpenFunction {
-    std::uint32_t depth;
-    FunctionInfo* info;  ///< null for a declaration or an abstract instance
-  };
-  std::vector<OpenFunction> open;
-  for (const Entry& entry : *entries) {
-    while (!open.empty() && open.back().depth >= entry.depth) open.pop_back();
-    if (entry.tag == Tag::subprogram) {
-      std::string name = tree.inherited(entry, &Entry::linkage_name);
-      if (name.empty()) name = tree.inherited(entry, &Entry::name);
-      open.push_back({entry.depth, entry.has_code ? &(info.functions[name] = {}) : nullptr});
-    }
-    if (entry.tag != Tag::variable && entry.tag != Tag::formal_parameter) continue;
-    FunctionInfo* function = open.empty() ? nullptr : open.back().info;
-    if (function != nullptr && entry.tag == Tag::formal_parameter && entry.depth == open.back().depth + 1) {
-      function->parameters.push_back(tree.describe(entry));
-    }
-    if (entry.symbol.starts_with("__local_depot")) {
-      if (function == nullptr || entry.symbol_offset > largest_size) continue;
-      function->locals.push_back(tree.describe(entry));
-      function->locals.back().offset = entry.symbol_offset;
-    } else if (entry.tag == Tag::variable && !entry.symbol.empty() && entry.symbol_offset == 0) {
-      info.variables.emplace(entry.symbol, tree.describe(entry));
-    }
-  }
+  Collector collector(tree, info);
+  for (const Entry& entry : *entries) collector.visit(entry);
   for (auto& [name, function] : info.functions) keep_certain(function.locals);
   return info;
 }

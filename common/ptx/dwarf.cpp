@@ -196,16 +196,26 @@ class EntryReader {
       info_.skip(*length);
       if (attribute == Attribute::location) read_location(entry, begin);
     } else if (form == Form::reference4 || form == Form::section_reference) {
-      const std::uint64_t target =
-          form == Form::reference4 ? unit_begin_ + info_.fixed(4) : info_.fixed(version_ == 2 ? address_bytes : 4);
-      if (attribute == Attribute::type) entry.type = target;
-      if (attribute == Attribute::abstract_origin || attribute == Attribute::specification) entry.origin = target;
-    } else {
-      const std::uint64_t number = read_number(form);
-      if (attribute == Attribute::code_begin) entry.has_code = true;
-      if (attribute == Attribute::byte_size || attribute == Attribute::count) entry.size = number;
-      if (attribute == Attribute::upper_bound && form != Form::signed_data) entry.size = number + 1;
+      store_reference(entry, attribute, read_reference(form));
+    } else if (const std::uint64_t number = read_number(form); form != Form::signed_data) {
+      store_number(entry, attribute, number);
     }
+  }
+
+  static void store_reference(Entry& entry, Attribute attribute, std::uint64_t target) {
+    if (attribute == Attribute::type) entry.type = target;
+    if (attribute == Attribute::abstract_origin || attribute == Attribute::specification) entry.origin = target;
+  }
+
+  static void store_number(Entry& entry, Attribute attribute, std::uint64_t number) {
+    if (attribute == Attribute::code_begin) entry.has_code = true;
+    if (attribute == Attribute::byte_size || attribute == Attribute::count) entry.size = number;
+    if (attribute == Attribute::upper_bound) entry.size = number + 1;
+  }
+
+  std::uint64_t read_reference(Form form) {
+    if (form == Form::reference4) return unit_begin_ + info_.fixed(4);
+    return info_.fixed(version_ == 2 ? address_bytes : 4);
   }
 
   std::optional<std::uint64_t> read_block_length(Form form) {

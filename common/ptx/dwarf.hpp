@@ -13,6 +13,7 @@
 namespace spanlab::ptx::dwarf {
 
 enum class Tag : std::uint16_t {
+  none = 0x00,
   array_type = 0x01,
   class_type = 0x02,
   enumeration_type = 0x04,

@@ -16,14 +16,11 @@ std::string unescaped(std::string_view text) {
   constexpr std::size_t octal_digits = 3;
   std::string plain;
   for (std::size_t i = 0; i < text.size(); ++i) {
-    if (text[i] != '\\') {
-      plain += text[i];
-    } else if (const auto code = integer_literal("0" + std::string(text.substr(++i, octal_digits)))) {
-      plain += static_cast<char>(*code);
-      i += octal_digits - 1;
-    } else {
-      plain += text[i];
-    }
+    const bool is_escape = text[i] == '\\';
+    if (is_escape) ++i;
+    const auto code = is_escape ? integer_literal("0" + std::string(text.substr(i, octal_digits))) : std::nullopt;
+    plain += code ? static_cast<char>(*code) : text[i];
+    if (code) i += octal_digits - 1;
   }
   return plain;
 }

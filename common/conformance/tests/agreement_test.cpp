@@ -4,12 +4,12 @@
 
 #include <cmath>
 #include <cstdlib>
-#include <cstring>
 
 #include "conformance/operands.hpp"
 #include "conformance/recording.hpp"
 #include "emulator/compute/reals.hpp"
 #include "emulator/device.hpp"
+#include "observers/watcher.hpp"
 
 namespace spanlab::conformance {
 
@@ -23,14 +23,15 @@ constexpr unsigned mismatches_shown = 4;
 /// The emulator, with one family's kernels loaded.
 class EmulatedRunner {
  public:
-  EmulatedRunner(std::span<const Form> forms, bool as_debug_build) : device_({}) {
-    device_.follow({.run_optimised = !as_debug_build, .run_debug = as_debug_build, .step_limit = step_limit});
+  EmulatedRunner(std::span<const Form> forms, bool hazards)
+      : device_({}), watch_{.hazards = hazards, .counts = !hazards, .step_limit = step_limit} {
     const std::string text = module_text(forms);
     module_ = device_.load({text, text});
   }
 
-  /// Nothing unless the launch ends well.
+  /// Nothing unless the launch ends well. Every form is a correct program, so no check may accuse it.
   std::vector<Results> run(const Form& form, std::size_t index, const std::vector<Sources>& sources) {
+    observers::Watcher watcher(device_, watch_);
     std::vector<Results> results(form.cases());
     const std::array addresses{upload(std::as_bytes(std::span(sources))), upload(std::as_bytes(std::span(results))),
                                upload(std::vector<std::byte>(form.cases() * cell_bytes))};
@@ -43,6 +44,9 @@ class EmulatedRunner {
                                                       {arguments.begin(), arguments.end()}});
     device_.copy_out(std::as_writable_bytes(std::span(results)), addresses[1], {});
     for (const emulator::Address address : addresses) device_.free(address, 0);
+    for (const observers::Finding& finding : watcher.observation().findings) {
+      EXPECT_NE(finding.severity, observers::Severity::error) << form.name << ": " << finding.message;
+    }
     EXPECT_EQ(outcome, emulator::Outcome::ok) << form.name;
     return outcome == emulator::Outcome::ok ? results : std::vector<Results>();
   }
@@ -55,6 +59,7 @@ class EmulatedRunner {
   }
 
   emulator::Device device_;
+  observers::Watch watch_;
   emulator::ModuleId module_ = 0;
 };
 
@@ -101,10 +106,10 @@ Recording recording_of(const Family& family) {
   return Recording::read(other_folder != nullptr ? other_folder : SPANLAB_RECORDINGS, family);
 }
 
-void expect_agreement(const Family& family, bool as_debug_build) {
+void expect_agreement(const Family& family, bool hazards) {
   const Recording recording = recording_of(family);
   const std::vector<Form> forms = forms_of(family, recording.depth());
-  EmulatedRunner emulator(forms, as_debug_build);
+  EmulatedRunner emulator(forms, hazards);
   for (std::size_t index = 0; index < forms.size(); ++index) {
     const Form& form = forms[index];
     const std::vector<Results> recorded = recording.results_of(form);

@@ -6,6 +6,7 @@
 
 #include "conformance/kernel.hpp"
 #include "emulator/device.hpp"
+#include "observers/watcher.hpp"
 #include "ptx/tests/samples.hpp"
 
 namespace spanlab::conformance {
@@ -30,10 +31,10 @@ std::vector<std::byte> arguments_for(const emulator::KernelInfo& kernel, emulato
   return arguments;
 }
 
-/// Launches every kernel of a text, in both builds.
+/// Launches every kernel of a text, in both builds and with every observer.
 void run_all(const std::string& text, std::set<Outcome>& outcomes) {
   emulator::Device device({});
-  device.follow({.run_debug = true, .step_limit = step_limit});
+  const observers::Watcher watcher(device, {.hazards = true, .counts = true, .step_limit = step_limit});
   const emulator::ModuleId module = device.load({text, text});
   for (const ptx::Function& function : ptx::parse_module(text).functions) {
     if (const std::optional<emulator::KernelInfo> kernel = device.kernel(module, function.name)) {

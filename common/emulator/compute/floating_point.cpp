@@ -27,7 +27,8 @@ template <class T> T copy_sign(T sign, T value) { return std::copysign(value, si
 template <bool greatest, class T>
 T extreme(T a, T b) {
   const Cell<T> of_equals = greatest ? to_cell(a) & to_cell(b) : to_cell(a) | to_cell(b);
-  T chosen = (greatest ? a > b : a < b) ? a : b;
+  const bool first_wins = greatest ? a > b : a < b;
+  T chosen = first_wins ? a : b;
   chosen = a == b ? std::bit_cast<T>(of_equals) : chosen;
   return settled(std::isnan(b) ? a : chosen, b, a);
 }

@@ -16,13 +16,13 @@ constexpr std::uint32_t canonical_nan32 = 0x7fffffff;
 constexpr std::uint64_t invalid_nan64 = 0xfff8'0000'0000'0000;
 constexpr std::uint64_t quiet_bit64 = std::uint64_t{1} << 51;
 
-/// Gives a result that is NaN the bits it has on a GPU.
+/// Gives a result that is NaN the bits it has on a GPU. The operands follow, in the order in which their NaNs win.
 inline float settled(float result, float = 0, float = 0, float = 0) {
   return std::isnan(result) ? std::bit_cast<float>(canonical_nan32) : result;
 }
 
 inline double settled(double result, double first = 0, double second = 0, double third = 0) {
-  double nan = std::bit_cast<double>(invalid_nan64);
+  auto nan = std::bit_cast<double>(invalid_nan64);
   nan = std::isnan(third) ? third : nan;
   nan = std::isnan(second) ? second : nan;
   nan = std::isnan(first) ? first : nan;

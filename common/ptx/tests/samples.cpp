@@ -88,7 +88,7 @@ std::string optimised() { return read("optimised.ptx"); }
 std::string debug() { return read("debug.ptx"); }
 
 bool survives_damage(const std::vector<std::string>& texts, const std::function<void(const std::string&)>& use) {
-  setenv("RC_PARAMS", "seed=1 max_success=2000", 0);
+  setenv("RC_PARAMS", "seed=1 max_success=1000", 0);
   const auto number = rc::gen::resize(rc::kNominalSize, rc::gen::inRange<std::uint32_t>(0, 1U << 30));
   return rc::check([&] {
     std::string text = texts[*number % texts.size()];

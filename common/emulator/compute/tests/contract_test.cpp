@@ -97,6 +97,11 @@ class Bench final : OperandBinder {
 
 using Rows = Bench::Rows;
 
+std::mt19937_64 seeded(std::string_view text) {
+  std::seed_seq seed(text.begin(), text.end());
+  return std::mt19937_64(seed);
+}
+
 /// Each bit is set with a chance of one in 2 to the power of `rarity`.
 Rows random_rows(std::mt19937_64& random, unsigned rarity) {
   Rows rows;
@@ -112,8 +117,8 @@ Rows random_rows(std::mt19937_64& random, unsigned rarity) {
 PerLane<std::uint64_t>& row_of(Rows& rows, Slot slot) { return rows[slot.offset / sizeof(rows[0])]; }
 
 TEST(Handlers, WriteTheirLanesAsAFullWarpWouldAndNoOthers) {
-  std::mt19937_64 random(1);
   for (const char* instruction : instructions) {
+    std::mt19937_64 random = seeded(instruction);
     Bench bench(instruction);
     const auto lanes = static_cast<LaneMask>(random());
     Rows before = random_rows(random, 1);
@@ -136,7 +141,7 @@ std::uint64_t reach(Bench& bench, Rows& values, Rows flipped, Slot result, unsig
   for (std::size_t i = 0; i < bench.sources().size(); ++i) {
     const Slot source = bench.sources()[i];
     any |= bench.get(flipped, source, lane);
-    if (bench.steers(i)) row_of(flipped, source) = row_of(values, source);
+    if (bench.steers(i) && source.bank != Bank::constant) row_of(flipped, source) = row_of(values, source);
   }
   switch (bench.computation->flow) {
     case Flow::mixed: return any != 0 ? low_bits(64) : 0;
@@ -147,8 +152,8 @@ std::uint64_t reach(Bench& bench, Rows& values, Rows flipped, Slot result, unsig
 }
 
 TEST(Handlers, SpreadAChangeNoFurtherThanTheirFlowSays) {
-  std::mt19937_64 random(2);
   for (const char* instruction : instructions) {
+    std::mt19937_64 random = seeded(instruction);
     Bench bench(instruction);
     Rows values = random_rows(random, 1);
     Rows flipped = random_rows(random, 4);
