@@ -33,11 +33,12 @@ bool is_cuda(const fs::path& file) { return file.extension() == ".cu"; }
 /// The name under which `nvcc --keep` leaves a source's PTX.
 std::string kept_ptx_of(const fs::path& source) { return source.stem().string() + ".ptx"; }
 
-/// nvcc splits an option's value at commas.
+/// nvcc splits an option's value at commas, takes one backslash off, and hands it to a shell inside double quotes.
 std::string escaped_for_nvcc(std::string_view value) {
   std::string escaped;
   for (const char c : value) {
-    if (c == ',') escaped += '\\';
+    if (c == '$' || c == '`' || c == '\\') escaped += R"(\\)";
+    if (c == ',' || c == '\\') escaped += '\\';
     escaped += c;
   }
   return escaped;

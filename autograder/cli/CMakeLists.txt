@@ -20,10 +20,7 @@ set_source_files_properties(arguments.cpp PROPERTIES
   COMPILE_OPTIONS -O0) # halves its compile time, and it runs once
 set_source_files_properties(doctor_command.cpp PROPERTIES COMPILE_DEFINITIONS SPANLAB_VERSION="${PROJECT_VERSION}")
 set_source_files_properties(test_command.cpp PROPERTIES COMPILE_DEFINITIONS SPANLAB_CTEST="${CMAKE_CTEST_COMMAND}")
-add_dependencies(spanlab spanlab_harness spanlab_stand_in)
-if(TARGET spanlab-emulator)
-  add_dependencies(spanlab spanlab-emulator)
-endif()
+add_dependencies(spanlab spanlab_harness spanlab_stand_in spanlab-emulator)
 spanlab_ship(spanlab bin)
 
 spanlab_test(check LABEL slow

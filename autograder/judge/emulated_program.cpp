@@ -10,6 +10,7 @@
 #include <cerrno>
 #include <map>
 #include <system_error>
+#include <utility>
 
 #include "judge/host_death.hpp"
 #include "judge/host_lines.hpp"
@@ -200,7 +201,7 @@ void EmulatedProgram::start_counting() { state_->ask(order::StartCounting{}); }
 bool EmulatedProgram::send(std::span<const std::byte> bytes) {
   // A process that has stopped listening must not hold the grader up, so nothing here waits.
   const ssize_t sent = ::send(state_->harness.ours.number(), bytes.data(), bytes.size(), MSG_NOSIGNAL | MSG_DONTWAIT);
-  if (sent == static_cast<ssize_t>(bytes.size())) return true;
+  if (std::cmp_equal(sent, bytes.size())) return true;
   wait();
   return false;
 }

@@ -28,17 +28,14 @@ spanlab_library(
   server
   SOURCES server/allocations.cpp server/context.cpp server/kernels.cpp server/launch_rules.cpp server/server.cpp
           server/shared_pages.cpp server/streams.cpp server/transfers.cpp
-  LINK spanlab_wire)
+  LINK spanlab_observers spanlab_wire)
 target_include_directories(spanlab_server SYSTEM PUBLIC ${CUDAToolkit_INCLUDE_DIRS})
 
-if(TARGET spanlab_observers)
-  target_link_libraries(spanlab_server PUBLIC spanlab_observers spanlab_emulator)
-  add_executable(spanlab-emulator server/main.cpp)
-  if(SPANLAB_AVX2)
-    target_sources(spanlab-emulator PRIVATE server/processor_check.cpp)
-  endif()
-  target_link_libraries(spanlab-emulator PRIVATE spanlab_server)
-  spanlab_ship(spanlab-emulator libexec)
+add_executable(spanlab-emulator server/main.cpp)
+if(SPANLAB_AVX2)
+  target_sources(spanlab-emulator PRIVATE server/processor_check.cpp)
 endif()
+target_link_libraries(spanlab-emulator PRIVATE spanlab_server)
+spanlab_ship(spanlab-emulator libexec)
 
 spanlab_test(wire SOURCES tests/wire_test.cpp LINK spanlab_wire)

@@ -231,17 +231,17 @@ int main(int, char** argv) {
   std::printf("%s %d\n", LABEL, value);
 }
 )"}});
-  const std::string program = R"('my work/add one.cu' -I 'my headers' -DSTEP=3 -D 'LABEL="a, b: $c"' )";
+  const std::string program = R"('my work/add one.cu' -I 'my headers' -DSTEP=3 -D 'LABEL="a, b:\t$c"' )";
   const process::Exit text = spanlab_run(folder, program + "-- 1");
   EXPECT_EQ(text.code, 0) << text.errors;
-  EXPECT_THAT(text.output, testing::StartsWith("a, b: $c 23\n"));
+  EXPECT_THAT(text.output, testing::StartsWith("a, b:\t$c 23\n"));
   EXPECT_THAT(text.output, HasSubstr("kernel add"));
 
   const process::Exit json = spanlab_run(folder, program + "--json -- 2");
   EXPECT_EQ(json.code, 1);
   EXPECT_THAT(json.output, testing::AllOf(testing::StartsWith("{"), HasSubstr(R"("kind": "race")"),
                                           HasSubstr(R"("file": "my work/add one.cu")")));
-  EXPECT_THAT(json.errors, HasSubstr("a, b: $c 2"));
+  EXPECT_THAT(json.errors, HasSubstr("a, b:\t$c 2"));
   EXPECT_EQ(spanlab_run(folder, program + "--no-checks -- 2").code, 0);
 }
 

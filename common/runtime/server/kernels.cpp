@@ -1,12 +1,11 @@
 #include "runtime/server/kernels.hpp"
 
-#include <cxxabi.h>
 #include <fmt/core.h>
 
-#include <cstdlib>
 #include <fstream>
 #include <sstream>
 
+#include "ptx/debug_info.hpp"
 #include "runtime/limits.hpp"
 #include "runtime/server/launch_rules.hpp"
 
@@ -15,6 +14,7 @@ namespace {
 
 using observers::Kind;
 using observers::Severity;
+using ptx::short_name;
 
 std::string text_of(const std::string& file) {
   if (file.empty()) return {};
@@ -23,20 +23,6 @@ std::string text_of(const std::string& file) {
   std::ostringstream text;
   text << input.rdbuf();
   return std::move(text).str();
-}
-
-/// "scan::level", for `void scan::level<int, Add>(int*, Add)`.
-std::string short_name(const std::string& symbol) {
-  const std::unique_ptr<char, void (*)(void*)> demangled(abi::__cxa_demangle(symbol.c_str(), nullptr, nullptr, nullptr),
-                                                         std::free);
-  if (!demangled || !symbol.starts_with("_Z")) return symbol;
-  std::string_view name = demangled.get();
-  constexpr std::string_view anonymous = "(anonymous namespace)::";
-  if (name.starts_with("void ")) name.remove_prefix(name.find(' ') + 1);
-  if (const std::size_t at = name.find(anonymous); at != std::string_view::npos && at <= name.find_first_of("<(")) {
-    name.remove_prefix(at + anonymous.size());
-  }
-  return std::string(name.substr(0, name.find_first_of("<(")));
 }
 
 }  // namespace

@@ -109,7 +109,7 @@ void Server::report_garbled_call() {
 }
 
 void Server::answer_order(Bytes message, Channel& grader) {
-  std::visit([&](const auto& order) { grader.compose(route(order)); }, Reader(message).next<Order>());
+  std::visit([&](const auto& order) { grader.compose(this->route(order)); }, Reader(message).next<Order>());
 }
 
 Nothing Server::serve(const call::ResetDevice&) {

@@ -18,10 +18,13 @@ void increment_on_per_thread_stream(int* device);
 __constant__ int weights[4];
 __device__ int total = 5;
 __managed__ int shared_counter = 7;
-static __device__ int own = 1;
 
 __global__ void increment(int* cell) { ++*cell; }
+
+// NOLINTBEGIN(misc-use-anonymous-namespace): only `static` gives two files' kernels one name in PTX
+static __device__ int own = 1;
 static __global__ void read_own(int* out) { *out = own; }
+// NOLINTEND(misc-use-anonymous-namespace)
 
 __global__ void greet(double half) {
   assert(half < 1);
