@@ -1,0 +1,25 @@
+// logical_or/reduce
+//
+// *any becomes 1 if some in[i] is true, and 0 if none is.
+// Do it with a tree: combine the elements level by level, so that no address has a queue of writers.
+//
+// in          a device array of exactly n bools, each a byte of 0 or 1, aligned to 256 bytes. n may be 0.
+// any         one int on the device. It starts as garbage.
+// workspace   workspace.alloc<T>(count) gives uninitialised device memory, which you need not free.
+//
+// The inputs are named for how many of their elements are true. README.md defines each count.
+// Contract: hottest_address <= 2 * base_hottest_address   (input all; base is n = 4096)
+// Contract: queued_span <= 400 * log2(n)   (from n = 2^20)
+// Contract: threads >= n / 512   (input none; from n = 2^20)
+// Check it with: ./spanlab check logical_or/reduce
+#pragma once
+
+#include <spanlab/assignment.cuh>
+
+namespace logical_or {
+
+// Your kernels go here.
+
+void reduce(const bool* in, std::size_t n, int* any, spanlab::Workspace& workspace) { spanlab::not_attempted(); }
+
+}  // namespace logical_or
