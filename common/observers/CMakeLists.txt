@@ -13,3 +13,7 @@ spanlab_library(observers
     uninitialised/uninitialised_check.cpp
   LINK spanlab_emulator spanlab_observation)
 target_link_libraries(spanlab_observers PRIVATE spanlab_vectorised)
+
+if(SPANLAB_TESTS)
+  add_subdirectory(tests)
+endif()

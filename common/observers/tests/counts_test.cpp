@@ -1,0 +1,118 @@
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+
+#include <algorithm>
+
+#include "observers/tests/lab.hpp"
+
+namespace spanlab::observers {
+namespace {
+
+Counts counts_of(const std::string& kernel, unsigned blocks, unsigned threads, std::uint64_t seed = 1) {
+  Lab lab("counts", {.counts = true, .seed = seed});
+  EXPECT_EQ(lab.launch(kernel, blocks, threads), emulator::Outcome::ok);
+  return lab.finish().total;
+}
+
+TEST(Work, LeavesOutTheIdentity) {
+  const Counts counted = counts_of("doubling_padded_with_identity", 1, 32);
+  EXPECT_EQ(counted.work, 129);
+  EXPECT_EQ(counted.applications, 160);
+  EXPECT_EQ(counted.span, 5);
+  EXPECT_EQ(counted.simd_steps, 5);
+  EXPECT_EQ(counted.shuffles, 5);
+}
+
+TEST(Span, JoinsAtBarriersAndNotBetweenBlocks) {
+  const Counts counted = counts_of("tree_in_shared_memory", 3, 256);
+  EXPECT_EQ(counted.work, 3 * 255);
+  EXPECT_EQ(counted.span, 8);
+  EXPECT_EQ(counted.barriers, 3 * 8);
+  EXPECT_EQ(counted.block_writes, 1);
+}
+
+TEST(Span, OfATreeThatOneThreadWalksIsLinear) { EXPECT_EQ(counts_of("tree_walked_by_one_thread", 1, 1).span, 255); }
+
+TEST(Span, AddsUpOverLaunches) {
+  Lab lab("counts", counts);
+  lab.launch("tree_in_shared_memory", 1, 256);
+  lab.launch("tree_in_shared_memory", 1, 256);
+  const Observation seen = lab.finish();
+  EXPECT_EQ(seen.total.span, 16);
+  EXPECT_EQ(seen.kernels.at(0).counts.launches, 2);
+}
+
+TEST(Span, FollowsFlagsAndWaitingCostsNoTraffic) {
+  for (std::uint64_t seed = 1; seed <= 5; ++seed) {
+    const Counts counted = counts_of("chain_of_flags", 100, 1, seed);
+    EXPECT_EQ(counted.span, 100);
+    EXPECT_LE(counted.traffic_read, 2 * 99 * 32);
+  }
+}
+
+TEST(QueuedSpan, GrowsOnlyWithWritesToOneAddress) {
+  const Counts colliding = counts_of("all_write_one_cell", 16, 256);
+  const Counts apart = counts_of("all_write_their_own_cell", 16, 256);
+  EXPECT_LT(colliding.instruction_span, 20);
+  EXPECT_NEAR(static_cast<double>(colliding.queued_span), 4096, 20);
+  EXPECT_EQ(colliding.hottest_address, 4096);
+  EXPECT_EQ(apart.queued_span, apart.instruction_span);
+  EXPECT_EQ(apart.hottest_address, 1);
+  EXPECT_EQ(apart.hottest_line, 32);
+}
+
+TEST(Traffic, IsWholeSectorsOnceForEachBlockBetweenBarriers) {
+  EXPECT_EQ(counts_of("all_write_their_own_cell", 4, 256).traffic, 4096);
+  EXPECT_EQ(counts_of("reads_with_a_stride", 1, 32).traffic_read, 32 * 32);
+  EXPECT_EQ(counts_of("reads_again_after_a_barrier", 1, 32).traffic_read, 2 * 128);
+  const Counts repeated = counts_of("every_warp_reads_the_same", 1, 256);
+  EXPECT_EQ(repeated.traffic_read, 128);
+  EXPECT_EQ(repeated.sectors, 8 * (4 + 4));
+}
+
+TEST(Traffic, IncludesCopiesAndFills) {
+  Lab lab("counts", counts);
+  lab.device().copy(lab.scratch, lab.data, 64, {});
+  lab.device().fill(lab.scratch + 31, std::byte{0}, 2, {});
+  const Counts counted = lab.finish().total;
+  EXPECT_EQ(counted.traffic_read, 64);
+  EXPECT_EQ(counted.traffic_written, 64 + 64);
+}
+
+TEST(BankConflicts, AreExtraPassesOverDistinctWords) {
+  EXPECT_EQ(counts_of("shared_stride_32", 1, 32).bank_conflicts, 31);
+  EXPECT_EQ(counts_of("shared_stride_33", 1, 32).bank_conflicts, 0);
+  EXPECT_EQ(counts_of("shared_broadcast", 1, 32).bank_conflicts, 0);
+}
+
+TEST(Lanes, ReconvergeAfterLoopsAndBranchesInBothBuilds) {
+  for (const Watch& watch : {counts, hazards}) {
+    Lab lab("counts", watch);
+    lab.launch("reconverges_after_loops_and_branches", 1, 32);
+    EXPECT_THAT(lab.read(lab.scratch, 32), testing::Each(-1));
+  }
+}
+
+std::vector<int> unfinished_predecessors(std::uint64_t seed) {
+  constexpr unsigned blocks = 300;
+  Lab lab("counts", {.seed = seed});
+  lab.launch("counts_unfinished_predecessors", blocks, 1);
+  return lab.read(lab.scratch, blocks);
+}
+
+TEST(Schedules, ComeFromTheSeedAndLetBlocksOvertake) {
+  const std::vector<int> first = unfinished_predecessors(1);
+  EXPECT_EQ(first, unfinished_predecessors(1));
+  EXPECT_NE(first, unfinished_predecessors(2));
+  EXPECT_GE(std::ranges::max(first), 4);
+}
+
+TEST(BothBuilds, LeaveMemoryAsOneLaunchWould) {
+  Lab lab("races", {.hazards = true, .counts = true});
+  lab.launch("atomic_increment", 3, 50);
+  EXPECT_EQ(lab.read(lab.data, 1)[0], 150);
+  EXPECT_EQ(lab.finish().total.global_atomics, 150);
+}
+
+}  // namespace
+}  // namespace spanlab::observers

@@ -1,0 +1,88 @@
+// Kernels whose counts can be worked out by hand. Each takes the same two arrays.
+#define KERNEL(name) extern "C" __global__ void name([[maybe_unused]] int* data, [[maybe_unused]] int* scratch)
+
+namespace {
+
+constexpr unsigned whole_warp = 0xffffffff;
+
+__device__ int op(int a, int b) {
+  asm volatile("// spanlab.op.b32 %0, %1, %2;" ::"r"(a), "r"(b), "r"(0));
+  return a + b;
+}
+
+__device__ void touch_shared(int* data, unsigned index) {
+  __shared__ int cells[2048];
+  cells[index] = 1;
+  __syncthreads();
+  data[threadIdx.x] = cells[threadIdx.x];
+}
+
+}  // namespace
+
+KERNEL(doubling_padded_with_identity) {
+  int x = 1;
+  for (unsigned d = 1; d < 32; d *= 2) {
+    const int left = __shfl_up_sync(whole_warp, x, d);
+    x = op(threadIdx.x >= d ? left : 0, x);
+  }
+  data[threadIdx.x] = x;
+}
+
+KERNEL(tree_in_shared_memory) {
+  __shared__ int cells[256];
+  cells[threadIdx.x] = 1;
+  for (unsigned half = 128; half > 0; half /= 2) {
+    __syncthreads();
+    if (threadIdx.x < half) cells[threadIdx.x] = op(cells[threadIdx.x], cells[threadIdx.x + half]);
+  }
+  if (threadIdx.x == 0) data[blockIdx.x] = cells[0];
+}
+
+KERNEL(tree_walked_by_one_thread) {
+  for (int i = 0; i < 256; ++i) scratch[i] = 1;
+  for (int half = 128; half > 0; half /= 2) {
+    for (int i = 0; i < half; ++i) scratch[i] = op(scratch[i], scratch[i + half]);
+  }
+}
+
+KERNEL(chain_of_flags) {
+  volatile int* sums = data;
+  int before = 1;
+  while (blockIdx.x > 0 && (before = sums[blockIdx.x - 1]) == 0) {
+    __syncthreads();
+  }
+  sums[blockIdx.x] = op(before, 1);
+}
+
+/// Each block notes how many of those before it had not finished when it looked.
+KERNEL(counts_unfinished_predecessors) {
+  volatile int* states = data;
+  states[blockIdx.x] = 1;
+  int unfinished = 0;
+  for (unsigned block = 0; block < blockIdx.x; ++block) unfinished += states[block] != 2 ? 1 : 0;
+  scratch[blockIdx.x] = unfinished;
+  states[blockIdx.x] = 2;
+}
+
+KERNEL(reconverges_after_loops_and_branches) {
+  int x = 0;
+  for (unsigned i = 0; i < threadIdx.x; ++i) {
+    if (data[i] + i % 3 == threadIdx.x % 5) break;
+    x += (threadIdx.x + i) % 2 == 0 ? data[i + 1] : 3;
+  }
+  data[100 + threadIdx.x] = x;
+  scratch[threadIdx.x] = static_cast<int>(__activemask());
+}
+
+KERNEL(all_write_one_cell) { data[0] = 1; }
+KERNEL(all_write_their_own_cell) { data[blockIdx.x * blockDim.x + threadIdx.x] = 1; }
+KERNEL(reads_with_a_stride) { scratch[threadIdx.x] = data[threadIdx.x * 16]; }
+KERNEL(every_warp_reads_the_same) { scratch[threadIdx.x] = data[threadIdx.x % 32]; }
+KERNEL(reads_again_after_a_barrier) {
+  const int first = data[threadIdx.x];
+  __syncthreads();
+  scratch[threadIdx.x] = first + data[threadIdx.x ^ 1];
+}
+KERNEL(shared_stride_32) { touch_shared(data, threadIdx.x * 32); }
+KERNEL(shared_stride_33) { touch_shared(data, threadIdx.x * 33); }
+KERNEL(shared_broadcast) { touch_shared(data, 0); }

@@ -1,0 +1,200 @@
+// Small kernels with and without faults other than races. Each takes the same two arrays: `data` is zeroed and
+// `scratch` is not. A comment `// @name` marks a line that a test looks for.
+#include <cassert>
+#include <cstdio>
+
+#include "library.cuh"
+
+#define KERNEL(name) extern "C" __global__ void name([[maybe_unused]] int* data, [[maybe_unused]] int* scratch)
+
+namespace {
+
+constexpr unsigned whole_warp = 0xffffffff;
+
+struct Padded {
+  char tag;
+  int value;
+};
+
+struct Fields {
+  unsigned low : 3;
+  unsigned high : 5;
+};
+
+__device__ __noinline__ int depth(int n) { return n == 0 ? 0 : 1 + depth(n - 1); }
+
+__device__ void meet_all_blocks(int* data) {
+  if (threadIdx.x != 0) return;
+  atomicAdd(data, 1);
+  while (static_cast<volatile int*>(data)[0] != static_cast<int>(gridDim.x)) {
+  }
+}
+
+}  // namespace
+
+__constant__ int table[4] = {1, 2, 3, 4};
+
+// Bounds.
+
+KERNEL(past_global) { data[threadIdx.x + 4033] = 1; }  // @past_global
+KERNEL(before_global) { scratch[0] = data[static_cast<int>(threadIdx.x) - 1]; }
+KERNEL(wrapped_index) { scratch[0] = data[threadIdx.x - 1]; }
+KERNEL(into_next_shared) {
+  __shared__ int first[32];
+  __shared__ int second[32];
+  second[threadIdx.x % 32] = 1;
+  first[threadIdx.x] = 1;
+  __syncthreads();
+  data[0] = first[0] + second[0];
+}
+KERNEL(past_dynamic_shared) {
+  extern __shared__ int dynamic[];
+  dynamic[threadIdx.x] = 1;
+}
+KERNEL(into_next_local) {
+  int first[4] = {};
+  int second[4] = {};
+  first[threadIdx.x % 5] = 1;
+  data[threadIdx.x] = first[data[100]] + second[data[100]];
+}
+KERNEL(local_array_walked_backwards) {
+  int first[4] = {1, 2, 3, 4};
+  int second[4] = {5, 6, 7, 8};
+  for (const int *a = first + 4, *b = second + 4; a != first;) data[threadIdx.x] += *--a + *--b;
+}
+KERNEL(past_constant) { data[threadIdx.x] = table[threadIdx.x]; }
+KERNEL(misaligned_word) { scratch[0] = static_cast<int>(*reinterpret_cast<long long*>(data + 1) % 7); }
+KERNEL(through_null) { *reinterpret_cast<int**>(data)[0] = 1; }
+
+// Uninitialised values.
+
+KERNEL(garbage_decides_branch) {
+  __shared__ int cells[64];
+  if (threadIdx.x != 9) cells[threadIdx.x] = 0;
+  const int value = cells[threadIdx.x];      // @garbage_read
+  if (value + 1 > 0) data[threadIdx.x] = 1;  // @garbage_branch
+}
+KERNEL(garbage_picks_address) { data[threadIdx.x] = data[100 + (scratch[threadIdx.x] & 1)]; }
+KERNEL(garbage_reaches_output) { data[threadIdx.x] = 2 * scratch[threadIdx.x]; }
+KERNEL(garbage_through_shuffle) {
+  const int value = threadIdx.x == 3 ? scratch[0] : 0;
+  data[threadIdx.x] = __shfl_up_sync(whole_warp, value, 1);
+}
+KERNEL(garbage_under_atomic) {
+  atomicAdd(scratch, 1);
+  __syncthreads();
+  data[threadIdx.x] = scratch[0];
+}
+KERNEL(garbage_is_printed) { printf("%d\n", scratch[0]); }
+KERNEL(unset_accumulator) {
+  int sum;
+  for (unsigned i = 0; i <= threadIdx.x; ++i) sum += data[100];  // NOLINT(clang-diagnostic-uninitialized)
+  data[threadIdx.x] = sum;
+}
+KERNEL(unset_local_element) {
+  int values[4];
+  values[0] = values[1] = values[2] = 1;
+  data[threadIdx.x] = values[threadIdx.x % 4];
+}
+KERNEL(garbage_is_dropped) {
+  __shared__ int cells[64];
+  if (threadIdx.x < 40) cells[threadIdx.x] = 1;
+  const int doubled = __shfl_up_sync(whole_warp, 2 * cells[threadIdx.x], 1);
+  if (threadIdx.x < 40) data[threadIdx.x] = doubled;
+}
+KERNEL(garbage_is_masked_off) {
+  reinterpret_cast<char*>(scratch + threadIdx.x)[1] = 1;
+  const int word = scratch[threadIdx.x];
+  if (((word >> 8) & 0xff) == 1) data[threadIdx.x] = (word & 0xff00) + 1;
+}
+KERNEL(padding_and_bit_fields) {
+  Padded padded;
+  padded.tag = 1;
+  padded.value = 2;
+  Fields fields;
+  fields.low = 5;
+  auto* copy = reinterpret_cast<Padded*>(scratch) + threadIdx.x;
+  *copy = padded;
+  if (fields.low == 5 && copy->tag == 1) data[threadIdx.x] = copy->value;
+}
+KERNEL(library_chooses_on_dropped_garbage) {
+  const int larger = library::larger(threadIdx.x < 40 ? 1 : scratch[0], 0);
+  if (threadIdx.x < 40) data[threadIdx.x] = larger;
+}
+KERNEL(library_chooses_on_kept_garbage) { data[threadIdx.x] = library::sign(scratch[0]); }
+
+// Barriers and masks.
+
+KERNEL(barrier_in_each_arm) {
+  if (threadIdx.x < 10) {
+    __syncthreads();  // @first_arm
+    data[threadIdx.x] = 1;
+  } else {
+    scratch[threadIdx.x] = 1;
+    __syncthreads();  // @second_arm
+  }
+}
+KERNEL(barrier_after_early_exit) {
+  if (threadIdx.x >= 10) return;
+  __syncthreads();
+  data[threadIdx.x] = 1;
+}
+KERNEL(barrier_that_cannot_fill) { asm volatile("bar.sync 1, 128;"); }
+KERNEL(lane_outside_its_mask) { data[threadIdx.x] = __shfl_up_sync(0xffff, 1, 1); }  // @half_mask
+KERNEL(mask_names_lanes_at_barrier) {
+  if (threadIdx.x % 2 == 0) data[threadIdx.x] = __any_sync(whole_warp, 1);
+  __syncthreads();
+}
+KERNEL(value_from_exited_lane) {
+  if (threadIdx.x >= 20) return;
+  data[threadIdx.x] = __shfl_down_sync(whole_warp, 1, 16);  // @absent_lane
+}
+KERNEL(unused_value_from_exited_lane) {
+  if (threadIdx.x >= 20) return;
+  const int value = __shfl_down_sync(whole_warp, 1, 16);
+  if (threadIdx.x < 4) data[threadIdx.x] = value;
+}
+KERNEL(shuffles_meet_from_two_arms) {
+  if (threadIdx.x % 2 == 0) {
+    data[threadIdx.x] = __shfl_xor_sync(whole_warp, 10, 1);
+  } else {
+    data[threadIdx.x] = 2 * __shfl_xor_sync(whole_warp, 20, 1);
+  }
+}
+
+// Hangs and aborts.
+
+KERNEL(waits_for_nobody) {
+  while (static_cast<volatile int*>(data)[0] == 0) {  // @waits_for_nobody
+  }
+}
+KERNEL(waits_with_a_counter) {
+  unsigned tries = 0;
+  while (atomicAdd(data, 0) == 0) __nanosleep(++tries);
+}
+KERNEL(waits_behind_barriers) {
+  __shared__ int ready;
+  do {
+    __syncthreads();
+    if (threadIdx.x == 0) ready = static_cast<volatile int*>(data)[0];
+    __syncthreads();
+  } while (ready == 0);
+}
+KERNEL(stride_that_stays_zero) {
+  for (int d = data[0]; d < 32; d *= 2) scratch[threadIdx.x] = d;
+}
+KERNEL(counts_for_ever) {
+  for (unsigned i = 0; data[100] == 0; ++i) scratch[threadIdx.x] = static_cast<int>(i);
+}
+KERNEL(long_loop_that_watches_a_flag) {
+  int sum = 0;
+  for (int i = 0; i < 300'000 && static_cast<volatile int*>(data)[0] == 0; ++i) sum += data[1 + i % 4000];
+  scratch[threadIdx.x] = sum;
+}
+KERNEL(all_blocks_meet) { meet_all_blocks(data); }
+KERNEL(more_blocks_meet_than_fit) { meet_all_blocks(data); }
+KERNEL(failed_assertion) { assert(threadIdx.x < 40); }
+KERNEL(endless_recursion) { data[0] = depth(data[1] - 1); }
+KERNEL(texture_when_reached) {
+  if (data[0] != 0) scratch[0] = tex1Dfetch<int>(0, 0);
+}

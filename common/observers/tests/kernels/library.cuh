@@ -1,0 +1,17 @@
+// Stands for a header of the toolkit: the tests tell the emulator that this file is not the user's.
+#pragma once
+
+namespace library {
+
+__device__ inline const int& larger(const int& a, const int& b) {
+  if (a < b) return b;
+  return a;
+}
+
+__device__ inline int sign(int x) {
+  int result = 1;
+  if (x < 0) result = -1;
+  return result;
+}
+
+}  // namespace library
