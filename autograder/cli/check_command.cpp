@@ -38,15 +38,16 @@ result::Result check_on_emulator(const build::Builder& builder, std::span<const 
       status.update(at.task_id, at.cases == 0 ? "compiling" : fmt::format("{}%", 100 * at.cases_run / at.cases));
     }
   };
-  result::Result result = judge::check(builder, submissions, options);
+  return judge::check(builder, submissions, options);
+}
 
+void add_commands(result::Result& result, const Selection& selection) {
   for (result::TaskResult& task : result.tasks) {
     for (result::Finding& finding : task.findings) {
       if (finding.case_name.empty() || result.only_case || finding.kind == result::Kind::contract) continue;
-      finding.command = arguments.selection.command_for(task.id, finding.case_name);
+      finding.command = selection.command_for(task.id, finding.case_name);
     }
   }
-  return result;
 }
 
 void check_on_gpu(const build::Builder& builder, const timing::Gpu& card,
@@ -84,6 +85,7 @@ ExitStatus run_check(const CheckArguments& arguments) {
   const std::optional<timing::Gpu> card = gpu::choose_gpu(arguments.gpu, builder.toolchain());
   result::Result result = check_on_emulator(builder, submissions, arguments);
   if (card) check_on_gpu(builder, *card, submissions, result);
+  add_commands(result, arguments.selection);
 
   if (!arguments.figures.empty()) save_figures(result, arguments.figures);
   if (arguments.json) {

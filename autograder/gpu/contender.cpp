@@ -59,7 +59,11 @@ void Contender::run(const Point& point, const Input& input) {
   }
   try {
     if (accept(harness_->load(point.spec, input.instance), point, input)) run_loaded(point, input);
-    if (harness_) harness_->unload();
+    // A cudaMalloc that failed unnoticed has been taken for what it is, but may have led to a fault that ends the
+    // context.
+    if (harness_ && harness_->unload().status != Status::done) {
+      fail(point, {.kind = Kind::unsupported, .message = "the GPU could not be used any more"});
+    }
   } catch (const HarnessEnded& ended) {
     report_end(ended, point);
   }

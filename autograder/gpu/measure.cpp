@@ -29,8 +29,9 @@ struct Heat {
   std::shared_future<std::filesystem::path> yardsticks;
 };
 
-/// A broken contract leaves the answers right.
+/// A broken contract leaves the answers right. But code that was too slow for the emulator could pass for hanging here.
 bool gave_right_answers(const result::TaskResult& task) {
+  if (task.cases_passed < task.cases) return false;
   if (task.status != Status::failed) return task.status == Status::passed;
   return std::ranges::all_of(task.findings, [](const result::Finding& finding) {
     return finding.severity != result::Severity::error || finding.kind == result::Kind::contract;
@@ -80,7 +81,7 @@ std::vector<Point> points_of(const judge::Submission& submission, const grading:
 /// It built for the emulator's sm_90, so its verdict stands: the same on every machine.
 Trial unbuilt(const build::Build& build, const judge::Submission& submission, const timing::Gpu& gpu) {
   result::Finding finding = judge::placed(build.findings.front(), submission, "");
-  finding.severity = result::Severity::warning;
+  if (finding.kind == result::Kind::compile) finding.severity = result::Severity::warning;
   finding.message = fmt::format("not timed, since it does not build for sm_{}: {}", gpu.architecture, finding.message);
   return {.findings = {finding}};
 }
