@@ -1,7 +1,7 @@
 #include "conformance/gpu_runner.hpp"
 
 #include <dlfcn.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 #include <stdexcept>

@@ -1,6 +1,6 @@
 #include "conformance/kernel.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace spanlab::conformance {
 namespace {

@@ -1,5 +1,5 @@
 // Records what a GPU computes for every form.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <charconv>

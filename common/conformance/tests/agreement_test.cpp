@@ -1,5 +1,5 @@
 // The emulator computes what a GPU was recorded to compute. SPANLAB_RECORDINGS may name another folder of recordings.
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <gtest/gtest.h>
 
 #include <cmath>

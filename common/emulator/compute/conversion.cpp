@@ -103,7 +103,7 @@ Handler plain_resize(Options options, Slot result, Slot source) {
   }
 }
 
-/// A vectorised handler for what C++'s casts between 32-bit integers and reals compile to, or null.
+/// A vectorised handler for what C++'s everyday casts to and from reals compile to, or null.
 Handler plain_cast(Options options, Slot result, Slot source) {
   struct Cast {
     Type to;
@@ -115,9 +115,12 @@ Handler plain_cast(Options options, Slot result, Slot source) {
       {Type::f32, Type::s32, Rounding::nearest, lanewise<cast<float, std::int32_t>>},
       {Type::f32, Type::u32, Rounding::nearest, lanewise<cast<float, std::uint32_t>>},
       {Type::f64, Type::s32, Rounding::nearest, lanewise<cast<double, std::int32_t>>},
+      {Type::f64, Type::f32, Rounding::nearest, lanewise<cast<double, float>>},
+      {Type::f32, Type::f64, Rounding::nearest, lanewise<cast<float, double>>},
       {Type::s32, Type::f32, Rounding::toward_zero, lanewise<truncate<std::int32_t>>},
       {Type::u32, Type::f32, Rounding::toward_zero, lanewise<truncate<std::uint32_t>>},
   };
+  if (options.variant == to_whole_number && ptx::is_float(options.type)) return nullptr;
   if (result.bytes != ptx::size_of(options.type) || source.bytes != ptx::size_of(options.source_type)) return nullptr;
   for (const Cast& known : casts) {
     if (known.to == options.type && known.from == options.source_type && known.rounding == options.rounding) {

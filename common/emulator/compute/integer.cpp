@@ -38,8 +38,12 @@ Doubled<T> multiply_add_wide(T a, T b, Doubled<T> c) {
 }
 
 template <class T>
-std::uint32_t multiply_high_word(T a, T b) {
-  return static_cast<std::uint32_t>(multiply_wide(a, b) >> width<T>);
+Cell<T> multiply_high(T a, T b) {
+  if constexpr (width<T> == 64) {
+    return static_cast<Cell<T>>(static_cast<ExactBits>(a) * static_cast<ExactBits>(b) >> width<T>);
+  } else {
+    return static_cast<Cell<T>>(multiply_wide(a, b) >> width<T>);
+  }
 }
 
 /// The ISA leaves division by zero to the machine. These are the results recorded on sm_90.
@@ -65,7 +69,6 @@ Results subtract_saturating(const Operands& in, Options options) {
   return saturated(value_of(in.a, options.type) - value_of(in.b, options.type), options.type);
 }
 
-/// mul.hi too, whose missing third source reads as zero.
 Results multiply_add_high(const Operands& in, Options options) {
   const auto high = static_cast<std::uint64_t>(product_of(in.a, in.b, options.type) >> bits_in(options.type));
   return options.saturate ? add_saturating({high, in.c}, options) : high + in.c;
@@ -132,10 +135,8 @@ Computation decode_product(Decoder& decoder) {
         by_row_width(type, [&]<class T>(T) { return adds ? lanewise<multiply_add<T>> : lanewise<multiply<T>>; });
     return with_flow(Flow::upward, decoder.bind_alike(handler, source_count));
   }
-  // Division by a constant compiles to these.
-  if (!adds && type == Type::u32) return decoder.bind_alike(lanewise<multiply_high_word<std::uint32_t>>, 2);
-  if (!adds && type == Type::s32) return decoder.bind_alike(lanewise<multiply_high_word<std::int32_t>>, 2);
-  decoder.options.saturate = adds && type == Type::s32 && decoder.take("sat");
+  if (!adds) return decoder.bind_alike(by_integer_type(type, []<class T>(T) { return lanewise<multiply_high<T>>; }), 2);
+  decoder.options.saturate = type == Type::s32 && decoder.take("sat");
   return decoder.bind_alike(one_by_one<multiply_add_high>, source_count);
 }
 

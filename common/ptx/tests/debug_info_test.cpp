@@ -1,6 +1,6 @@
 #include "ptx/debug_info.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 

@@ -69,16 +69,16 @@ void apply(const Edit& edit, std::string& text) {
   const auto one_of = [index = choice](const auto& list) { return list[index % list.size()]; };
   constexpr std::size_t nearby = 200;
   switch (kind % 10) {
-    case 0: return replace(run_near(text, place, "0123456789"), one_of(numbers));
-    case 1: return replace(word_near(text, place), one_of(numbers));
-    case 2: return replace(modifier_near(text, place), one_of(modifiers));
-    case 3: return replace({modifier_near(text, place).begin, 0}, one_of(modifiers));
-    case 4: return replace(word_near(text, place), copy(word_near(text, place + choice % nearby)));
-    case 5: return replace(word_near(text, place), one_of(fragments));
-    case 6: return replace(statement_near(text, place), "");
-    case 7: return replace({statement_near(text, place).begin, 0}, copy(statement_near(text, choice)));
-    case 8: return replace({place % text.size(), choice % 3}, one_of(fragments));
-    default: return replace({place % text.size(), choice % 8 == 0 ? text.size() : choice % 16}, "");
+    case 0: replace(run_near(text, place, "0123456789"), one_of(numbers)); break;
+    case 1: replace(word_near(text, place), one_of(numbers)); break;
+    case 2: replace(modifier_near(text, place), one_of(modifiers)); break;
+    case 3: replace({modifier_near(text, place).begin, 0}, one_of(modifiers)); break;
+    case 4: replace(word_near(text, place), copy(word_near(text, place + choice % nearby))); break;
+    case 5: replace(word_near(text, place), one_of(fragments)); break;
+    case 6: replace(statement_near(text, place), ""); break;
+    case 7: replace({statement_near(text, place).begin, 0}, copy(statement_near(text, choice))); break;
+    case 8: replace({place % text.size(), choice % 3}, one_of(fragments)); break;
+    default: replace({place % text.size(), choice % 8 == 0 ? text.size() : choice % 16}, ""); break;
   }
 }
 
