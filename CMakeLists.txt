@@ -8,6 +8,9 @@ include(cmake/targets.cmake)
 include(cmake/layout.cmake)
 
 find_package(fmt REQUIRED)
+if(fmt_VERSION VERSION_GREATER_EQUAL 12) # where <fmt/core.h> declares fmt::format only on request
+  target_compile_definitions(fmt::fmt INTERFACE FMT_DEPRECATED_HEAVY_CORE)
+endif()
 find_package(CUDAToolkit 12 REQUIRED)
 if(SPANLAB_TESTS)
   enable_testing()
