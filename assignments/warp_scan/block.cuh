@@ -10,9 +10,9 @@
 // op          associative, but need not commute: the lower thread's value goes on its left.
 // identity    op(identity, x) == op(x, identity) == x. It need not be zero.
 //
-// barriers / scans is the number of barriers in one call. span is the longest chain of applications of op.
+// Both bounds are for one call: its barriers, and its longest chain of applications of op.
 // Contract: barriers / scans <= 6
-// Contract: span <= 96
+// Contract: span / calls <= 96
 // Check it with: ./spanlab check warp_scan/block
 #pragma once
 

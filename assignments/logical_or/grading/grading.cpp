@@ -71,9 +71,8 @@ Case case_of(const Task& task, const std::string& input, std::uint64_t n, Costs 
 }
 
 Case true_at(const Task& task, std::uint64_t at, std::uint64_t n) {
-  return {"one/at=" + std::to_string(at) + "/n=" + std::to_string(n),
-          {task.problem, "one", "", n, 1, {{"at", at}}},
-          false};
+  return {
+      "one/at=" + std::to_string(at) + "/n=" + std::to_string(n), {task.problem, "one", "", n, 1, {{"at", at}}}, false};
 }
 
 void add_sweeps(std::vector<Case>& cases, const Task& task) {

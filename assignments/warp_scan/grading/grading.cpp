@@ -20,11 +20,12 @@ constexpr std::uint64_t calls_in_a_row = 3;
 constexpr std::uint32_t most_drawn_joins = 8192;
 /// The smallest block with a scan of its warps' totals.
 constexpr std::uint64_t drawn_block_threads = 96;
+constexpr auto drawn_heads = std::to_array<std::uint64_t>({3, 8, 9, 22});
 
 /// Where an input has its heads. Only the segmented scan has any input but the first.
-enum class Heads : std::uint8_t { uniform, none, all, dense, pairs };
+enum class Heads : std::uint8_t { uniform, none, all, dense, pairs, drawn };
 constexpr auto input_names =
-    std::to_array<std::string_view>({"uniform", "no_heads", "all_heads", "dense_heads", "two_heads"});
+    std::to_array<std::string_view>({"uniform", "no_heads", "all_heads", "dense_heads", "two_heads", "drawn_heads"});
 
 enum Place : std::uint8_t { of_inputs, of_results, of_heads };
 
@@ -71,6 +72,7 @@ bool is_head(Heads heads, std::uint64_t seed, std::uint64_t i) {
     case Heads::uniform: return random_bits(~seed, i) % mean_length == 0;
     case Heads::dense: return random_bits(~seed, i) % 2 == 0;
     case Heads::pairs: return lane == warp % warp_threads || lane == warp / warp_threads % warp_threads;
+    case Heads::drawn: return std::ranges::count(drawn_heads, lane) > 0;
     case Heads::all: return true;
     case Heads::none: return false;
   }
@@ -115,7 +117,8 @@ Instance make_scans(const Spec& spec) {
   repeat_start(heads, period);
 
   instance.scalars = {spec.n, layout.threads, layout.calls, layout.repeats};
-  instance.variables = {{"scans", (spec.n + layout.width - 1) / layout.width * layout.repeats}};
+  instance.variables = {{"scans", (spec.n + layout.width - 1) / layout.width * layout.repeats},
+                        {"calls", layout.calls * layout.repeats}};
   instance.floor_read = in.size_bytes() + heads.size();
   instance.floor_written = out.size_bytes();
   return instance;
@@ -173,8 +176,9 @@ Case case_of(const Task& task, const std::string& op, std::uint64_t threads, Hea
 /// One call, which is drawn.
 Case network_case(const Task& task) {
   const std::uint64_t threads = task.problem == "block" ? drawn_block_threads : warp_threads;
+  const char* input = task.problem == "segmented" ? "drawn_heads" : "uniform";
   return {"network",
-          {task.problem, "uniform", ops::Interval::name, threads, 1, {{"threads", threads}}},
+          {task.problem, input, ops::Interval::name, threads, 1, {{"threads", threads}}},
           true,
           Costs::reported,
           most_drawn_joins};
@@ -199,7 +203,8 @@ class WarpScanGrading : public Grading {
     for (const std::string& op : task.operators) {
       for (std::uint64_t threads = warp_threads; threads <= max_block_threads; threads += warp_threads) {
         const bool needs_every_size = task.problem == "block" && op == ops::Interval::name;
-        if (needs_every_size || std::ranges::count(usual_sizes, threads) > 0) cases.push_back(case_of(task, op, threads));
+        if (needs_every_size || std::ranges::count(usual_sizes, threads) > 0)
+          cases.push_back(case_of(task, op, threads));
       }
     }
     if (task.problem == "segmented") add_cases_of_heads(cases, task);

@@ -116,7 +116,7 @@ std::string describe_costs(const Network& network, unsigned simd_steps) {
   const std::size_t work = network.joins.size();
   if (work == 0) return "op was never applied to two elements";
   std::string costs = "work " + std::to_string(work) + ", SIMD steps " + std::to_string(simd_steps);
-  if (network.threads() > warp_threads) costs += " in all warps and " + std::to_string(network.steps) + " in a row";
+  if (network.threads() > warp_threads) costs += " over all warps, depth " + std::to_string(network.steps);
   return costs + ", lane use " + printed("%.0f%%", 100.0 * static_cast<double>(work) / (warp_threads * simd_steps));
 }
 
