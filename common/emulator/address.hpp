@@ -4,6 +4,7 @@
 #pragma once
 
 #include <cstdint>
+#include <type_traits>
 
 #include "emulator/launch.hpp"
 
@@ -22,6 +23,8 @@ constexpr unsigned variable_shift = 20;
 constexpr std::uint32_t max_variables = 4094;
 /// All `extern __shared__` arrays are this one variable.
 constexpr std::uint32_t dynamic_variable = 0;
+/// The scratch that the hardware sets aside in every block, which cooperative groups use.
+constexpr std::uint32_t reserved_variable = 1;
 
 constexpr std::uint32_t of(std::uint32_t variable) {
   return ((variable + 1) << variable_shift) + (1U << (variable_shift - 1));
@@ -47,9 +50,13 @@ constexpr std::uint32_t begin(Address address) { return (address >> (offset_bits
 constexpr std::uint32_t end(Address address) { return (address >> offset_bits) & max_stack_bytes; }
 
 /// The stacks of a warp's threads are interleaved in pieces as large as the widest access, so they can grow in place.
-constexpr std::uint32_t piece_bytes = 16;
-constexpr std::uint32_t interleave(std::uint32_t offset, unsigned lane) {
-  return ((offset / piece_bytes) * piece_bytes * 32) + (lane * piece_bytes) + (offset % piece_bytes);
+constexpr unsigned piece_shift = 4;
+constexpr std::uint32_t piece_bytes = 1U << piece_shift;
+/// Word is one offset, or one for each lane.
+template <class Word>
+constexpr Word interleave(const Word& offset, const std::type_identity_t<Word>& lane) {
+  constexpr unsigned lane_bits = 5;
+  return ((((offset >> piece_shift) << lane_bits) + lane) << piece_shift) + (offset & (piece_bytes - 1));
 }
 constexpr std::uint32_t stack_offset(std::uint32_t interleaved) {
   return (interleaved / (piece_bytes * 32) * piece_bytes) + (interleaved % piece_bytes);

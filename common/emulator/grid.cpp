@@ -43,12 +43,6 @@ unsigned blocks_per_multiprocessor(unsigned threads, std::size_t shared_bytes) {
   return std::min({by_threads, by_shared, h100::max_blocks_per_multiprocessor});
 }
 
-Registers Warp::registers(const Context& context) const {
-  return {{bytes_of(stacks[0]) + context.frame_begin[0], bytes_of(stacks[1]) + context.frame_begin[1],
-           bytes_of(stacks[2]) + context.frame_begin[2], context.program->constants().data(),
-           reinterpret_cast<std::byte*>(const_cast<Row*>(specials.data()))}};
-}
-
 void Warp::make_room(const Context& context) {
   for (std::size_t bank = 0; bank < stacks.size(); ++bank) {
     grow_to(stacks[bank], context.frame_begin[bank] + context.function->frame[bank]);
@@ -56,7 +50,7 @@ void Warp::make_room(const Context& context) {
   grow_to(local, std::size_t{context.local_begin + context.function->local_bytes} * warp_size);
 }
 
-bool Warp::choose_path() {
+bool Warp::choose_among_paths() {
   const Path* earliest = nullptr;
   for (const Path& path : paths) {
     if (path.state != Path::State::ready) continue;

@@ -15,6 +15,10 @@ namespace spanlab::emulator {
 class Observer;
 struct Block;
 
+inline std::byte* bytes_of(std::span<const Row> rows) {
+  return reinterpret_cast<std::byte*>(const_cast<Row*>(rows.data()));
+}
+
 struct Grid {
   const Launch& launch;
   const Operation& operation;
@@ -38,6 +42,12 @@ struct Path {
   State state = State::ready;
 
   [[nodiscard]] Site site() const { return {context, pc}; }
+  /// Field by field, since a processor stalls on copying at once what was just written in pieces.
+  void move_to(const Path& other) {
+    context = other.context;
+    pc = other.pc;
+    lanes = other.lanes;
+  }
 };
 
 /// What tells a loop that waits from one that works.
@@ -73,11 +83,23 @@ struct Warp {
   std::array<Row, static_cast<std::size_t>(Special::count)> specials;
 
   [[nodiscard]] unsigned thread(unsigned lane) const { return (index * warp_size) + lane; }
-  [[nodiscard]] Registers registers(const Context& context) const;
+  [[nodiscard]] Registers registers(const Context& context) const {
+    return {{bytes_of(stacks[0]) + context.frame_begin[0], bytes_of(stacks[1]) + context.frame_begin[1],
+             bytes_of(stacks[2]) + context.frame_begin[2], context.program->constants().data(), bytes_of(specials)}};
+  }
   /// Grows the stacks to hold a context's frame.
   void make_room(const Context& context);
   /// Makes the earliest ready path the running one, with any others that are at the same place. False if there is none.
-  bool choose_path();
+  bool choose_path() {
+    if (paths.size() != 1) return choose_among_paths();
+    if (paths.front().state != Path::State::ready) return false;
+    running.move_to(paths.front());
+    paths.clear();
+    return true;
+  }
+
+ private:
+  bool choose_among_paths();
 };
 
 struct Arrival {
@@ -113,9 +135,5 @@ struct Block {
 
 /// The coordinates of a thread or block that is `number` in x-fastest order.
 Dim3 coordinates(std::uint64_t number, Dim3 extent);
-
-inline std::byte* bytes_of(const std::vector<Row>& rows) {
-  return reinterpret_cast<std::byte*>(const_cast<Row*>(rows.data()));
-}
 
 }  // namespace spanlab::emulator

@@ -28,6 +28,9 @@ struct Transfer {
 /// A load, store or atomic by the lanes of one instruction that lie in one variable. Observers see it before it is
 /// done.
 struct Access {
+  /// Leaves the offsets unset: clearing them would take as long as working them out.
+  Access(const Warp& by, const Instruction& of, const Registers& with) : warp(by), instruction(of), registers(with) {}
+
   const Warp& warp;
   const Instruction& instruction;
   const Registers& registers;
@@ -36,7 +39,7 @@ struct Access {
   std::byte* storage = nullptr;      ///< the allocation, the block's shared memory or the warp's local memory
   LaneMask lanes = 0;
   bool contiguous = false;  ///< each lane's bytes follow those of the lane below, whether that one takes part or not
-  PerLane<std::uint32_t> offsets;  ///< into `storage`; lanes that take no part repeat the first that does
+  alignas(Row) PerLane<std::uint32_t> offsets;  ///< into `storage`; lanes that take no part repeat the first that does
 
   [[nodiscard]] bool writes() const { return instruction.opcode != Opcode::load; }
   [[nodiscard]] bool is_constant() const {
@@ -101,10 +104,17 @@ struct Abort {
   HostCall call = 0;
 };
 
+/// The frequent events go only to observers that ask for them.
+struct Interests {
+  bool accesses = false;  ///< on_access and on_local_access
+  bool warps = false;     ///< on_call, on_path_end, on_application, on_fence and on_exchange
+};
+
 /// Unless it says otherwise, an event that names a warp happens at `warp.running.site()`.
 class Observer {
  public:
   virtual ~Observer() = default;
+  [[nodiscard]] virtual Interests interests() const { return {}; }
 
   virtual void on_allocate(const Allocation& /*allocation*/) {}
   virtual void on_free(const Allocation& /*allocation*/) {}

@@ -94,7 +94,7 @@ void Program::lay_out_shared_memory(Kernel& kernel) {
     const std::uint32_t bytes = shared_variables_.at(number).bytes;
     kernel.shared[number] = {end, bytes};
     end += round_up(bytes, shared_alignment);
-    kernel.info.static_shared_bytes += bytes;
+    if (number != shared_address::reserved_variable) kernel.info.static_shared_bytes += bytes;
   }
   kernel.shared[shared_address::dynamic_variable].offset = end;
 }

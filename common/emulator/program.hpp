@@ -35,7 +35,7 @@ struct Kernel {
   std::vector<SharedPlace> shared;
 };
 
-class Program : private Linker {
+class Program final : private Linker {
  public:
   enum class Build : std::uint8_t { optimised, debug };
 
@@ -93,7 +93,7 @@ class Program : private Linker {
   unsigned nesting_ = 0;
   std::map<std::string, Function> functions_;
   std::map<std::string, Kernel> kernels_;
-  std::vector<SharedVariable> shared_variables_{1};
+  std::vector<SharedVariable> shared_variables_{{}, {"reserved", h100::shared_bytes_reserved_per_block}};
   std::map<std::string, std::uint32_t> shared_numbers_;
   std::deque<Context> contexts_;
   std::uint32_t site_count_ = 0;

@@ -44,6 +44,7 @@ constexpr auto all_measures = std::to_array<Measure>({
     {"shared_atomics", &Counts::shared_atomics, sum, "atomics on shared memory, thread by thread"},
     {"compare_and_swaps", &Counts::compare_and_swaps, sum, "the atomics that are compare-and-swaps"},
     {"thread_read_bytes", &Counts::thread_read_bytes, max, "the most bytes of global memory that one thread loads"},
+    {"block_read_bytes", &Counts::block_read_bytes, max, "the same for one block's threads together"},
     {"thread_writes", &Counts::thread_writes, max, "the most global stores and atomics of one thread"},
     {"warp_writes", &Counts::warp_writes, max, "the most global stores and atomics of one warp's threads"},
     {"block_writes", &Counts::block_writes, max, "the most global stores and atomics of one block's threads"},

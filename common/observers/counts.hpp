@@ -47,6 +47,7 @@ struct Counts {
   std::uint64_t shared_atomics = 0;
   std::uint64_t compare_and_swaps = 0;
   std::uint64_t thread_read_bytes = 0;
+  std::uint64_t block_read_bytes = 0;
   std::uint64_t thread_writes = 0;
   std::uint64_t warp_writes = 0;
   std::uint64_t block_writes = 0;

@@ -1,5 +1,6 @@
 #include "observers/watcher.hpp"
 
+#include <algorithm>
 #include <utility>
 #include <vector>
 
@@ -43,7 +44,7 @@ struct Watcher::Observers {
   }
 };
 
-Watcher::Watcher(emulator::Device& device, const Watch& watch)
+Watcher::Watcher(emulator::Device& device, const Watch& watch, Observer* hazard_check)
     : device_(device), observers_(std::make_unique<Observers>()) {
   Observers& all = *observers_;
   emulator::Plan plan{.run_optimised = watch.counts || !watch.hazards,
@@ -57,6 +58,7 @@ Watcher::Watcher(emulator::Device& device, const Watch& watch)
     all.add_fault_checks(plan.debug_observers, all.findings);
     all.add(plan.debug_observers, make_race_check(all.findings));
     plan.debug_observers.push_back(&all.uninitialised);
+    if (hazard_check != nullptr) plan.debug_observers.push_back(hazard_check);
   }
   device_.follow(std::move(plan));
 }
@@ -77,7 +79,12 @@ void Watcher::report(Finding finding) { observers_->findings.add(std::move(findi
 
 Observation Watcher::observation() {
   Observers& all = *observers_;
-  FindingList findings = all.findings;
+  // What a failed launch left unwritten is no second fault.
+  const bool launch_failed = std::ranges::count(all.findings.all(), Kind::launch, &Finding::kind) > 0;
+  FindingList findings;
+  for (const Finding& finding : all.findings.all()) {
+    if (!launch_failed || finding.kind != Kind::uninitialized) findings.add(finding);
+  }
   if (!findings.has_error()) {
     for (const Finding& finding : all.optimised_findings.all()) findings.add(finding);
   }

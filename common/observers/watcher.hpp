@@ -12,7 +12,8 @@ namespace spanlab::observers {
 /// Watches a device from its construction to its destruction. Memory that was allocated before counts as initialised.
 class Watcher {
  public:
-  Watcher(emulator::Device& device, const Watch& watch);
+  /// `hazard_check`, if given, sees all that the checks for hazards see. It must outlive this.
+  Watcher(emulator::Device& device, const Watch& watch, emulator::Observer* hazard_check = nullptr);
   Watcher(const Watcher&) = delete;
   Watcher& operator=(const Watcher&) = delete;
   ~Watcher();

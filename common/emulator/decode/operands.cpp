@@ -132,6 +132,10 @@ Slot Decoder::special_register(const std::string& name, std::uint8_t bytes) {
     for (unsigned lane = 0; lane < warp_size; ++lane) pool.set(row, lane, by_lane->second(lane));
     return row;
   }
+  if (name == "%reserved_smem_offset_1" && bytes >= narrow_bytes) {
+    function_.shared_variables.push_back(shared_address::reserved_variable);
+    return constant(shared_address::of(shared_address::reserved_variable), bytes);
+  }
   if (name.starts_with("%envreg")) throw Unsupported("a grid group of cooperative groups (grid sync)");
   const auto found = warp_specials.find(name);
   if (found == warp_specials.end() || bank_for(bytes) != Bank::narrow) {

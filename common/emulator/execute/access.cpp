@@ -3,6 +3,7 @@
 #include <type_traits>
 
 #include "emulator/execute/machine.hpp"
+#include "emulator/words.hpp"
 
 namespace spanlab::emulator {
 namespace {
@@ -16,7 +17,7 @@ struct Region {
   Allocation* allocation = nullptr;
 };
 
-Region region_of(const Machine& machine, const Warp& warp, Address address) {
+[[gnu::always_inline]] inline Region region_of(const Machine& machine, const Warp& warp, Address address) {
   switch (window_of(address)) {
     case Window::shared: {
       const std::uint32_t number = shared_address::variable(static_cast<std::uint32_t>(address));
@@ -46,60 +47,36 @@ Region region_of(const Machine& machine, const Warp& warp, Address address) {
   throw Halt{cause == BadAccess::Cause::misaligned ? Outcome::misaligned_address : Outcome::illegal_address};
 }
 
-/// Fills in every lane's offset, and returns the lanes that are inside the region and aligned. `Wrap` is the width at
-/// which addresses wrap around: 32 bits in the shared space.
-template <class Wrap, class Held>
-LaneMask place_lanes(const Held* __restrict addresses, const Region& region, const MemoryForm& form,
-                     std::uint32_t* __restrict offsets) {
-  const auto begin = static_cast<Wrap>(region.begin - form.offset);
-  const std::uint32_t last = region.bytes - form.used_bytes;
-  const std::uint32_t misalignment = form.bytes - 1U;
-  const std::uint32_t base = region.offset;
-  LaneMask inside = 0;
-  for (unsigned lane = 0; lane < warp_size; ++lane) {
-    const std::uint64_t distance = static_cast<Wrap>(static_cast<Wrap>(addresses[lane]) - begin);
-    const auto low = static_cast<std::uint32_t>(distance);
-    const auto high = static_cast<std::uint32_t>(distance >> 32);
-    offsets[lane] = base + low;
-    const std::uint32_t wrong = high | ((base + low) & misalignment) | (low > last ? 1U : 0U);
-    inside |= lane_bits[lane] & (wrong == 0 ? all_lanes : 0);
-  }
-  return inside;
-}
-
-LaneMask place_lanes(Access& access, const Region& region) {
+/// Keeps the lanes that are inside the region and aligned, and fills in their offsets.
+[[gnu::flatten]] void place_lanes(Access& access, const Region& region) {
   const MemoryForm& form = access.instruction.memory;
   const Slot slot = access.instruction.sources()[0];
-  std::uint32_t* offsets = access.offsets.data();
-  if (region.bytes < form.used_bytes) return 0;
-  if (slot.bytes != sizeof(std::uint64_t)) {
-    return place_lanes<std::uint32_t>(access.registers.row<std::uint32_t>(slot), region, form, offsets);
+  const Address begin = region.begin - form.offset;
+  const auto low_begin = static_cast<std::uint32_t>(begin);
+  const bool is_wide = slot.bytes == sizeof(Address);
+  const Words low = is_wide ? Words::halves<0>(access.registers.row<Address>(slot))
+                            : Words::load(access.registers.row<std::uint32_t>(slot));
+  // Addresses in the shared space wrap around at 32 bits.
+  if (is_wide && form.space != ptx::Space::shared) {
+    const Words high = Words::halves<1>(access.registers.row<Address>(slot)) - static_cast<std::uint32_t>(begin >> 32);
+    const LaneMask borrows = where_below(low, low_begin);
+    access.lanes &= where_equal(high, Words::select(borrows, 1, 0));
   }
-  const auto* addresses = access.registers.row<std::uint64_t>(slot);
-  if (form.space == ptx::Space::shared) return place_lanes<std::uint32_t>(addresses, region, form, offsets);
-  return place_lanes<std::uint64_t>(addresses, region, form, offsets);
-}
+  const Words distances = low - low_begin;
+  Words offsets = distances + region.offset;
+  access.lanes &=
+      where_at_most(distances, region.bytes - form.used_bytes) & where_equal(offsets & (form.bytes - 1U), 0);
+  if (region.bytes < form.used_bytes) access.lanes = 0;
+  if (access.lanes == 0) return;
 
-/// Gives idle lanes a harmless offset, so that loops over all 32 need no test, and notices the commonest pattern.
-void settle_offsets(Access& access) {
+  if (access.window == Window::local) offsets = local_address::interleave(offsets, Words::lane_numbers());
+  offsets.store(access.offsets.data());
   const unsigned lead = first_lane(access.lanes);
-  if (access.window == Window::local) {
-    for (unsigned lane = 0; lane < warp_size; ++lane) {
-      access.offsets[lane] = local_address::interleave(access.offsets[lane], lane);
-    }
-  }
   const std::uint32_t lead_offset = access.offsets[lead];
-  const std::uint32_t stride = access.instruction.memory.bytes;
-  const std::uint32_t origin = lead_offset - (lead * stride);
-  const LaneMask lanes = access.lanes;
-  std::uint32_t strays = 0;
-  for (unsigned lane = 0; lane < warp_size; ++lane) {
-    const std::uint32_t taking_part = (lanes & lane_bits[lane]) != 0 ? ~0U : 0U;
-    const std::uint32_t offset = access.offsets[lane];
-    strays |= (offset ^ (origin + (lane * stride))) & taking_part;
-    access.offsets[lane] = (offset & taking_part) | (lead_offset & ~taking_part);
-  }
-  access.contiguous = strays == 0;
+  const Words steps = (Words::lane_numbers() - lead) << static_cast<unsigned>(std::countr_zero(form.bytes));
+  access.contiguous = (access.lanes & ~where_equal(offsets, steps + lead_offset)) == 0;
+  // Idle lanes get a harmless offset, so that loops over all 32 need no test.
+  if (access.lanes != all_lanes) Words::select(access.lanes, offsets, lead_offset).store(access.offsets.data());
 }
 
 template <class Value, class Held>
@@ -109,7 +86,10 @@ void load_values(const Access& access, Slot slot, std::uint32_t skip) {
   Held* row = access.registers.row<Held>(slot);
   if (sizeof(Value) == sizeof(Held) && access.contiguous && access.lanes == all_lanes &&
       access.instruction.memory.bytes == sizeof(Value)) {
-    std::memcpy(row, storage + access.offsets[0], sizeof(PerLane<Held>));
+    const auto* words = reinterpret_cast<const std::uint32_t*>(storage + access.offsets[0]);
+    for (std::size_t done = 0; done < sizeof(PerLane<Held>) / sizeof *words; done += warp_size) {
+      Words::load(words + done).store(reinterpret_cast<std::uint32_t*>(row) + done);
+    }
     return;
   }
   const auto load = [&](unsigned lane) {
@@ -138,6 +118,7 @@ bool store_values(const Access& access, Slot slot, std::uint32_t skip) {
   };
   if (access.contiguous && access.lanes == all_lanes && access.instruction.memory.bytes == sizeof(Value)) {
     std::byte* first = storage + access.offsets[0];
+#pragma GCC ivdep
     for (unsigned lane = 0; lane < warp_size; ++lane) store(first + (lane * sizeof(Value)), lane);
   } else {
     for (const unsigned lane : EachLane{access.lanes}) store(storage + access.offsets[lane], lane);
@@ -192,7 +173,13 @@ bool store(const Access& access) {
 void perform(Machine& machine, Warp& warp, const Access& access) {
   const Instruction& instruction = access.instruction;
   const bool is_local = access.window == Window::local;
-  machine.notify(is_local ? &Observer::on_local_access : &Observer::on_access, access);
+  for (Observer* observer : machine.access_observers) {
+    if (is_local) {
+      observer->on_local_access(access);
+    } else {
+      observer->on_access(access);
+    }
+  }
   bool changed = false;
   if (instruction.opcode == Opcode::load) {
     load(access);
@@ -232,8 +219,12 @@ void access_memory(Machine& machine, Warp& warp, const Instruction& instruction,
     const unsigned lead = first_lane(lanes);
     const Address address = generic_address(instruction, registers, lead);
     const Region region = region_of(machine, warp, address);
-    Access access{warp, instruction, registers, window_of(address), region.allocation, region.storage};
-    access.lanes = lanes & place_lanes(access, region);
+    Access access(warp, instruction, registers);
+    access.window = window_of(address);
+    access.allocation = region.allocation;
+    access.storage = region.storage;
+    access.lanes = lanes;
+    place_lanes(access, region);
     if (!contains(access.lanes, lead)) {
       const Address distance = address - region.begin;
       const bool is_inside = distance < region.bytes && (region.offset + distance) % instruction.memory.bytes != 0;
@@ -243,7 +234,6 @@ void access_memory(Machine& machine, Warp& warp, const Instruction& instruction,
         (region.allocation->info.read_only || access.is_constant())) {
       refuse(machine, BadAccess::Cause::read_only, warp, lead, address);
     }
-    settle_offsets(access);
     perform(machine, warp, access);
     lanes &= ~access.lanes;
   }

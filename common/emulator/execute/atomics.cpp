@@ -23,10 +23,12 @@ std::uint32_t add_floats(std::uint32_t a, std::uint32_t b, bool flushes) {
   return std::isnan(sum) ? canonical_nan : std::bit_cast<std::uint32_t>(sum);
 }
 
-/// Only atomics on global memory pass a signalling NaN on as it is.
-std::uint64_t add_doubles(std::uint64_t old, std::uint64_t value, bool keeps_nan) {
-  if (keeps_nan && std::isnan(std::bit_cast<double>(value))) return value;
-  if (keeps_nan && std::isnan(std::bit_cast<double>(old))) return old;
+/// Of two NaNs, global memory keeps the operand as it is, and shared memory its own, made quiet.
+std::uint64_t add_doubles(std::uint64_t old, std::uint64_t value, bool is_global) {
+  constexpr std::uint64_t quiet_bit = std::uint64_t{1} << 51;
+  for (const std::uint64_t bits : {is_global ? value : old, is_global ? old : value}) {
+    if (std::isnan(std::bit_cast<double>(bits))) return is_global ? bits : bits | quiet_bit;
+  }
   return std::bit_cast<std::uint64_t>(std::bit_cast<double>(old) + std::bit_cast<double>(value));
 }
 

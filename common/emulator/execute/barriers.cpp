@@ -58,13 +58,15 @@ void open(const Machine& machine, Block& block, Barrier& barrier) {
 
 }  // namespace
 
-void arrive_at_barrier(Machine& machine, Warp& warp, const Path& path) {
-  const Registers registers = warp.registers(*path.context);
-  const std::span<const Slot> sources = path.site().instruction().sources();
+void arrive_at_barrier(Machine& machine, Warp& warp, const Instruction& instruction, const Registers& registers) {
+  const Path& path = warp.running;
+  const std::span<const Slot> sources = instruction.sources();
   const unsigned lane = first_lane(path.lanes);
   Barrier& barrier = warp.block->barriers[registers.get(sources[0], lane) % Block::barrier_count];
   barrier.expected_threads = static_cast<unsigned>(registers.get(sources[1], lane));
-  barrier.arrivals.push_back({&warp, path});
+  Arrival& arrival = barrier.arrivals.emplace_back();
+  arrival.warp = &warp;
+  arrival.path.move_to(path);
   barrier.threads += lane_count(path.lanes);
   if (is_complete(*warp.block, barrier)) open(machine, *warp.block, barrier);
 }

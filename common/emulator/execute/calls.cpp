@@ -78,7 +78,7 @@ void call(Machine& machine, Warp& warp) {
   warp.make_room(*callee);
   path.context = callee;
   path.pc = 0;
-  machine.notify(&Observer::on_call, warp);
+  machine.notify<&Observer::on_call>(warp);
   copy_rows(warp, {*callee->caller, called.arguments, *callee, callee->function->parameters, path.lanes});
 }
 

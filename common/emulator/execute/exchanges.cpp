@@ -3,34 +3,33 @@
 #include <algorithm>
 
 #include "emulator/execute/machine.hpp"
+#include "emulator/words.hpp"
 
 namespace spanlab::emulator {
 namespace {
 
 using enum ExchangeOp;
-using Words = PerLane<std::uint32_t>;
+using LaneWords = PerLane<std::uint32_t>;
 
 /// What a lane gets from one that takes no part.
 constexpr std::uint32_t absent_value = 0xcdcdcdcd;
 
 struct Operands {
-  Words low{};
-  Words high{};  ///< of a 64-bit match
-  Words lane{};
-  Words clamp{};
+  LaneWords low{};
+  LaneWords high{};  ///< of a 64-bit match
+  LaneWords lane{};
+  LaneWords clamp{};
   LaneMask votes = 0;
 };
 
 struct Results {
-  Words words{};
+  LaneWords words{};
   LaneMask first_predicate = 0;
   LaneMask second_predicate = 0;
 };
 
-LaneMask lanes_equal_to(const Words& words, std::uint32_t value) {
-  LaneMask equal = 0;
-  for (unsigned lane = 0; lane < warp_size; ++lane) equal |= lane_bits[lane] & (words[lane] == value ? all_lanes : 0);
-  return equal;
+LaneMask lanes_equal_to(const LaneWords& words, std::uint32_t value) {
+  return where_equal(Words::load(words.data()), value);
 }
 
 /// The candidates whose partners are all candidates with the same mask.
@@ -165,11 +164,11 @@ Results compute(Exchange& exchange) {
 void perform(const Machine& machine, const Warp& warp, std::span<const Path> parts, LaneMask lanes) {
   Exchange exchange{warp, parts.front().site().instruction().exchange, parts, lanes};
   if (exchange.op == sync) {
-    machine.notify(&Observer::on_exchange, exchange);
+    machine.notify<&Observer::on_exchange>(exchange);
     return;
   }
   const Results results = compute(exchange);
-  machine.notify(&Observer::on_exchange, exchange);
+  machine.notify<&Observer::on_exchange>(exchange);
   for (const Path& part : parts) {
     const Registers registers = warp.registers(*part.context);
     const std::span<const Slot> slots = part.site().instruction().results();
@@ -211,9 +210,8 @@ bool try_exchange(Machine& machine, Warp& warp, const Registers& registers) {
   const Path& path = warp.running;
   const auto* named = registers.row<LaneMask>(path.site().instruction().sources()[0]);
   assign_lanes(warp.members.data(), named, path.lanes);
-  LaneMask included = 0;
-  for (unsigned lane = 0; lane < warp_size; ++lane) included |= named[lane] & lane_bits[lane];
-  if (const LaneMask left_out = path.lanes & ~included; left_out != 0) {
+  const LaneMask left_out = path.lanes & where_equal(Words::load(named) & Words::load(lane_bits.data()), 0);
+  if (left_out != 0) {
     machine.notify(&Observer::on_lane_outside_mask, warp, first_lane(left_out));
     throw Halt{Outcome::stuck};
   }

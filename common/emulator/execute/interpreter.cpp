@@ -56,7 +56,7 @@ class WarpRun {
         return;
       }
     }
-    machine_.notify(&Observer::on_path_end, warp_);
+    machine_.notify<&Observer::on_path_end>(warp_);
     put_back(active, static_cast<std::uint32_t>(next - code));
   }
 
@@ -87,8 +87,8 @@ class WarpRun {
       case Opcode::load:
       case Opcode::store:
       case Opcode::atomic: access_memory(machine_, warp_, instruction, registers, lanes); return go_on_after_access();
-      case Opcode::application: machine_.notify(&Observer::on_application, warp_, registers, lanes); return true;
-      case Opcode::fence: machine_.notify(&Observer::on_fence, warp_, lanes); return true;
+      case Opcode::application: machine_.notify<&Observer::on_application>(warp_, registers, lanes); return true;
+      case Opcode::fence: machine_.notify<&Observer::on_fence>(warp_, lanes); return true;
       case Opcode::active_mask: return write_result(instruction, registers, lanes, lanes);
       case Opcode::clock: return write_result(instruction, registers, lanes, warp_.steps * clock_ticks_per_step);
       case Opcode::local_address: return write_result(instruction, registers, lanes, local_address_of(instruction));
@@ -100,7 +100,7 @@ class WarpRun {
         break;
       default: break;
     }
-    machine_.notify(&Observer::on_path_end, warp_);
+    machine_.notify<&Observer::on_path_end>(warp_);
     const LaneMask skipping = path_.lanes & ~lanes;
     if (skipping != 0) put_back(skipping, path_.pc + 1);
     path_.lanes = lanes;
@@ -129,7 +129,7 @@ class WarpRun {
         } else {
           put_back(path_.lanes, path_.pc, State::at_barrier);
         }
-        arrive_at_barrier(machine_, warp_, path_);
+        arrive_at_barrier(machine_, warp_, instruction, registers);
         break;
       case Opcode::exchange:
         if (was_split && try_exchange(machine_, warp_, registers)) {
@@ -176,7 +176,7 @@ class WarpRun {
     if (!machine_.published) return true;
     machine_.published = false;
     if (!machine_.stop_when_published) return true;
-    machine_.notify(&Observer::on_path_end, warp_);
+    machine_.notify<&Observer::on_path_end>(warp_);
     put_back(path_.lanes, path_.pc + 1);
     pause_ = Pause::published;
     interrupted_ = true;
@@ -196,7 +196,11 @@ class WarpRun {
   }
 
   void put_back(LaneMask lanes, std::uint32_t pc, State state = State::ready) {
-    warp_.paths.push_back({path_.context, pc, lanes, state});
+    Path& path = warp_.paths.emplace_back();
+    path.context = path_.context;
+    path.pc = pc;
+    path.lanes = lanes;
+    path.state = state;
   }
 
   Machine& machine_;
@@ -219,6 +223,12 @@ Outcome outcome_of(Abort::Cause cause) {
 }  // namespace
 
 Pause run_warp(Machine& machine, Warp& warp) { return WarpRun(machine, warp).run(); }
+
+std::vector<Observer*> Machine::interested_in(bool Interests::* events) const {
+  std::vector<Observer*> interested(observers.begin(), observers.end());
+  std::erase_if(interested, [&](const Observer* observer) { return !(observer->interests().*events); });
+  return interested;
+}
 
 void Machine::abort(Abort::Cause cause, std::string detail, const Warp& warp, LaneMask lanes) const {
   notify(&Observer::on_abort, Abort{cause, std::move(detail), &warp, first_lane(lanes), grid.launch.request.call});

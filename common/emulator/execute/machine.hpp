@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <span>
 #include <string>
+#include <vector>
 
 #include "emulator/observer.hpp"
 
@@ -21,6 +22,8 @@ struct Machine {
   std::span<Observer* const> observers;
   std::string& output;
   std::uint64_t steps = 0;
+  std::vector<Observer*> access_observers = interested_in(&Interests::accesses);
+  std::vector<Observer*> warp_observers = interested_in(&Interests::warps);
   /// Counts changes to global and shared memory, and exits. While it stands still, a loop that waits will go on
   /// waiting.
   std::uint64_t progress = 0;
@@ -34,6 +37,13 @@ struct Machine {
     for (Observer* observer : observers) (observer->*event)(arguments...);
   }
 
+  /// The same for the events of Interests::warps.
+  template <auto event, class... Arguments>
+  void notify(const Arguments&... arguments) const {
+    for (Observer* observer : warp_observers) (observer->*event)(arguments...);
+  }
+
+  [[nodiscard]] std::vector<Observer*> interested_in(bool Interests::* events) const;
   [[noreturn]] void abort(Abort::Cause cause, std::string detail, const Warp& warp, LaneMask lanes) const;
 };
 
@@ -74,8 +84,8 @@ bool try_exchange(Machine& machine, Warp& warp, const Registers& registers);
 void complete_exchanges(Machine& machine, Warp& warp);
 
 // barriers.cpp
-/// `path` is at a barrier instruction, and has been put among the warp's paths.
-void arrive_at_barrier(Machine& machine, Warp& warp, const Path& path);
+/// The running lanes have been put among the warp's paths.
+void arrive_at_barrier(Machine& machine, Warp& warp, const Instruction& instruction, const Registers& registers);
 /// Opens the barriers that were waiting only for threads that have exited.
 void complete_barriers(Machine& machine, Block& block);
 

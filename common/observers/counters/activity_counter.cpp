@@ -10,6 +10,7 @@ using namespace emulator;
 class ActivityCounter : public Observer {
  public:
   explicit ActivityCounter(Counts& launch) : launch_(launch) {}
+  [[nodiscard]] Interests interests() const override { return {.accesses = true, .warps = true}; }
 
   void on_launch_begin(const Grid& grid) override {
     constexpr std::uint64_t percent = 100;
@@ -30,6 +31,7 @@ class ActivityCounter : public Observer {
 
   void on_block_end(const Block& block) override {
     std::uint64_t block_writes = 0;
+    std::uint64_t block_read_bytes = 0;
     for (const Warp& warp : block.warps) {
       const Threads& threads = warps_[warp.slot];
       const std::uint32_t warp_writes = std::accumulate(threads.writes.begin(), threads.writes.end(), 0U);
@@ -37,8 +39,10 @@ class ActivityCounter : public Observer {
       raise_to(launch_.thread_writes, largest(threads.writes));
       raise_to(launch_.warp_writes, warp_writes);
       block_writes += warp_writes;
+      block_read_bytes = std::accumulate(threads.read_bytes.begin(), threads.read_bytes.end(), block_read_bytes);
     }
     raise_to(launch_.block_writes, block_writes);
+    raise_to(launch_.block_read_bytes, block_read_bytes);
   }
 
   void on_barrier(const Block& /*block*/, const Barrier& /*barrier*/) override { ++launch_.barriers; }

@@ -14,6 +14,7 @@ constexpr unsigned bank_bytes = 4;
 class BankCounter : public Observer {
  public:
   explicit BankCounter(Counts& launch) : launch_(launch) {}
+  [[nodiscard]] Interests interests() const override { return {.accesses = true}; }
 
   void on_access(const Access& access) override {
     if (access.window != Window::shared) return;

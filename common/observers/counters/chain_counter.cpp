@@ -2,6 +2,7 @@
 // a shuffle or a flag hands it the longer of its own and another's. The span is the longest at the end.
 #include <algorithm>
 #include <unordered_map>
+#include <utility>
 
 #include "observers/counters/counters.hpp"
 #include "observers/counters/write_queues.hpp"
@@ -14,50 +15,76 @@ using namespace emulator;
 enum Chain : std::uint8_t { of_work, of_instructions, with_queues, chain_count };
 using Lengths = std::array<std::uint32_t, chain_count>;
 
+/// A lane's length is the warp's common part plus its own. Lanes mostly keep in step, and then only the first changes.
 struct WarpChains {
-  std::array<PerLane<std::uint32_t>, chain_count> lengths{};
-  /// Instructions that all 32 lanes have run and `lengths` does not have yet, which saves adding to each at every
-  /// branch.
-  std::uint32_t common_steps = 0;
-  std::uint64_t steps_seen = 0;
+  Lengths common{};
+  std::array<bool, chain_count> lanes_differ{};
   std::uint32_t simd_steps = 0;
+  std::uint64_t steps_seen = 0;
   bool has_fenced = false;
+  std::array<PerLane<std::uint32_t>, chain_count> own_parts;  ///< valid where lanes differ
 
-  [[nodiscard]] std::uint32_t bias(std::size_t chain) const { return chain == of_work ? 0 : common_steps; }
+  void restart() {
+    common = {};
+    lanes_differ = {};
+    simd_steps = 0;
+    steps_seen = 0;
+    has_fenced = false;
+  }
+
+  PerLane<std::uint32_t>& own(std::size_t chain) {
+    if (!std::exchange(lanes_differ[chain], true)) Words(0).store(own_parts[chain].data());
+    return own_parts[chain];
+  }
+
+  void lengthen(std::size_t chain, std::uint32_t steps, LaneMask lanes) {
+    if (lanes == all_lanes) {
+      common[chain] += steps;
+    } else {
+      add_to_lanes(own(chain), steps, lanes);
+    }
+  }
+
+  /// Makes each lane's chain at least as long as the length given for it.
+  void raise(std::size_t chain, const Words& lengths, LaneMask lanes) {
+    const Words mine = lanes_differ[chain] ? Words::load(own_parts[chain].data()) + common[chain] : common[chain];
+    const LaneMask shorter = lanes & where_below(mine, lengths);
+    if (shorter != 0) (lengths - common[chain]).store(own(chain).data(), shorter);
+  }
 
   void extend(Lengths& longest, LaneMask lanes) const {
     for (std::size_t chain = 0; chain < chain_count; ++chain) {
-      longest[chain] = std::max(longest[chain], largest(lengths[chain], lanes) + bias(chain));
+      longest[chain] =
+          std::max(longest[chain], common[chain] + (lanes_differ[chain] ? largest(own_parts[chain], lanes) : 0));
     }
   }
 
-  void join(const Lengths& others, LaneMask lanes) {
-    for (std::size_t chain = 0; chain < chain_count; ++chain) {
-      const std::uint32_t other = others[chain] - std::min(others[chain], bias(chain));
-      for (unsigned lane = 0; lane < warp_size; ++lane) {
-        lengths[chain][lane] = std::max(lengths[chain][lane], (lanes & lane_bits[lane]) != 0 ? other : 0);
-      }
+  /// `longest` must have been extended by these lanes.
+  void level(const Lengths& longest, LaneMask lanes) {
+    if (lanes == all_lanes) {
+      common = longest;
+      lanes_differ = {};
+      return;
     }
+    for (std::size_t chain = 0; chain < chain_count; ++chain) raise(chain, longest[chain], lanes);
   }
 };
 
-template <class T>
-LaneMask lanes_with_identity(const Registers& registers, std::span<const Slot> operands) {
-  const T* left = registers.row<T>(operands[0]);
-  const T* right = registers.row<T>(operands[1]);
-  const T* identity = registers.row<T>(operands[2]);
-  LaneMask lanes = 0;
-  for (unsigned lane = 0; lane < warp_size; ++lane) {
-    lanes |= lane_bits[lane] & (left[lane] == identity[lane] ? all_lanes : 0);
-    lanes |= lane_bits[lane] & (right[lane] == identity[lane] ? all_lanes : 0);
+LaneMask lanes_equal(const Registers& registers, Slot a, Slot b) {
+  if (a.bytes != sizeof(std::uint64_t)) {
+    return where_equal(Words::load(registers.row<std::uint32_t>(a)), Words::load(registers.row<std::uint32_t>(b)));
   }
-  return lanes;
+  const auto* first = registers.row<std::uint64_t>(a);
+  const auto* second = registers.row<std::uint64_t>(b);
+  return where_equal(Words::halves<0>(first), Words::halves<0>(second)) &
+         where_equal(Words::halves<1>(first), Words::halves<1>(second));
 }
 
 class ChainCounter : public Observer {
  public:
   ChainCounter(Counts& launch, std::vector<Application>& applications, std::size_t traced)
       : launch_(launch), applications_(applications), traced_(traced) {}
+  [[nodiscard]] Interests interests() const override { return {.accesses = true, .warps = true}; }
 
   void on_launch_end(const Grid& /*grid*/) override {
     queues_.finish(launch_);
@@ -66,7 +93,7 @@ class ChainCounter : public Observer {
 
   void on_block_begin(const Block& block) override {
     if (warps_.size() <= block.warps.back().slot) warps_.resize(block.warps.back().slot + 1);
-    for (const Warp& warp : block.warps) warps_[warp.slot] = {};
+    for (const Warp& warp : block.warps) warps_[warp.slot].restart();
   }
 
   void on_block_end(const Block& block) override {
@@ -86,8 +113,7 @@ class ChainCounter : public Observer {
   void on_application(const Warp& warp, const Registers& registers, LaneMask lanes) override {
     const std::span<const Slot> operands = warp.running.site().instruction().sources();
     const LaneMask working =
-        lanes & ~(operands[0].bytes == sizeof(std::uint64_t) ? lanes_with_identity<std::uint64_t>(registers, operands)
-                                                             : lanes_with_identity<std::uint32_t>(registers, operands));
+        lanes & ~lanes_equal(registers, operands[0], operands[2]) & ~lanes_equal(registers, operands[1], operands[2]);
     launch_.applications += lane_count(lanes);
     if (working == 0) return;
     WarpChains& chains = warps_[warp.slot];
@@ -99,13 +125,15 @@ class ChainCounter : public Observer {
     launch_.work += lane_count(working);
     ++launch_.simd_steps;
     ++chains.simd_steps;
-    add_to_lanes(chains.lengths[of_work], 1, working);
+    chains.lengthen(of_work, 1, working);
   }
 
   void on_exchange(const Exchange& exchange) override {
     WarpChains& chains = catch_up(exchange.warp);
     if (is_shuffle(exchange.op)) {
-      for (PerLane<std::uint32_t>& lengths : chains.lengths) {
+      for (std::size_t chain = 0; chain < chain_count; ++chain) {
+        if (!chains.lanes_differ[chain]) continue;
+        PerLane<std::uint32_t>& lengths = chains.own_parts[chain];
         PerLane<std::uint32_t> joined;
         for (unsigned lane = 0; lane < warp_size; ++lane)
           joined[lane] = std::max(lengths[lane], lengths[exchange.source[lane]]);
@@ -117,7 +145,7 @@ class ChainCounter : public Observer {
       const LaneMask group = exchange.warp.members[first_lane(rest)] & exchange.lanes;
       Lengths longest{};
       chains.extend(longest, group);
-      chains.join(longest, group);
+      chains.level(longest, group);
       rest &= ~group;
     }
   }
@@ -129,7 +157,7 @@ class ChainCounter : public Observer {
     if (barrier.expected_threads == 0 && block.live_threads != block.grid->threads_per_block()) {
       for (const Warp& warp : block.warps) warps_[warp.slot].extend(longest, all_lanes);
     }
-    for (const auto& [warp, path] : barrier.arrivals) warps_[warp->slot].join(longest, path.lanes);
+    for (const auto& [warp, path] : barrier.arrivals) warps_[warp->slot].level(longest, path.lanes);
   }
 
   void on_access(const Access& access) override {
@@ -137,11 +165,7 @@ class ChainCounter : public Observer {
     if (!access.writes() || access.window != Window::global) return;
     // A write ends no sooner than its place in the queue. Adding the wait instead would depend on the schedule.
     WarpChains& chains = catch_up(access.warp);
-    const PerLane<std::uint32_t> places = queues_.enqueue(access);
-    PerLane<std::uint32_t>& lengths = chains.lengths[with_queues];
-    const std::uint32_t bias = chains.common_steps;
-    for (unsigned lane = 0; lane < warp_size; ++lane)
-      lengths[lane] = std::max(lengths[lane] + bias, places[lane]) - bias;
+    chains.raise(with_queues, Words::load(queues_.enqueue(access).data()), access.lanes);
   }
 
  private:
@@ -152,12 +176,8 @@ class ChainCounter : public Observer {
     chains.steps_seen = warp.steps;
     launch_.warp_instructions += steps;
     launch_.instructions += std::uint64_t{steps} * lane_count(lanes);
-    if (lanes == all_lanes) {
-      chains.common_steps += steps;
-    } else {
-      add_to_lanes(chains.lengths[of_instructions], steps, lanes);
-      add_to_lanes(chains.lengths[with_queues], steps, lanes);
-    }
+    chains.lengthen(of_instructions, steps, lanes);
+    chains.lengthen(with_queues, steps, lanes);
     return chains;
   }
 
@@ -174,7 +194,8 @@ class ChainCounter : public Observer {
             : window_base(Window::shared) + (access.warp.block->number << shared_address::variable_shift);
     for (const unsigned lane : EachLane{access.instruction.results().empty() ? 0 : access.lanes}) {
       const auto flag = flags_.find(base + access.offsets[lane]);
-      if (flag != flags_.end()) chains.join(flag->second, lane_bit(lane));
+      for (std::size_t chain = 0; chain < chain_count && flag != flags_.end(); ++chain)
+        chains.raise(chain, flag->second[chain], lane_bit(lane));
     }
     for (const unsigned lane : EachLane{is_flag && access.writes() ? access.lanes : 0}) {
       chains.extend(flags_[base + access.offsets[lane]], lane_bit(lane));

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "emulator/observer.hpp"
+#include "emulator/words.hpp"
 #include "observers/observation.hpp"
 
 namespace spanlab::observers {
@@ -26,19 +27,17 @@ constexpr std::uint32_t sector_bytes = 32;
 
 /// Adds to some lanes of a row.
 inline void add_to_lanes(emulator::PerLane<std::uint32_t>& row, std::uint32_t amount, emulator::LaneMask lanes) {
-  for (unsigned lane = 0; lane < emulator::warp_size; ++lane) {
-    row[lane] += (lanes & emulator::lane_bits[lane]) != 0 ? amount : 0;
-  }
+  using emulator::Words;
+  (Words::load(row.data()) + Words::select(lanes, amount, 0)).store(row.data());
 }
 
 /// The largest value among some lanes of a row, or 0.
 inline std::uint32_t largest(const emulator::PerLane<std::uint32_t>& row,
                              emulator::LaneMask lanes = emulator::all_lanes) {
+  emulator::PerLane<std::uint32_t> chosen;
+  emulator::Words::select(lanes, emulator::Words::load(row.data()), 0).store(chosen.data());
   std::uint32_t most = 0;
-  for (unsigned lane = 0; lane < emulator::warp_size; ++lane) {
-    const std::uint32_t value = row[lane] & ((lanes & emulator::lane_bits[lane]) != 0 ? ~0U : 0U);
-    most = value > most ? value : most;
-  }
+  for (const std::uint32_t value : chosen) most = value > most ? value : most;
   return most;
 }
 

@@ -16,6 +16,17 @@ std::uint64_t sectors_of(TransferEnd end, std::uint32_t bytes) {
   return ((end.offset + bytes - 1) / sector_bytes) - (end.offset / sector_bytes) + 1;
 }
 
+/// The first line of the kernel's own, or the launch for a library's kernel.
+Location location_of_kernel(const Grid& grid) {
+  for (const std::vector<ptx::SourceLine>& origin : grid.kernel.root->function->origins) {
+    if (origin.empty()) continue;
+    const SourcePlace place = grid.program.place(origin.back());
+    if (place.in_library) break;
+    return {std::string(place.file), place.line, "the kernel"};
+  }
+  return location_of(grid.launch.request.call, "launched from here");
+}
+
 }  // namespace
 
 /// A copy moves all its bytes at once: one step of span.
@@ -33,10 +44,7 @@ void Ledger::on_transfer(const Transfer& transfer) {
 void Ledger::on_launch_end(const Grid& grid) {
   const auto [entry, is_new] = kernel_numbers_.try_emplace(grid.launch.kernel, kernels_.size());
   if (is_new) {
-    const Site start{grid.kernel.root, 0};
-    kernels_.push_back({ptx::demangle(grid.launch.kernel),
-                        start.user_place().in_library ? location_of(grid.launch.request.call, "launched from here")
-                                                      : location_of(start, "the kernel")});
+    kernels_.push_back({ptx::demangle(grid.launch.kernel), location_of_kernel(grid)});
   }
   streams_.insert(grid.launch.request.stream);
   launch_.streams = streams_.size();

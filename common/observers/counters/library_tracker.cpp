@@ -12,6 +12,7 @@ using namespace emulator;
 class LibraryTracker : public Observer {
  public:
   explicit LibraryTracker(std::vector<LibraryUse>& uses) : uses_(uses) {}
+  [[nodiscard]] Interests interests() const override { return {.warps = true}; }
 
   void on_launch_begin(const Grid& grid) override { look_through(*grid.kernel.root, grid); }
   void on_call(const Warp& warp) override { look_through(*warp.running.context, *warp.block->grid); }

@@ -106,6 +106,7 @@ class Request {
 class TrafficCounter : public Observer {
  public:
   explicit TrafficCounter(Counts& launch) : launch_(launch) {}
+  [[nodiscard]] Interests interests() const override { return {.accesses = true}; }
 
   void on_block_begin(const Block& block) override {
     if (blocks_.size() <= block.slot) blocks_.resize(block.slot + 1);

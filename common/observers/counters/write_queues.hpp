@@ -17,9 +17,11 @@ class WriteQueues {
  public:
   /// Counts the lanes' writes, and gives each its place in its address's queue, from 1.
   emulator::PerLane<std::uint32_t> enqueue(const emulator::Access& access) {
-    emulator::PerLane<std::uint32_t> places{};
+    emulator::PerLane<std::uint32_t> places;
+    emulator::Words(0).store(places.data());
+    const emulator::Address first_word = access.allocation->address / word_bytes;
     for (const unsigned lane : emulator::EachLane{access.lanes}) {
-      const emulator::Address word = (access.allocation->address + access.offsets[lane]) / word_bytes;
+      const emulator::Address word = first_word + (access.offsets[lane] / word_bytes);
       if (word / words_per_page != last_number_) turn_to(word / words_per_page);
       places[lane] = ++(*last_page_)[word % words_per_page];
     }

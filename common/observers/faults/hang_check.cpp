@@ -24,7 +24,9 @@ std::string advice_for(const Stall& stall, bool polls, bool is_optimised) {
                   "blocks that began earlier."
                 : "");
   }
-  return std::string("The loop comes round to the same state for ever. Check that its variable moves.") +
+  return std::string(
+             "The loop comes round to the same state for ever. Check that its variable moves, or that some other "
+             "thread changes what it waits for.") +
          (is_optimised ? " If it waits for a flag, read the flag through volatile or an atomic: the compiler reads a "
                          "plain variable only once."
                        : "");

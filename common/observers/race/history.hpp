@@ -6,8 +6,10 @@
 #include <array>
 #include <cstdint>
 #include <memory>
+#include <utility>
 #include <vector>
 
+#include "emulator/words.hpp"
 #include "observers/race/releases.hpp"
 
 namespace spanlab::observers {
@@ -22,71 +24,128 @@ constexpr bool is_strong(AccessKind kind) {
 }
 
 struct Record {
+  static constexpr std::uint32_t thread_field = 0x3ff;
+  static constexpr std::uint32_t atomic = 1U << 10;
+  static constexpr std::uint32_t volatile_shared = 1U << 11;
+  static constexpr std::uint32_t block_scope = 1U << 12;
+  /// For a store: the cell no longer holds what it wrote.
+  static constexpr std::uint32_t value_replaced = 1U << 13;
+
   Time time = 0;
   std::uint32_t block = 0;
   std::uint32_t site = 0;
-  std::uint16_t thread = 0;
-  bool is_atomic : 1 = false;
-  bool is_volatile_shared : 1 = false;
-  bool has_block_scope : 1 = false;
-  bool value_was_replaced : 1 = false;  ///< for a store: the cell no longer holds what it wrote
+  std::uint32_t thread_and_traits = 0;
 
-  [[nodiscard]] Stamp stamp() const { return {time, block, thread}; }
+  [[nodiscard]] std::uint32_t thread() const { return thread_and_traits & thread_field; }
+  [[nodiscard]] bool has(std::uint32_t trait) const { return (thread_and_traits & trait) != 0; }
+  [[nodiscard]] Stamp stamp() const { return {time, block, thread()}; }
 };
 
-/// A cell is as wide as the narrowest access to its page, and a plane of records exists only once it is needed. Memory
-/// that is only written, in 16-byte pieces, costs one byte of history a byte.
+/// One record for each cell of a page, field by field, so that a warp's 32 neighbouring cells are checked at once.
+class Plane {
+ public:
+  [[nodiscard]] bool exists() const { return !words_.empty(); }
+  void create(std::size_t cells) {
+    field_size_ = cells;
+    words_.resize((field_count * cells) + (2 * margin));
+  }
+
+  [[nodiscard]] Record operator[](std::size_t cell) const {
+    return {times()[cell], blocks()[cell], sites()[cell], threads()[cell]};
+  }
+  void set(std::size_t cell, const Record& record) {
+    field(0)[cell] = record.time;
+    field(1)[cell] = record.block;
+    field(2)[cell] = record.site;
+    field(3)[cell] = record.thread_and_traits;
+  }
+  void add_trait(std::size_t cell, std::uint32_t trait) { field(3)[cell] |= trait; }
+
+  /// Lane i has the cell `first + i`, and `record` is lane 0's. Lanes that take no part may lie off the page.
+  void set_lanes(std::ptrdiff_t first, const Record& record, emulator::LaneMask lanes) {
+    using emulator::Words;
+    Words(record.time).store(field(0) + first, lanes);
+    Words(record.block).store(field(1) + first, lanes);
+    Words(record.site).store(field(2) + first, lanes);
+    (Words::lane_numbers() + record.thread_and_traits).store(field(3) + first, lanes);
+  }
+
+  [[nodiscard]] const std::uint32_t* times() const { return &words_[margin]; }
+  [[nodiscard]] const std::uint32_t* blocks() const { return times() + field_size_; }
+  [[nodiscard]] const std::uint32_t* sites() const { return blocks() + field_size_; }
+  [[nodiscard]] const std::uint32_t* threads() const { return sites() + field_size_; }
+
+ private:
+  static constexpr std::size_t field_count = 4;
+  static constexpr std::size_t margin = emulator::warp_size;
+
+  std::uint32_t* field(std::size_t index) { return &words_[margin + (index * field_size_)]; }
+
+  std::vector<std::uint32_t> words_;
+  std::size_t field_size_ = 0;
+};
+
+/// A cell is as wide as the narrowest access to its page, and a plane exists only once it is needed. Memory that is
+/// only written, in 16-byte pieces, costs one byte of history a byte.
 class HistoryPage {
  public:
   static constexpr unsigned page_shift = 12;
   static constexpr std::uint32_t page_bytes = 1U << page_shift;
   /// Two accesses of each kind are kept. A third that is unordered with both takes the place of the nearer.
-  static constexpr std::size_t planes_per_kind = 2;
+  static constexpr unsigned planes_per_kind = 2;
+
+  /// A set of planes: bit i stands for the plane numbered i.
+  using Planes = std::uint32_t;
+  static constexpr unsigned number_of(AccessKind kind, unsigned which) {
+    return (static_cast<unsigned>(kind) * planes_per_kind) + which;
+  }
+  static constexpr AccessKind kind_of(unsigned number) { return static_cast<AccessKind>(number / planes_per_kind); }
+  static constexpr Planes planes_of(AccessKind kind) { return 0b11U << number_of(kind, 0); }
 
   explicit HistoryPage(std::uint32_t bytes) : bytes_(bytes) {}
 
   [[nodiscard]] unsigned cell_shift() const { return cell_shift_; }
-  /// Null if nothing of the sort was recorded.
-  Record* plane(AccessKind kind, std::size_t which) {
-    std::vector<Record>& records = planes_[index(kind, which)];
-    return records.empty() ? nullptr : records.data();
-  }
-  Record* make_plane(AccessKind kind, std::size_t which) {
-    planes_[index(kind, which)].resize(cell_count());
-    return plane(kind, which);
+  /// The numbers of those among `planes` that exist.
+  [[nodiscard]] emulator::EachLane existing(Planes planes) const { return {planes & existing_}; }
+  Plane& plane(unsigned number) { return planes_[number]; }
+  Plane& make_plane(AccessKind kind, unsigned which) {
+    const unsigned number = number_of(kind, which);
+    if (!planes_[number].exists()) planes_[number].create(cell_count());
+    existing_ |= 1U << number;
+    return planes_[number];
   }
 
   /// Makes cells at most 2^shift bytes wide. If all records are older than `forgotten`, they need not be kept.
   void prepare(unsigned shift, Time forgotten, Time now) {
-    if (shift != cell_shift_ && latest_ < forgotten) {
-      planes_ = {};
-      cell_shift_ = shift;
-    }
-    if (shift < cell_shift_) split_cells(shift);
+    if (shift != cell_shift_) change_cells(shift, latest_ < forgotten);
     latest_ = now;
   }
 
  private:
-  static std::size_t index(AccessKind kind, std::size_t which) {
-    return (static_cast<std::size_t>(kind) * planes_per_kind) + which;
-  }
   [[nodiscard]] std::size_t cell_count() const { return ((bytes_ - 1) >> cell_shift_) + 1; }
 
-  void split_cells(unsigned shift) {
-    const unsigned finer_by = cell_shift_ - shift;
-    cell_shift_ = shift;
-    for (std::vector<Record>& coarse : planes_) {
-      if (coarse.empty()) continue;
-      std::vector<Record> fine(cell_count());
-      for (std::size_t cell = 0; cell < fine.size(); ++cell) fine[cell] = coarse[cell >> finer_by];
-      coarse = std::move(fine);
+  void change_cells(unsigned shift, bool can_forget) {
+    if (can_forget) {
+      planes_ = {};
+      existing_ = 0;
+    } else if (shift > cell_shift_) {
+      return;
+    }
+    const unsigned old_shift = std::exchange(cell_shift_, shift);
+    for (const unsigned number : emulator::EachLane{existing_}) {
+      Plane fine;
+      fine.create(cell_count());
+      for (std::size_t cell = 0; cell < cell_count(); ++cell)
+        fine.set(cell, planes_[number][cell >> (old_shift - shift)]);
+      planes_[number] = std::move(fine);
     }
   }
 
   std::uint32_t bytes_;
   unsigned cell_shift_ = page_shift;
   Time latest_ = 0;
-  std::array<std::vector<Record>, access_kind_count * planes_per_kind> planes_;
+  Planes existing_ = 0;
+  std::array<Plane, access_kind_count * planes_per_kind> planes_;
 };
 
 class History {
@@ -94,15 +153,17 @@ class History {
   /// The page of an offset, in memory of `total_bytes`.
   HistoryPage& page_at(std::uint32_t offset, std::uint32_t total_bytes) {
     const std::uint32_t number = offset >> HistoryPage::page_shift;
-    if (pages_.size() <= number) pages_.resize(number + 1);
-    if (!pages_[number]) {
-      const std::uint32_t rest = total_bytes - (number << HistoryPage::page_shift);
-      pages_[number] = std::make_unique<HistoryPage>(std::min(rest, HistoryPage::page_bytes));
-    }
-    return *pages_[number];
+    return number < pages_.size() && pages_[number] ? *pages_[number] : add_page(number, total_bytes);
   }
 
  private:
+  HistoryPage& add_page(std::uint32_t number, std::uint32_t total_bytes) {
+    if (pages_.size() <= number) pages_.resize(number + 1);
+    const std::uint32_t rest = total_bytes - (number << HistoryPage::page_shift);
+    pages_[number] = std::make_unique<HistoryPage>(std::min(rest, HistoryPage::page_bytes));
+    return *pages_[number];
+  }
+
   std::vector<std::unique_ptr<HistoryPage>> pages_;
 };
 

@@ -12,8 +12,15 @@ namespace {
 
 using namespace emulator;
 using enum AccessKind;
+using Planes = HistoryPage::Planes;
 
-constexpr std::array all_kinds = {plain_write, strong_write, plain_read, strong_read};
+constexpr Planes writes = HistoryPage::planes_of(plain_write) | HistoryPage::planes_of(strong_write);
+constexpr Planes strong = HistoryPage::planes_of(strong_read) | HistoryPage::planes_of(strong_write);
+
+/// The planes whose records an access could race with.
+Planes rivals_of(AccessKind kind, bool strong_pairs_matter) {
+  return (is_write(kind) ? ~Planes{0} : writes) & (is_strong(kind) && !strong_pairs_matter ? ~strong : ~Planes{0});
+}
 
 bool is_volatile_shared(const Access& access) {
   const MemoryForm& form = access.instruction.memory;
@@ -26,40 +33,48 @@ AccessKind kind_of(const Access& access) {
   return is_plain ? plain_read : strong_read;
 }
 
+std::uint32_t traits_of(const Access& access) {
+  const MemoryForm& form = access.instruction.memory;
+  if (form.order == Order::plain) return 0;
+  return (access.instruction.opcode == Opcode::atomic ? Record::atomic : 0) |
+         (is_volatile_shared(access) ? Record::volatile_shared : 0) |
+         (access.window == Window::global && form.scope == Scope::block ? Record::block_scope : 0);
+}
+
 /// How far apart two threads are: the farther, the less there is that can order both before a third.
 int distance(const Record& a, const Record& b) {
   if (a.block != b.block) return 2;
-  return a.thread / warp_size != b.thread / warp_size ? 1 : 0;
+  return a.thread() / warp_size != b.thread() / warp_size ? 1 : 0;
 }
 
-/// The planes of one page that one kind of access must look at.
-struct Planes {
-  struct Rival {
-    Record* records;
-    AccessKind kind;
-  };
-  std::array<Rival, access_kind_count * HistoryPage::planes_per_kind> rivals;
-  std::size_t rival_count = 0;
-  std::array<Record*, HistoryPage::planes_per_kind> own{};
+/// The quick tests. What is older than these times is ordered before the access at hand.
+struct Horizon {
+  Time everything = 0;
+  Time own_block = 0;
 
-  Planes(HistoryPage& page, AccessKind kind, bool strong_pairs_matter) {
-    if (page.plane(kind, 0) == nullptr) page.make_plane(kind, 0);
-    own = {page.plane(kind, 0), page.plane(kind, 1)};
-    for (const AccessKind other : all_kinds) {
-      if (!is_write(kind) && !is_write(other)) continue;
-      if (is_strong(kind) && is_strong(other) && !strong_pairs_matter) continue;
-      for (std::size_t which = 0; which < HistoryPage::planes_per_kind; ++which) {
-        if (Record* records = page.plane(other, which)) rivals[rival_count++] = {records, other};
-      }
-    }
+  [[nodiscard]] bool is_behind(const Record& earlier, const Record& now) const {
+    return earlier.time < everything || (earlier.time < own_block && earlier.block == now.block);
+  }
+  /// A thread's own accesses are in order too.
+  [[nodiscard]] bool clears(const Record& earlier, const Record& now) const {
+    return is_behind(earlier, now) || (earlier.block == now.block && earlier.thread() == now.thread());
   }
 
-  [[nodiscard]] std::span<const Rival> each_rival() const { return {rivals.data(), rival_count}; }
+  /// Both tests for 32 neighbouring cells. `now` is lane 0's record.
+  [[nodiscard]] LaneMask passes(const Plane& plane, std::ptrdiff_t first, const Record& now, bool allow_own) const {
+    const Words times = Words::load(plane.times() + first);
+    const LaneMask old = where_below(times, everything);
+    if (old == all_lanes) return old;
+    const Words threads = Words::load(plane.threads() + first) & Record::thread_field;
+    const LaneMask own = allow_own ? where_equal(threads, Words::lane_numbers() + now.thread()) : 0;
+    return old | (where_equal(Words::load(plane.blocks() + first), now.block) & (where_below(times, own_block) | own));
+  }
 };
 
 class RaceCheck : public Observer {
  public:
   explicit RaceCheck(FindingList& findings) : judge_(findings, order_) {}
+  [[nodiscard]] Interests interests() const override { return {.accesses = true, .warps = true}; }
 
   void on_free(const Allocation& allocation) override { global_.erase(allocation.id); }
 
@@ -72,7 +87,8 @@ class RaceCheck : public Observer {
   void on_launch_begin(const Grid& grid) override {
     first_block_ = begin(grid.operation, &grid);
     order_.begin_launch();
-    if (grid.shared_bytes() != shared_bytes_) shared_.clear();
+    if (&grid.kernel != last_kernel_ || grid.shared_bytes() != shared_bytes_) shared_.clear();
+    last_kernel_ = &grid.kernel;
     shared_bytes_ = grid.shared_bytes();
   }
 
@@ -99,24 +115,11 @@ class RaceCheck : public Observer {
     if (access.is_constant() || (access.allocation != nullptr && access.allocation->info.read_only)) return;
     const MemoryForm& form = access.instruction.memory;
     if (form.order != Order::plain) order_.observe(access);
-    visit_lanes(access);
+    visit_pages(access);
     if (form.order != Order::plain && access.writes()) order_.publish(access);
   }
 
  private:
-  /// The quick test: what is older than these is ordered before the access at hand.
-  struct Horizon {
-    Time everything = 0;
-    Time own_block = 0;
-
-    [[nodiscard]] bool is_behind(const Record& earlier, const Record& now) const {
-      return earlier.time < everything || (earlier.time < own_block && earlier.block == now.block);
-    }
-    [[nodiscard]] bool clears(const Record& earlier, const Record& now) const {
-      return is_behind(earlier, now) || (earlier.thread == now.thread && earlier.block == now.block);
-    }
-  };
-
   std::uint32_t begin(const Operation& operation, const Grid* grid) {
     const Time now = order_.tick();
     if (operation.follows_everything) {
@@ -126,123 +129,123 @@ class RaceCheck : public Observer {
     return judge_.begin(operation, grid);
   }
 
-  void visit_lanes(const Access& access) {
+  void visit_pages(const Access& access) {
     const Block& block = *access.warp.block;
-    const MemoryForm& form = access.instruction.memory;
     const bool is_shared = access.window == Window::shared;
     const Horizon horizon{is_shared ? order_.block_synced(block) : forgotten_, order_.block_synced(block)};
     History& history = is_shared ? shared_[block.slot] : global_[access.allocation->id];
     const std::uint32_t total_bytes = is_shared ? shared_bytes_ : access.allocation->bytes;
+    const auto width_shift = static_cast<unsigned>(std::countr_zero(access.instruction.memory.bytes));
+    const Record lane_0{order_.now(), order_.serial(block), access.warp.running.site().number(),
+                        access.warp.thread(0) | traits_of(access)};
+    has_block_scope_ = has_block_scope_ || lane_0.has(Record::block_scope);
 
     Visit visit{access, kind_of(access)};
-    visit.record = {order_.now(),
-                    order_.serial(block),
-                    access.warp.running.site().number(),
-                    0,
-                    access.instruction.opcode == Opcode::atomic,
-                    is_volatile_shared(access),
-                    !is_shared && form.order != Order::plain && form.scope == Scope::block};
-    has_block_scope_ = has_block_scope_ || visit.record.has_block_scope;
-
+    const Words pages = Words::load(access.offsets.data()) >> HistoryPage::page_shift;
     for (LaneMask rest = access.lanes; rest != 0;) {
       const std::uint32_t lead = access.offsets[first_lane(rest)];
-      LaneMask on_page = 0;
-      for (unsigned lane = 0; lane < warp_size; ++lane) {
-        on_page |= lane_bits[lane] & ((access.offsets[lane] ^ lead) < HistoryPage::page_bytes ? rest : 0);
+      LaneMask lanes = rest & where_equal(pages, lead >> HistoryPage::page_shift);
+      rest &= ~lanes;
+      HistoryPage& page = history.page_at(lead, total_bytes);
+      // Shared memory keeps its finest cells, since every barrier would otherwise have them made again.
+      page.prepare(is_shared ? std::min(width_shift, page.cell_shift()) : width_shift, horizon.everything, lane_0.time);
+      visit.page = &page;
+      if (access.contiguous && page.cell_shift() == width_shift && !is_strong(visit.kind)) {
+        lanes = visit_neighbours(visit, lane_0, lanes, horizon);
       }
-      rest &= ~on_page;
-      visit.page = &history.page_at(lead, total_bytes);
-      visit.page->prepare(std::min<unsigned>(std::countr_zero(form.bytes),
-                                             is_shared ? visit.page->cell_shift() : HistoryPage::page_shift),
-                          horizon.everything, order_.now());
-      visit_page(visit, on_page, horizon);
+      if (lanes != 0) visit_lanes(visit, lane_0, lanes, horizon);
     }
   }
 
-  void visit_page(Visit& visit, LaneMask lanes, Horizon horizon) {
-    const Access& access = visit.access;
-    Planes planes(*visit.page, visit.kind, has_block_scope_);
+  /// The common case, for all lanes at once: nothing has touched a lane's cell since the last barrier but reads that it
+  /// need not mind. Returns the lanes that are left.
+  [[gnu::flatten]] static LaneMask visit_neighbours(const Visit& visit, const Record& lane_0, LaneMask lanes,
+                                                    Horizon horizon) {
+    HistoryPage& page = *visit.page;
+    const unsigned lead = first_lane(lanes);
+    const std::ptrdiff_t first =
+        std::ptrdiff_t{(visit.access.offsets[lead] % HistoryPage::page_bytes) >> page.cell_shift()} - lead;
+    LaneMask quiet = lanes;
+    for (const unsigned number : page.existing(rivals_of(visit.kind, true))) {
+      const bool both_write = is_write(visit.kind) && is_write(HistoryPage::kind_of(number));
+      quiet &= horizon.passes(page.plane(number), first, lane_0, !both_write);
+    }
+    for (unsigned which = 0; which < HistoryPage::planes_per_kind && quiet != 0; ++which) {
+      Plane& plane = page.make_plane(visit.kind, which);
+      const LaneMask vacant = is_write(visit.kind) ? quiet : quiet & horizon.passes(plane, first, lane_0, true);
+      if (vacant != 0) plane.set_lanes(first, lane_0, vacant);
+      quiet &= ~vacant;
+      lanes &= ~vacant;
+    }
+    return lanes;
+  }
+
+  void visit_lanes(Visit& visit, const Record& lane_0, LaneMask lanes, Horizon horizon) {
     const unsigned shift = visit.page->cell_shift();
-    const unsigned cells = ((access.instruction.memory.used_bytes - 1U) >> shift) + 1;
-    const bool is_plain = !is_strong(visit.kind);
-    Record record = visit.record;
+    const unsigned cells = ((visit.access.instruction.memory.used_bytes - 1U) >> shift) + 1;
+    const Planes rivals = rivals_of(visit.kind, has_block_scope_);
+    Plane& first_plane = visit.page->make_plane(visit.kind, 0);
+    visit.record = lane_0;
     for (const unsigned lane : EachLane{lanes}) {
-      record.thread = static_cast<std::uint16_t>(access.warp.thread(lane));
-      const std::uint32_t first = (access.offsets[lane] & (HistoryPage::page_bytes - 1)) >> shift;
-      for (std::uint32_t cell = first; cell < first + cells; ++cell) {
-        // Nearly always there is nothing since the last barrier but this thread's own reads.
-        bool is_quiet = is_plain && horizon.is_behind(planes.own[0][cell], record);
-        for (const Planes::Rival& rival : planes.each_rival()) {
-          const Record& earlier = rival.records[cell];
-          is_quiet &= is_write(rival.kind) && is_write(visit.kind) ? horizon.is_behind(earlier, record)
-                                                                   : horizon.clears(earlier, record);
-        }
-        if (is_quiet) {
-          planes.own[0][cell] = record;
-          continue;
-        }
-        visit.lane = lane;
-        visit.cell = cell;
-        visit.record = record;
-        visit_cell(visit, planes, horizon);
+      visit.lane = lane;
+      visit.record.thread_and_traits = lane_0.thread_and_traits + lane;
+      const std::uint32_t first = (visit.access.offsets[lane] % HistoryPage::page_bytes) >> shift;
+      for (visit.cell = first; visit.cell < first + cells; ++visit.cell) {
+        meet_rivals(visit, rivals, horizon);
+        if (is_strong(visit.kind) && !visit.access.instruction.results().empty()) observe_cell(visit, horizon);
+        remember(visit, first_plane, horizon);
       }
     }
   }
 
-  void visit_cell(const Visit& visit, Planes& planes, Horizon horizon) {
-    bool replaces_value = false;
-    for (const Planes::Rival& rival : planes.each_rival()) {
-      const Record& earlier = rival.records[visit.cell];
-      if (!horizon.clears(earlier, visit.record)) judge_.judge(earlier, rival.kind, visit);
-      replaces_value |=
-          is_write(rival.kind) && !horizon.is_behind(earlier, visit.record) && !earlier.value_was_replaced;
+  void meet_rivals(const Visit& visit, Planes rivals, Horizon horizon) {
+    HistoryPage& page = *visit.page;
+    Planes holding_value = 0;
+    for (const unsigned number : page.existing(rivals)) {
+      if (page.plane(number).times()[visit.cell] < horizon.everything) continue;
+      const Record earlier = page.plane(number)[visit.cell];
+      if (horizon.is_behind(earlier, visit.record)) continue;
+      if (!horizon.clears(earlier, visit.record)) judge_.judge(earlier, HistoryPage::kind_of(number), visit);
+      if (!earlier.has(Record::value_replaced)) holding_value |= (1U << number) & writes;
     }
-    if (is_strong(visit.kind)) visit_strong(visit, horizon);
-    if (replaces_value && is_write(visit.kind) && (visit.record.is_atomic || changes_cell(visit))) {
-      for (const Planes::Rival& rival : planes.each_rival()) rival.records[visit.cell].value_was_replaced = true;
-    }
-    remember(visit, planes, horizon);
+    if (holding_value == 0 || !is_write(visit.kind) || !(visit.record.has(Record::atomic) || changes_cell(visit)))
+      return;
+    for (const unsigned number : page.existing(holding_value))
+      page.plane(number).add_trait(visit.cell, Record::value_replaced);
   }
 
-  void visit_strong(const Visit& visit, Horizon horizon) {
-    const Instruction& instruction = visit.access.instruction;
-    if (instruction.results().empty()) return;
-    const bool compares = visit.record.is_atomic && instruction.memory.atomic == AtomicOp::compare;
-    for (std::size_t which = 0; which < HistoryPage::planes_per_kind; ++which) {
-      if (const Record* loads = compares ? visit.page->plane(plain_read, which) : nullptr) {
-        const Record& load = loads[visit.cell];
-        if (load.time != 0 && distance(load, visit.record) == 0) judge_.note_seed(load);
+  /// A volatile load or an atomic has read the cell.
+  void observe_cell(const Visit& visit, Horizon horizon) {
+    HistoryPage& page = *visit.page;
+    const bool is_atomic = visit.record.has(Record::atomic);
+    if (is_atomic && visit.access.instruction.memory.atomic == AtomicOp::compare) {
+      for (const unsigned number : page.existing(HistoryPage::planes_of(plain_read))) {
+        const Record load = page.plane(number)[visit.cell];
+        if (distance(load, visit.record) == 0) judge_.note_seed(load);
       }
-      Record* writes = visit.page->plane(strong_write, which);
-      if (writes == nullptr || horizon.clears(writes[visit.cell], visit.record)) continue;
-      judge_.note_observed(writes[visit.cell], visit);
+    }
+    for (const unsigned number : page.existing(HistoryPage::planes_of(strong_write))) {
+      const Record write = page.plane(number)[visit.cell];
+      if (horizon.clears(write, visit.record)) continue;
+      judge_.note_observed(write, visit);
       // An atomic that returns the old value has seen all the earlier ones, and stands for them from now on.
-      if (visit.record.is_atomic) writes[visit.cell] = {};
+      if (is_atomic) page.plane(number).set(visit.cell, {});
     }
   }
 
-  static void remember(const Visit& visit, Planes& planes, Horizon horizon) {
+  static void remember(const Visit& visit, Plane& first_plane, Horizon horizon) {
     const Record& record = visit.record;
-    Record& first = planes.own[0][visit.cell];
+    const Record first = first_plane[visit.cell];
     // A thread's earlier store of another value is kept: a second thread may store the new value, but not the old.
-    if (first.value_was_replaced && visit.kind == plain_write ? horizon.is_behind(first, record)
-                                                              : horizon.clears(first, record)) {
-      first = record;
+    const bool keeps_own = visit.kind == plain_write && first.has(Record::value_replaced);
+    if (keeps_own ? horizon.is_behind(first, record) : horizon.clears(first, record)) {
+      first_plane.set(visit.cell, record);
       return;
     }
-    if (planes.own[1] == nullptr) planes = with_second_plane(visit, planes);
-    Record& second = planes.own[1][visit.cell];
-    if (horizon.clears(second, record) || distance(record, first) >= distance(second, first)) {
-      second = record;
-    } else {
-      first = record;
-    }
-  }
-
-  static Planes with_second_plane(const Visit& visit, Planes planes) {
-    planes.own[1] = visit.page->make_plane(visit.kind, 1);
-    if (visit.kind == plain_write) planes.rivals[planes.rival_count++] = {planes.own[1], plain_write};
-    return planes;
+    Plane& second_plane = visit.page->make_plane(visit.kind, 1);
+    const Record second = second_plane[visit.cell];
+    const bool replaces_second = horizon.clears(second, record) || distance(record, first) >= distance(second, first);
+    (replaces_second ? second_plane : first_plane).set(visit.cell, record);
   }
 
   void record_range(TransferEnd end, std::uint32_t bytes, RacingAccess transfer) {
@@ -250,19 +253,20 @@ class RaceCheck : public Observer {
     transfer.record.time = order_.now();
     History& history = global_[end.allocation->id];
     for (std::uint32_t offset = end.offset; offset < end.offset + bytes;) {
-      const std::uint32_t page_begin = offset & ~(HistoryPage::page_bytes - 1);
+      const std::uint32_t page_begin = offset - (offset % HistoryPage::page_bytes);
       const std::uint32_t stop = std::min(end.offset + bytes, page_begin + HistoryPage::page_bytes);
       const std::uint32_t edges = offset | (stop == end.allocation->bytes ? 0 : stop) | HistoryPage::page_bytes;
       HistoryPage& page = history.page_at(offset, end.allocation->bytes);
       page.prepare(static_cast<unsigned>(std::countr_zero(edges)), forgotten_, order_.now());
-      const Planes planes(page, transfer.kind, true);
+      Plane& own = page.make_plane(transfer.kind, 0);
       for (; offset < stop; offset += 1U << page.cell_shift()) {
         const std::uint32_t cell = (offset - page_begin) >> page.cell_shift();
-        for (const auto [records, kind] : planes.each_rival()) {
-          if (records[cell].time >= forgotten_)
-            judge_.judge_transfer(records[cell], kind, transfer, *end.allocation, offset);
+        for (const unsigned number : page.existing(rivals_of(transfer.kind, true))) {
+          const Record earlier = page.plane(number)[cell];
+          if (earlier.time < forgotten_) continue;
+          judge_.judge_transfer(earlier, HistoryPage::kind_of(number), transfer, *end.allocation, offset);
         }
-        planes.own[0][cell] = transfer.record;
+        own.set(cell, transfer.record);
       }
     }
   }
@@ -271,6 +275,7 @@ class RaceCheck : public Observer {
   RaceJudge judge_;
   std::unordered_map<std::uint32_t, History> global_;  ///< by allocation
   std::vector<History> shared_;                        ///< by block slot
+  const Kernel* last_kernel_ = nullptr;
   std::uint32_t shared_bytes_ = 0;
   std::uint32_t first_block_ = 0;
   Time forgotten_ = 1;            ///< all that is older was ordered before the current launch

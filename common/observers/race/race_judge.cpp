@@ -31,12 +31,9 @@ std::uint32_t cell_offset(const Visit& visit) {
 
 /// Whether a volatile or atomic read has looked at the cell since a time.
 bool was_polled_since(const Visit& visit, Time time) {
-  for (std::size_t which = 0; which < HistoryPage::planes_per_kind; ++which) {
-    const Record* reads = visit.page->plane(AccessKind::strong_read, which);
-    if (reads != nullptr && reads[visit.cell].time > time &&
-        (visit.access.window == Window::global || reads[visit.cell].block == visit.record.block)) {
-      return true;
-    }
+  for (const unsigned number : visit.page->existing(HistoryPage::planes_of(AccessKind::strong_read))) {
+    const Record read = visit.page->plane(number)[visit.cell];
+    if (read.time > time && (visit.access.window == Window::global || read.block == visit.record.block)) return true;
   }
   return false;
 }
@@ -44,19 +41,21 @@ bool was_polled_since(const Visit& visit, Time time) {
 /// Pairs that need no order between them.
 bool is_allowed(const Record& earlier, AccessKind its_kind, const Visit& visit) {
   const Record& later = visit.record;
-  const bool earlier_is_strong = is_strong(its_kind) || earlier.is_volatile_shared;
-  const bool later_is_strong = is_strong(visit.kind) || later.is_volatile_shared;
+  const bool earlier_is_strong = is_strong(its_kind) || earlier.has(Record::volatile_shared);
+  const bool later_is_strong = is_strong(visit.kind) || later.has(Record::volatile_shared);
   if (earlier_is_strong && later_is_strong) {
     // Volatile shared memory is how warp-synchronous code was once written, so it is excused only for a flag.
-    const bool both_volatile = earlier.is_volatile_shared && later.is_volatile_shared;
-    const bool in_scope = earlier.block == later.block || (!earlier.has_block_scope && !later.has_block_scope);
+    const bool both_volatile = earlier.has(Record::volatile_shared) && later.has(Record::volatile_shared);
+    const bool in_scope =
+        earlier.block == later.block || (!earlier.has(Record::block_scope) && !later.has(Record::block_scope));
     if (both_volatile ? was_polled_since(visit, 0) : in_scope) return true;
   }
   // The PTX model orders a write before all that follows a read which saw it.
   if (earlier_is_strong && is_write(its_kind) && !later_is_strong && was_polled_since(visit, earlier.time)) return true;
 
-  const bool both_store = is_write(its_kind) && is_write(visit.kind) && !earlier.is_atomic && !later.is_atomic;
-  return both_store && !earlier.value_was_replaced && !changes_cell(visit);
+  const bool both_store =
+      is_write(its_kind) && is_write(visit.kind) && !earlier.has(Record::atomic) && !later.has(Record::atomic);
+  return both_store && !earlier.has(Record::value_replaced) && !changes_cell(visit);
 }
 
 }  // namespace
@@ -135,7 +134,8 @@ void RaceJudge::note_observed(const Record& write, const Visit& visit) {
   const auto flag = flags.find(write.block);
   const bool came_through_flag =
       flag != flags.end() && flag->second.written > write.time && flag->second.place != place;
-  if (came_through_flag && !write.is_atomic && !visit.record.is_atomic && !is_ordered(write, visit)) {
+  if (came_through_flag && !write.has(Record::atomic) && !visit.record.has(Record::atomic) &&
+      !is_ordered(write, visit)) {
     report(write, AccessKind::strong_write, visit);
   }
 }
@@ -160,7 +160,7 @@ void RaceJudge::report(const Record& earlier, AccessKind its_kind, const Visit& 
   // Where both sides are volatile, the writer's fence is the one that today's hardware needs.
   if (is_strong(its_kind) && is_strong(visit.kind) && race.fence_would_order) finding.severity = Severity::warning;
   for (const auto& [load, other] : {std::pair{&race.earlier, &race.later}, std::pair{&race.later, &race.earlier}}) {
-    if (load->kind == AccessKind::plain_read && other->record.is_atomic) {
+    if (load->kind == AccessKind::plain_read && other->record.has(Record::atomic)) {
       undecided_.emplace_back(Instance{load->actor.program, load->record.site}, std::move(finding));
       return;
     }

@@ -18,9 +18,9 @@ std::string block_name(const RacingAccess& access) {
 Location place_of(const RacingAccess& access, const RacingAccess& other) {
   const Actor& actor = access.actor;
   const char* verb = is_write(access.kind) ? "wrote it" : "read it";
-  if (access.record.is_atomic) verb = "updated it atomically";
+  if (access.record.has(Record::atomic)) verb = "updated it atomically";
   if (actor.program == nullptr) return location_of(actor.request.call, fmt::format("a copy or fill {}", verb));
-  std::string who = "thread " + position(access.record.thread, actor.block);
+  std::string who = "thread " + position(access.record.thread(), actor.block);
   if (&actor != &other.actor) {
     who += fmt::format(" of `{}`", ptx::short_name(actor.kernel));
   } else if (access.record.block != other.record.block) {
@@ -31,7 +31,7 @@ Location place_of(const RacingAccess& access, const RacingAccess& other) {
 
 const char* advice_between_blocks(const Race& race) {
   const bool both_strong = is_strong(race.earlier.kind) && is_strong(race.later.kind);
-  if (both_strong && (race.earlier.record.has_block_scope || race.later.record.has_block_scope)) {
+  if (both_strong && (race.earlier.record.has(Record::block_scope) || race.later.record.has(Record::block_scope))) {
     return "One of the two has the scope of a block, and they are in different blocks. It can work on a GPU until the "
            "blocks run on different multiprocessors at the same moment. Use the device's scope: atomicAdd, not "
            "atomicAdd_block.";
@@ -56,7 +56,7 @@ const char* advice_between_blocks(const Race& race) {
 }
 
 const char* advice_within_block(const Race& race) {
-  if (race.earlier.record.thread / warp_size == race.later.record.thread / warp_size) {
+  if (race.earlier.record.thread() / warp_size == race.later.record.thread() / warp_size) {
     return "No barrier separates the two. The lanes of a warp often run together on a GPU, which hides this, but "
            "nothing "
            "promises it, and neither volatile nor a shuffle orders them. Put __syncthreads() between the two, or "

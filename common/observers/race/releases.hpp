@@ -24,7 +24,7 @@ using Time = std::uint32_t;
 struct Stamp {
   Time time = 0;
   std::uint32_t block = 0;  ///< counted over all launches
-  std::uint16_t thread = 0;
+  std::uint32_t thread = 0;
 };
 
 /// A set of accesses: all that one node covers, and its ancestors. 0 is the empty set.

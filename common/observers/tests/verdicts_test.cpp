@@ -119,7 +119,7 @@ constexpr Verdict faults[] = {
     {"shuffles_meet_from_two_arms", 1, 32},
     {"waits_for_nobody", 2, 64, "hang error", "endless wait"},
     {"waits_with_a_counter", 1, 1, "hang error", "endless wait"},
-    {"waits_behind_barriers", 1, 64, "hang error", "endless wait"},
+    {"waits_behind_barriers", 1, 64, "hang error", "what it waits for"},
     {"stride_that_stays_zero", 1, 64, "hang error", "endless loop"},
     {"counts_for_ever", 1, 32, "hang error", "far longer"},
     {"long_loop_that_watches_a_flag", 1, 1},

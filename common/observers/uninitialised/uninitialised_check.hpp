@@ -12,6 +12,7 @@ namespace spanlab::observers {
 class UninitialisedCheck : public emulator::Observer {
  public:
   explicit UninitialisedCheck(FindingList& findings) : sources_(findings) {}
+  [[nodiscard]] emulator::Interests interests() const override { return {.accesses = true, .warps = true}; }
 
   void expect_initialised(emulator::Extent output) { memory_.expect_initialised(output); }
 
