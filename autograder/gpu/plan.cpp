@@ -33,7 +33,10 @@ void add(std::vector<Point>& points, Point point) {
     points.push_back(std::move(point));
     return;
   }
-  same->scored |= point.scored;
+  if (point.scored) {
+    same->scored = true;
+    same->bench = point.bench;  // which has the scale
+  }
   if (same->note.empty()) same->note = std::move(point.note);
 }
 

@@ -41,6 +41,15 @@ TEST(Plan, ACheckRunsARaggedSizeAndScoresTheLargest) {
               ElementsAre("giant/add/n=1061", "giant/add/n=65536*", "even/repeats=8/n=38", "even/repeats=8/n=64"));
 }
 
+TEST(Plan, APointOfTwoBenchesRunsOnceWithTheScaleOfTheScoredOne) {
+  course::Assignment assignment = demo();
+  assignment.benches = {{.inputs = {"none"}, .sizes = {64}},
+                        {.inputs = {"none"}, .sizes = {64}, .scored = course::SpeedScale{}}};
+  const std::vector<Point> points = plan_points(assignment, assignment.tasks[1], {});
+  ASSERT_EQ(points.size(), 1U);
+  EXPECT_TRUE(points[0].scored && points[0].bench->scored);
+}
+
 TEST(Plan, OneSizeReplacesTheManifests) {
   EXPECT_THAT(planned(1, {.only_size = 7}), ElementsAre("giant/add/n=7", "giant/add64/n=7", "even/repeats=8/n=7"));
 }
