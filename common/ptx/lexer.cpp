@@ -10,7 +10,7 @@ namespace spanlab::ptx {
 namespace {
 
 /// A comment that starts like this is a statement: see Instruction.
-constexpr std::string_view marker_start = "// spanlab.op.";
+constexpr std::string_view marker_start = "// spanlab.";
 constexpr std::size_t longest_quote = 40;
 
 class CharacterSet {
