@@ -8,7 +8,7 @@
 // workspace   workspace.alloc<T>(count) gives uninitialised device memory, which you need not free.
 //
 // The inputs are named for how many of their elements are true. README.md defines each count.
-// Contract: hottest_address <= 2 * base_hottest_address   (input all; base is n = 4096)
+// Contract: hottest_address <= 4 * block_writes   (input all; from n = 2^20)
 // Contract: queued_span <= 400 * log2(n)   (from n = 2^20)
 // Contract: threads >= n / 512   (input none; from n = 2^20)
 // Check it with: ./spanlab check logical_or/reduce

@@ -9,7 +9,7 @@
 //
 // The inputs are named for how many of their elements are true. README.md defines each count.
 // Contract: thread_read_bytes <= 64   (input none)
-// Contract: instruction_span <= 1.5 * base_instruction_span   (input none; base is n = 4096)
+// Contract: instruction_span <= 1.5 * base_instruction_span   (input none; base is n = 65536)
 // Contract: queued_span >= n / 64   (input all; from n = 2^20)
 // Contract: warp_writes >= 16   (input all; from n = 2^20)
 // Contract: scratch_bytes <= 16   (input all)

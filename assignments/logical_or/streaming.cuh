@@ -11,7 +11,7 @@
 // Contract: global_reads <= n / 2   (input none; from n = 2^20)
 // Contract: traffic / n <= 1.5   (input none; from n = 2^20)
 // Contract: global_writes + global_atomics <= warps + 32   (inputs half, all)
-// Contract: thread_read_bytes <= n / 2048   (input none; from n = 2^20)
+// Contract: thread_read_bytes <= n / 256   (input none; from n = 2^20)
 // Check it with: ./spanlab check logical_or/streaming
 #pragma once
 

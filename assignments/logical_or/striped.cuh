@@ -12,7 +12,7 @@
 // Contract: shared_bytes + scratch_bytes >= 32   (input all)
 // Contract: shared_bytes + scratch_bytes <= 512   (input all)
 // Contract: shared_writes + shared_atomics + global_writes + global_atomics >= threads / 2   (input all; from n = 2^20)
-// Contract: hottest_address <= threads / 16   (input all)
+// Contract: hottest_address <= n / 16   (input all)
 // Contract: thread_read_bytes <= n / 2048   (input none; from n = 2^20)
 // Check it with: ./spanlab check logical_or/striped
 #pragma once

@@ -102,7 +102,7 @@ Explanation explain_miss(std::span<const bool> in) {
   explanation.advice =
       "Follow that element to *any. Does a thread read it, if n is no multiple of your block or your load? Does that "
       "thread, or one that it tells, write? Does anything write 0 afterwards?";
-  if (first >= warp_threads) {
+  if (first == warp_threads) {
     explanation.advice += " In a test for a lane, mind that == binds tighter than &.";
   }
   return explanation;

@@ -126,7 +126,10 @@ std::string what_is_wrong_with(const Application& application, const TracedCall&
     return "It reaches across the head at lane " + std::to_string(head) + ".";
   }
   if (range.kind != Range::Kind::poison) return "One of its operands is no value that op can make.";
-  return explain_range("It", Interval::identity, result_of(application), call.actual.size()).message + ".";
+  // The caption shows the operands, so what precedes a colon would only repeat them.
+  const std::string why = explain_range("It", Interval::identity, result_of(application), call.actual.size()).message;
+  const std::size_t colon = why.find(':');
+  return (colon == std::string::npos ? why : "In it," + why.substr(colon + 1)) + ".";
 }
 
 void describe_faults(Network& network, const TracedCall& call) {

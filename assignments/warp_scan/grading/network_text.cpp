@@ -98,7 +98,7 @@ class TextPicture {
     const auto has = [this](Join::Fate fate) { return std::ranges::count(network_.joins, fate, &Join::fate) > 0; };
     std::string line = "o gives its value, * joins it";
     if (has(Join::Fate::unused)) line += ", + joins it in vain";
-    if (has(Join::Fate::first_wrong)) line += ", x joins it wrongly, X is the first to";
+    if (has(Join::Fate::first_wrong)) line += ", X is the first wrong join, x another";
     return line + ". --figures DIR saves an SVG.\n";
   }
 
