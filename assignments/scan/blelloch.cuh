@@ -9,7 +9,7 @@
 // workspace   workspace.alloc<T>(count) gives uninitialised device memory, which you need not free.
 //
 // Contract: work <= 4 * n
-// Contract: span <= 24 * log2(n)
+// Contract: span <= 40 * log2(n)
 // Check it with: ./spanlab check scan/blelloch
 #pragma once
 

@@ -9,7 +9,7 @@
 // workspace   workspace.alloc<T>(count) gives uninitialised device memory, which you need not free.
 //
 // Contract: work <= 2 * n * log2(n)
-// Contract: span <= 24 * log2(n)
+// Contract: span <= 40 * log2(n)
 // Check it with: ./spanlab check scan/hillis_steele
 #pragma once
 

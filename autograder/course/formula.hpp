@@ -26,6 +26,7 @@ class Formula {
   [[nodiscard]] const std::string& text() const { return text_; }
   [[nodiscard]] const std::string& counted() const { return counted_; }
   [[nodiscard]] const std::string& relation() const { return relation_; }
+  [[nodiscard]] const std::string& promised() const { return promised_; }
   [[nodiscard]] const std::vector<std::string>& variables() const { return variables_; }
 
   /// Throws std::invalid_argument if it uses a variable that is not given.

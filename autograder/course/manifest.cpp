@@ -163,8 +163,18 @@ Bench read_bench(const TableReader& table, const std::vector<Task>& tasks) {
   }
   bench.floor = table.flag("floor", true);
   if (table.has("scored")) bench.scored = read_scale(table.table("scored"));
+  if (bench.scored && !bench.floor) table.fail("scored", "speed is scored against the floor, which this bench lacks");
   for (const TableReader& cap : table.tables("caps")) bench.caps.push_back(read_cap(cap));
   return bench;
+}
+
+/// Speed points that no bench scores could never be earned.
+void require_scored_bench(const TableReader& table, const Task& task, const std::vector<Bench>& benches) {
+  const auto scores_it = [&](const Bench& bench) {
+    return bench.scored && (bench.tasks.empty() || std::ranges::count(bench.tasks, task.name) > 0);
+  };
+  if (task.points.speed == 0 || std::ranges::any_of(benches, scores_it)) return;
+  table.fail("points", fmt::format("`{}` has speed points, so it needs a [[bench]] with `scored`", task.name));
 }
 
 }  // namespace
@@ -182,7 +192,8 @@ Assignment load_assignment(const std::filesystem::path& folder) {
   top.allow_only({"format", "title", "order", "operators", "variables", "rule", "task", "bench"});
   assignment.title = top.text("title");
   assignment.order = static_cast<std::int64_t>(top.whole_number("order", 0));
-  for (const TableReader& table : top.tables("task")) {
+  const std::vector<TableReader> task_tables = top.tables("task");
+  for (const TableReader& table : task_tables) {
     Task task = read_task(table, top);
     if (std::ranges::find(assignment.tasks, task.name, &Task::name) != assignment.tasks.end()) {
       table.fail("name", fmt::format("there is already a task `{}`", task.name));
@@ -191,8 +202,12 @@ Assignment load_assignment(const std::filesystem::path& folder) {
     assignment.tasks.push_back(std::move(task));
   }
   if (assignment.tasks.empty()) top.fail("task", "an assignment needs at least one [[task]]");
-  for (const TableReader& table : top.tables("bench"))
+  for (const TableReader& table : top.tables("bench")) {
     assignment.benches.push_back(read_bench(table, assignment.tasks));
+  }
+  for (std::size_t i = 0; i < task_tables.size(); ++i) {
+    require_scored_bench(task_tables[i], assignment.tasks[i], assignment.benches);
+  }
   return assignment;
 }
 

@@ -18,7 +18,7 @@ namespace {
 using observers::Kind;
 using observers::Severity;
 
-/// After these the program runs on to its end, so its outputs mean something.
+/// If the program runs on to its end after one of these, its outputs mean something.
 bool is_survivable(const observers::Finding& finding) {
   return finding.severity != Severity::error || finding.kind == Kind::race || finding.kind == Kind::uninitialized ||
          finding.kind == Kind::warp_mask;
@@ -47,6 +47,14 @@ std::optional<observers::Finding> complaint_in(const HarnessReply& reply) {
 observers::Finding early_exit(const process::Exit& exit) {
   return {.message = fmt::format("the program {} before the task returned", process::describe(exit)),
           .advice = "A task must return to its caller. If an error check of yours called exit(), see what it printed."};
+}
+
+/// A task's host code only launches kernels, so a few seconds of it are an endless loop.
+ProgramOptions program_options(std::uint64_t step_limit) {
+  constexpr process::Seconds host_time{5};
+  ProgramOptions options{.watch = {.step_limit = step_limit}};
+  options.limits.cpu_time = host_time;
+  return options;
 }
 
 HarnessRequest request_for(const grading::Spec& spec, const grading::Instance& instance,
@@ -122,6 +130,15 @@ std::uint64_t step_limit(const grading::Spec& spec, bool debug_build) {
   return steps_at_any_size + steps_an_element * size_of(spec);
 }
 
+bool came_near_step_limit(std::span<const grading::Case> cases, std::span<const CaseOutcome> outcomes) {
+  constexpr std::uint64_t nearness = 16;
+  for (std::size_t i = 0; i < cases.size(); ++i) {
+    const std::optional<result::Cost>& cost = outcomes[i].cost;
+    if (cost && cost->counts.warp_instructions > step_limit(cases[i].spec, false) / nearness) return true;
+  }
+  return false;
+}
+
 CaseRunner::CaseRunner(const Submission& submission, const build::EmulatedBuild& build, const grading::Grading& grading)
     : submission_(submission), build_(build), grading_(grading) {}
 
@@ -132,7 +149,7 @@ CaseRunner::Run CaseRunner::execute(const grading::Case& test, const grading::In
                                .seed = grading::random_bits(~test.spec.seed, hazards ? 1 : 0),
                                .step_limit = step_limit(test.spec, hazards),
                                .traced_applications = hazards ? 0 : test.traced_applications};
-  if (!program_) program_.emplace(build_, ProgramOptions{.watch = {.step_limit = watch.step_limit}});
+  if (!program_) program_.emplace(build_, program_options(watch.step_limit));
   EmulatedProgram& program = *program_;
   const std::size_t printed_before = program.output().size();
   program.begin(watch);
@@ -150,9 +167,11 @@ CaseRunner::Run CaseRunner::execute(const grading::Case& test, const grading::In
 
   Run run{.observation = program.observation(), .host_work = reply.host_work};
   std::vector<observers::Finding>& findings = run.observation.findings;
-  if (complaint && std::ranges::all_of(findings, is_survivable)) findings.push_back(*complaint);
+  const bool survived = std::ranges::all_of(findings, is_survivable);
+  const bool is_explained = !survived || (!answered && program.was_stopped() && !run.is_clean());
+  if (complaint && !is_explained) findings.push_back(*complaint);
   drop_consequences(findings);
-  run.finished = std::ranges::all_of(findings, is_survivable);
+  run.finished = survived && !complaint;
   for (std::size_t i = 0; i < extents.size() && run.finished; ++i) {
     if (instance.buffers[i].role != grading::Role::output) continue;
     grading::Bytes actual = program.read(extents[i]);

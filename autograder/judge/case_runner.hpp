@@ -4,6 +4,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -29,6 +30,9 @@ struct CaseOutcome {
 
 /// Warp instructions that a case may take before it counts as endless: room for one thread to do n log n steps.
 std::uint64_t step_limit(const grading::Spec& spec, bool debug_build);
+
+/// Whether one of these cases was so slow that a larger one may reach its limit without being endless.
+bool came_near_step_limit(std::span<const grading::Case> cases, std::span<const CaseOutcome> outcomes);
 
 /// Its arguments must outlive it. Use it from one thread.
 class CaseRunner {

@@ -8,7 +8,6 @@
 #include <future>
 #include <map>
 #include <mutex>
-#include <numeric>
 
 #include "judge/case_runner.hpp"
 #include "judge/cases.hpp"
@@ -60,18 +59,28 @@ class TaskRun {
         outcomes_(cases.size()),
         first_stop_(cases.size()) {}
 
+  /// A case cannot be interrupted, so the large ones wait until the small ones, which show most faults, have passed.
   std::vector<CaseOutcome> run(Slots& slots) && {
+    constexpr std::uint64_t small_size = 4096;
     std::vector<Batch> batches = split_into_batches(cases_);
+    const auto is_large = [&](Batch batch) { return size_of(cases_[batch.begin].spec) > small_size; };
+    const std::span large(std::find_if(batches.begin() + 1, batches.end(), is_large), batches.end());
     run_batch(batches.front(), slots);
-    batches.erase(batches.begin());
-    // The largest case takes longest, so it must not be left to run alone at the end.
-    if (slots.count() > 1 && !batches.empty()) std::ranges::rotate(batches, batches.end() - 1);
-    in_parallel(batches.size(), slots.count(), [&](std::size_t i) { run_batch(batches[i], slots); });
+    run_batches({batches.begin() + 1, batches.end() - std::ssize(large)}, slots);
+    // The largest takes longest, so it starts first, unless it is likely to be run in vain.
+    if (slots.count() > 1 && !large.empty() && !came_near_step_limit(cases_, outcomes_)) {
+      std::ranges::rotate(large, large.end() - 1);
+    }
+    run_batches(large, slots);
     draw_the_rest(slots);
     return std::move(outcomes_);
   }
 
  private:
+  void run_batches(std::span<const Batch> batches, Slots& slots) {
+    in_parallel(batches.size(), slots.count(), [&](std::size_t i) { run_batch(batches[i], slots); });
+  }
+
   void run_batch(Batch batch, Slots& slots) {
     const std::scoped_lock slot(slots);
     CaseRunner runner(submission_, program_, grading_);

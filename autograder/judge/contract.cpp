@@ -52,8 +52,20 @@ std::string number(double value) {
 std::string breach(const Formula& formula, const Formula::Outcome& outcome) {
   const char* limit = "exactly";
   if (formula.relation() != "==") limit = formula.relation() == "<=" ? "at most" : "at least";
-  return fmt::format("{} is {}, and must be {} {} (`{}`)", formula.counted(), number(outcome.counted), limit,
-                     number(outcome.promised), formula.text());
+  const bool is_constant = formula.promised().find_first_not_of("0123456789.") == std::string::npos;
+  return fmt::format("{} is {}, and must be {} {}{}", formula.counted(), number(outcome.counted), limit,
+                     formula.promised(), is_constant ? "" : " = " + number(outcome.promised));
+}
+
+/// A rule's `why` opens with what was done, which says more than the figures do.
+observers::Finding offence(const Bound& rule, const Formula::Outcome& outcome) {
+  const std::size_t stop = rule.why.find(". ");
+  if (stop == std::string::npos) {
+    return {.kind = observers::Kind::rule, .message = breach(rule.formula, outcome), .advice = rule.why};
+  }
+  return {.kind = observers::Kind::rule,
+          .message = fmt::format("{}: {}", rule.why.substr(0, stop), breach(rule.formula, outcome)),
+          .advice = rule.why.substr(stop + 2)};
 }
 
 /// The kernel that adds most to the first measure of an upper bound.
@@ -112,7 +124,7 @@ std::vector<observers::Finding> check_rules(const course::Task& task, const resu
     const Formula::Outcome outcome = evaluate(task, rule, values);
     if (outcome.holds) continue;
     // One is enough: computing on the host breaks several at once.
-    return {{.kind = observers::Kind::rule, .message = breach(rule.formula, outcome), .advice = rule.why}};
+    return {offence(rule, outcome)};
   }
   return {};
 }

@@ -44,12 +44,8 @@ void add_contract(result::TaskResult& task, const Submission& submission, std::s
 /// It has been right as far as it could be run, and its true fault is the contract.
 void excuse_slowness(result::TaskResult& task, std::span<const grading::Case> cases,
                      std::span<const CaseOutcome> outcomes) {
-  constexpr std::uint64_t nearness = 16;
-  bool came_near_the_limit = false;
-  for (std::size_t i = 0; i < task.cases_passed; ++i) {
-    came_near_the_limit |= outcomes[i].cost->counts.warp_instructions > step_limit(cases[i].spec, false) / nearness;
-  }
-  if (!came_near_the_limit || std::ranges::all_of(task.contract, &result::Promise::kept)) return;
+  if (std::ranges::all_of(task.contract, &result::Promise::kept)) return;
+  if (!came_near_step_limit(cases.first(task.cases_passed), outcomes)) return;
   for (Finding& finding : task.findings) {
     if (finding.kind != Kind::hang) continue;
     finding.severity = Severity::note;
@@ -76,12 +72,7 @@ void conclude(result::TaskResult& task, const Submission& submission, std::span<
     const CaseOutcome& outcome = outcomes[i];
     for (const Finding& finding : outcome.findings) add_unless_repeat(task.findings, finding);
     if (outcome.stops() || cases.size() == 1) task.output = tail_of(outcome.output);
-    if (!outcome.attempted && !result::has_error(task.findings)) {
-      if (!bounded.empty() || !task.costs.empty()) {
-        task.findings.push_back({Kind::unsupported, Severity::note, cases[i].name, "not_attempted() was called"});
-      }
-      return;
-    }
+    if (!outcome.attempted && !result::has_error(task.findings)) return;
     if (outcome.stops()) break;
     ++task.cases_passed;
     if (cases[i].costs != grading::Costs::ignored || cases.size() == 1) task.costs.push_back(*outcome.cost);

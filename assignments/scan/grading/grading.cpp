@@ -13,11 +13,11 @@ namespace {
 /// For every operator: the smallest sizes, primes, and both sides of each likely warp and tile.
 constexpr auto small_sizes =
     std::to_array<std::uint64_t>({0, 1, 2, 3, 4, 5, 31, 32, 33, 97, 255, 256, 257, 1023, 1024, 1025, 4099});
-/// For the range operator, which proves a length for all the others: more boundaries, and then a second level of tiles
-/// of 256 (which begins after 256 * 257 elements) and several of the largest tiles.
+/// For the range operator, which proves a length for all the others: more boundaries, whole tiles of 3, 5 or 7 items a
+/// thread, several of the largest tiles, and a second tile of totals of 256 (which is first read at 256 * 257).
 constexpr auto range_sizes =
-    std::to_array<std::uint64_t>({7,   8,    9,    63,   64,   65,   127,  128,  129,  511,   512,   513,
-                                  769, 2047, 2048, 2049, 4095, 4096, 4097, 8192, 8193, 16385, 66'049});
+    std::to_array<std::uint64_t>({7,    8,    9,    63,   64,   65,   127,  128,  129,  511,  512,    513,   2047,
+                                  2048, 2049, 3072, 3840, 4095, 4096, 4097, 7168, 8192, 8193, 16'385, 66'049});
 /// Code often has a path of its own for 4-byte values, which must also get past its first few tiles.
 constexpr std::uint64_t narrow_size = 33'301;
 /// Where costs are counted. The last needs a third level of tiles of 1,024.

@@ -122,6 +122,9 @@ TEST_P(SampleSubmission, GetsItsVerdict) {
   }
   const auto found = std::ranges::find_if(task.findings, [&](const auto& it) { return is_expected(it, variant); });
   ASSERT_NE(found, task.findings.end()) << "FAULT is on line " << variant.fault_line << "\n" << shown(task);
+  if (found->kind != result::Kind::crash) {
+    EXPECT_EQ(std::ranges::count(task.findings, result::Kind::crash, &result::Finding::kind), 0) << shown(task);
+  }
   if (found->kind == result::Kind::unsupported) {
     EXPECT_EQ(task.status, Status::needs_review);
     EXPECT_EQ(task.score(), std::nullopt);

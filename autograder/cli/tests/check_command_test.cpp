@@ -2,6 +2,7 @@
 /// `spanlab check` as a whole, on a course of one tiny assignment that the test writes.
 #include <gmock/gmock.h>
 
+#include "build/cache.hpp"
 #include "cli/tests/program.hpp"
 
 namespace spanlab::cli::testing {
@@ -29,6 +30,10 @@ problem = "negation"
 level = "extension"
 hours = 1
 points = { correct = 2, contract = 0, speed = 5 }
+[[bench]]
+inputs = ["random"]
+log2_sizes = [10]
+scored = { none_at = 0.2, full_at = 0.9 }
 )";
 
 constexpr const char* driver = R"(#include <spanlab/driver.cuh>
@@ -77,18 +82,20 @@ constexpr const char* wrong_from_5 = "out[i] = i < 5 ? -in[i] : 0;";
 class Check : public ::testing::Test {
  protected:
   Check() {
-    process::write_file(course_ / "assignments/tiny/assignment.toml", manifest);
-    process::write_file(course_ / "assignments/tiny/grading/driver.cuh", driver);
-    process::write_file(course_ / "assignments/tiny/grading/grading.cpp", grading);
+    // Staged, so that it has one path and the tests share its builds.
+    const std::filesystem::path staged = build::Cache(cache_folder())
+                                             .stage({{"tiny/assignment.toml", manifest},
+                                                     {"tiny/grading/driver.cuh", driver},
+                                                     {"tiny/grading/grading.cpp", grading}});
+    std::filesystem::create_directory_symlink(staged, course() / "assignments");
     desk_.write("tiny/negate", solution(right));
   }
 
   [[nodiscard]] const Desk& desk() const { return desk_; }
-  [[nodiscard]] const std::filesystem::path& course() const { return course_; }
+  [[nodiscard]] const std::filesystem::path& course() const { return desk_.path(); }
 
  private:
   Desk desk_;
-  std::filesystem::path course_ = desk_.path();
 };
 
 TEST_F(Check, GradesANewAssignmentAndEachTaskAlone) {

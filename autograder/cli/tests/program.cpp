@@ -12,13 +12,15 @@ const course::Course& kit_course() {
   return course;
 }
 
+std::filesystem::path cache_folder() {
+  return process::environment_variable("SPANLAB_CACHE").value_or(build::find_kit().prefix / "test-cache");
+}
+
 process::Exit run_spanlab(const std::vector<std::string>& arguments, const std::filesystem::path& folder) {
-  const std::filesystem::path prefix = build::find_kit().prefix;
-  const std::string cache = process::environment_variable("SPANLAB_CACHE").value_or(prefix / "test-cache");
-  return process::run({.program = prefix / "bin/spanlab",
+  return process::run({.program = build::find_kit().prefix / "bin/spanlab",
                        .arguments = arguments,
                        .folder = folder,
-                       .environment = {"SPANLAB_CACHE=" + cache},
+                       .environment = {"SPANLAB_CACHE=" + cache_folder().string()},
                        .inherit_environment = true,
                        .limits = process::limits::none});
 }

@@ -16,7 +16,9 @@ namespace spanlab::cli::testing {
 /// The kit's own assignments. Its `solutions` lies beside them, unless this is a students' copy.
 const course::Course& kit_course();
 
-/// All tests share one cache, in the build folder.
+/// All tests share it: $SPANLAB_CACHE, else one in the build folder.
+std::filesystem::path cache_folder();
+
 process::Exit run_spanlab(const std::vector<std::string>& arguments, const std::filesystem::path& folder);
 
 /// A working folder whose `mine/` holds a student's files.

@@ -46,6 +46,7 @@ points = { correct = 1, contract = 0, speed = 3 }
 inputs = ["flat"]
 log2_sizes = [10, 4]
 parameters = { repeats = 64 }
+scored = { none_at = 0.2, full_at = 0.9 }
 )toml";
 
 std::string edited(std::string_view from, std::string_view to) {
@@ -91,6 +92,8 @@ TEST(Manifest, NamesTheLineOfEachMistake) {
       {"\"spare\"", "\"tree\"", ":21: there is already a task `tree`"},
       {"\"spare\"", "\"../x\"", ":21: `../x` must be a name"},
       {"cub/block", "cuv", ":28: unknown library `cuv`. Did you mean `cub`?"},
+      {"scored =", "# ", ":29: `spare` has speed points, so it needs a [[bench]] with `scored`"},
+      {"scored =", "floor = false\nscored =", ":35: speed is scored against the floor"},
       {"[10, 4]", "[1024]", ":32: `log2_sizes` takes exponents"}};
   for (const auto& mistake : mistakes) {
     EXPECT_THAT([&] { course_of(edited(mistake[0], mistake[1])); }, ThrowsMessage<InputError>(HasSubstr(mistake[2])));

@@ -56,7 +56,7 @@ TEST_F(Verdict, ABrokenContractKeepsThePointsForCorrectness) {
   const result::TaskResult result = concluded();
   ASSERT_EQ(result.findings.size(), 1);
   EXPECT_EQ(result.findings[0].case_name, "n=100");
-  EXPECT_THAT(result.findings[0].message, HasSubstr("work is 401, and must be at most 400"));
+  EXPECT_THAT(result.findings[0].message, HasSubstr("work is 401, and must be at most 4 * n = 400"));
   EXPECT_EQ(result.status, Status::failed);
   EXPECT_EQ(result.score(), 2);
 }
