@@ -1,0 +1,27 @@
+// histogram/per_thread
+//
+// bins[b] = the number of bytes in `in` that equal b.
+// Give each thread 256 counters of its own, on the chip.
+//
+// in          a device array of exactly n bytes, aligned to 256, which must not change. n may be 0.
+// bins        a device array of 256 counters. It starts as garbage.
+// workspace   workspace.alloc<T>(count) gives uninitialised device memory, which you need not free.
+//
+// Contract: instruction_span <= n / 8
+// Contract: shared_collisions <= base_shared_collisions + n / 4, where the base is uniform input
+// Contract: hottest_address <= n / 4
+// Contract: scratch_bytes <= 2048 * blocks + 65536
+// Check it with: ./spanlab check histogram/per_thread
+#pragma once
+
+#include <spanlab/assignment.cuh>
+
+namespace histogram {
+
+// Your kernels go here.
+
+inline void per_thread(const std::uint8_t* in, std::size_t n, std::uint32_t* bins, spanlab::Workspace& workspace) {
+  spanlab::not_attempted();
+}
+
+}  // namespace histogram

@@ -1,0 +1,136 @@
+/// @file
+/// The answers of the segmented reduce assignment, and words for wrong ones.
+#include <algorithm>
+#include <numeric>
+
+#include <spanlab/grading.hpp>
+#include <spanlab/grading/explain.hpp>
+#include <spanlab/grading/values.hpp>
+
+#include "cases.hpp"
+#include "shapes.hpp"
+
+namespace spanlab::grading {
+namespace {
+
+constexpr std::size_t offset_bytes = sizeof(Offsets::value_type);
+
+bool asks_for_offsets(const Spec& spec) {
+  if (spec.problem != "offsets" && spec.problem != "reduce") {
+    throw std::invalid_argument("segmented_reduce has no problem `" + spec.problem + "`");
+  }
+  return spec.problem == "offsets";
+}
+
+/// Sets the floor and the manifest's variables, once the buffers are there.
+void describe(Instance& instance, const Offsets& offsets, std::size_t element_bytes) {
+  for (const Buffer& buffer : instance.buffers) {
+    (buffer.role == Role::input ? instance.floor_read : instance.floor_written) += buffer.bytes.size();
+  }
+  std::uint32_t longest = 0;
+  for (std::size_t s = 1; s < offsets.size(); ++s) longest = std::max(longest, offsets[s] - offsets[s - 1]);
+  instance.variables = {{"m", offsets.size() - 1},
+                        {"longest", longest},
+                        {"element_bytes", element_bytes},
+                        {"data_bytes", instance.floor_read + instance.floor_written}};
+}
+
+Instance make_offsets(const Spec& spec) {
+  const Offsets offsets = offsets_of(spec);
+  const std::size_t m = offsets.size() - 1;
+  Instance instance;
+  const auto lengths = add_buffer<std::uint32_t>(instance, "lengths", Role::input, m);
+  for (std::size_t s = 0; s < m; ++s) lengths[s] = offsets[s + 1] - offsets[s];
+  std::ranges::copy(offsets, add_buffer<std::uint32_t>(instance, "offsets", Role::output, m + 1).begin());
+  instance.scalars = {m};
+  describe(instance, offsets, offset_bytes);
+  return instance;
+}
+
+template <class Op>
+Instance make_reduce(const Spec& spec) {
+  using T = Op::Value;
+  const Offsets offsets = offsets_of(spec);
+  const std::size_t m = offsets.size() - 1;
+  Instance instance;
+  const auto in = add_buffer<T>(instance, "in", Role::input, offsets.back());
+  const bool counts_up = spec.input == "example" && std::is_same_v<Op, ops::Add>;
+  for (std::size_t i = 0; i < in.size(); ++i) in[i] = counts_up ? static_cast<T>(i) : element(Op{}, spec.seed, i);
+  std::ranges::copy(offsets, add_buffer<std::uint32_t>(instance, "offsets", Role::input, m + 1).begin());
+  const auto out = add_buffer<T>(instance, "out", Role::output, m);
+  const auto op = [](T a, T b) { return Op::combine(a, b); };
+  for (std::size_t s = 0; s < m; ++s) {
+    out[s] = std::accumulate(in.begin() + offsets[s], in.begin() + offsets[s + 1], Op::identity, op);
+  }
+  instance.scalars = {in.size(), m};
+  describe(instance, offsets, sizeof(T));
+  return instance;
+}
+
+Explanation explain_offsets(const Spec& spec, const Instance& instance, const Mismatch& mismatch) {
+  const auto lengths = view<std::uint32_t>(instance.buffers[0]);
+  const auto expected = view<std::uint32_t>(instance.buffers[mismatch.buffer]);
+  const auto length = [lengths](std::size_t s) { return s < lengths.size() ? std::to_string(lengths[s]) : ""; };
+  Explanation explanation = explain_values<ops::Add>(spec, instance, mismatch, {{"lengths", length}});
+  const std::size_t s = mismatch.index;
+  if (s == lengths.size()) {
+    explanation.advice = "There are m + 1 offsets. The last is the sum of all the lengths, which is 0 if m is.";
+  } else if (view<std::uint32_t>(mismatch.actual)[s] == expected[s + 1]) {
+    explanation.advice = "That is where the segment ends. offsets[s] is where it begins, so it leaves lengths[s] out.";
+  }
+  return explanation;
+}
+
+/// Whether `out` begins with the totals of the segments that have elements, with no places left for the others.
+template <class T>
+bool is_packed(std::span<const std::uint32_t> offsets, std::span<const T> expected, std::span<const T> actual) {
+  std::size_t packed = 0;
+  bool moved = false;
+  for (std::size_t s = 0; s < expected.size(); ++s) {
+    if (offsets[s] == offsets[s + 1]) continue;
+    moved = moved || packed != s;
+    if (actual[packed++] != expected[s]) return false;
+  }
+  return moved;
+}
+
+template <class Op>
+Explanation explain_reduce(const Spec& spec, const Instance& instance, const Mismatch& mismatch) {
+  using T = Op::Value;
+  const auto offsets = view<std::uint32_t>(instance.buffers[1]);
+  const auto elements = [offsets](std::size_t s) {
+    return offsets[s] == offsets[s + 1] ? "none" : indices(offsets[s], offsets[s + 1]);
+  };
+  Explanation explanation = explain_values<Op>(spec, instance, mismatch, {{"elements", elements}});
+  if (is_packed(offsets, view<T>(instance.buffers[mismatch.buffer]), view<T>(mismatch.actual))) {
+    explanation.advice = "The totals are right, but they have closed up: an empty segment needs its place in out too.";
+  } else if (offsets[mismatch.index] == offsets[mismatch.index + 1]) {
+    explanation.advice =
+        "This segment is empty, so its result is `identity`, which need not be zero. That holds "
+        "when n is 0 too.";
+  }
+  return explanation;
+}
+
+class SegmentedReduceGrading : public Grading {
+ public:
+  std::vector<Case> cases(const Task& task) const override { return cases_for(task); }
+
+  Instance make(const Spec& spec) const override {
+    if (asks_for_offsets(spec)) return make_offsets(spec);
+    return visit_operator(spec.op, [&]<class Op>(Op) { return make_reduce<Op>(spec); });
+  }
+
+  Explanation explain(const Spec& spec, const Instance& instance, const Mismatch& mismatch) const override {
+    if (asks_for_offsets(spec)) return explain_offsets(spec, instance, mismatch);
+    return visit_operator(spec.op, [&]<class Op>(Op) { return explain_reduce<Op>(spec, instance, mismatch); });
+  }
+};
+
+}  // namespace
+}  // namespace spanlab::grading
+
+const spanlab::grading::Grading* spanlab_grading() {
+  static const spanlab::grading::SegmentedReduceGrading grading;
+  return &grading;
+}

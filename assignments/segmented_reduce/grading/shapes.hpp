@@ -1,0 +1,108 @@
+/// @file
+/// The ways in which an input is cut into segments.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <cstdint>
+#include <optional>
+#include <stdexcept>
+#include <string_view>
+#include <vector>
+
+#include <spanlab/grading/values.hpp>
+
+namespace spanlab::grading {
+
+using Offsets = std::vector<std::uint32_t>;
+
+namespace shapes {
+
+inline std::uint64_t segments_or(const Spec& spec, std::uint64_t otherwise) {
+  const auto given = spec.parameters.find("m");
+  return given == spec.parameters.end() ? otherwise : given->second;
+}
+
+/// Takes `length(s)` elements for segment s, until none of the n is left.
+template <class Length>
+Offsets cut(std::uint64_t n, std::uint64_t likely_segments, Length length) {
+  Offsets offsets{0};
+  offsets.reserve(likely_segments + 2);
+  for (std::uint64_t end = 0; end < n;) {
+    end = std::min<std::uint64_t>(n, end + length(offsets.size() - 1));
+    offsets.push_back(static_cast<std::uint32_t>(end));
+  }
+  return offsets;
+}
+
+/// Lengths 3, 5 and 2, and so on again.
+inline Offsets example(std::uint64_t n) {
+  static constexpr std::array lengths{3U, 5U, 2U};
+  return cut(n, 0, [](std::uint64_t s) { return lengths[s % lengths.size()]; });
+}
+
+/// Exactly m segments, cut anywhere.
+inline Offsets random(std::uint64_t n, std::uint64_t m, std::uint64_t seed) {
+  Offsets offsets(m + 1);
+  for (std::uint64_t s = 1; s < m; ++s) offsets[s] = static_cast<std::uint32_t>(random_bits(seed, s) % (n + 1));
+  offsets[m] = static_cast<std::uint32_t>(n);
+  std::ranges::sort(offsets);
+  return offsets;
+}
+
+/// About one segment in x has x elements or more.
+inline Offsets power_law(std::uint64_t n, std::uint64_t seed) {
+  const std::uint64_t longest = std::clamp<std::uint64_t>(n / 8, 16, 1 << 20);
+  return cut(n, n / 8, [=](std::uint64_t s) { return longest / (1 + random_bits(seed, s) % longest); });
+}
+
+/// Half of the elements in one segment, and the rest in eights on both sides of it.
+inline Offsets giant(std::uint64_t n) {
+  constexpr std::uint64_t tiny = 8;
+  const std::uint64_t place = n / tiny / 5;
+  return cut(n, n / tiny / 2, [=](std::uint64_t s) { return s == place ? n / 2 + 1 : tiny; });
+}
+
+/// Three segments in four are empty, in long runs. One run comes first and one last.
+inline Offsets empty_runs(std::uint64_t n, std::uint64_t seed) {
+  constexpr std::uint64_t longest = 127;
+  const std::uint64_t full_run = std::clamp<std::uint64_t>(n / 256, 1, 1024);
+  const std::uint64_t empty_run = 3 * full_run;
+  Offsets offsets = cut(n, n / 8, [=](std::uint64_t s) {
+    return s % (empty_run + full_run) < empty_run ? 0 : 1 + random_bits(seed, s) % longest;
+  });
+  offsets.insert(offsets.end(), empty_run, offsets.back());
+  return offsets;
+}
+
+/// The 32 of "equal_32".
+inline std::optional<std::uint64_t> equal_length(std::string_view input) {
+  constexpr std::string_view prefix = "equal_";
+  if (!input.starts_with(prefix)) return std::nullopt;
+  std::uint64_t length = 0;
+  const char* const last = input.data() + input.size();
+  if (std::from_chars(input.data() + prefix.size(), last, length).ptr != last || length == 0) return std::nullopt;
+  return length;
+}
+
+}  // namespace shapes
+
+/// The m + 1 offsets of an input. The last is spec.n, except that `all_empty` has no elements: unless it is given an m,
+/// its size is its number of segments.
+inline Offsets offsets_of(const Spec& spec) {
+  const std::uint64_t n = spec.n;
+  const std::uint64_t seed = ~spec.seed;  // the values have the other
+  if (spec.input == "example") return shapes::example(n);
+  if (spec.input == "random") return shapes::random(n, shapes::segments_or(spec, n / 8 + 1), seed);
+  if (spec.input == "power_law") return shapes::power_law(n, seed);
+  if (spec.input == "giant") return shapes::giant(n);
+  if (spec.input == "empty_runs") return shapes::empty_runs(n, seed);
+  if (spec.input == "all_empty") return Offsets(shapes::segments_or(spec, n) + 1);
+  if (const auto length = shapes::equal_length(spec.input)) {
+    return shapes::cut(n, n / *length, [=](std::uint64_t) { return *length; });
+  }
+  throw std::invalid_argument("segmented_reduce has no input `" + spec.input + "`");
+}
+
+}  // namespace spanlab::grading
