@@ -1,6 +1,7 @@
 /// @file
 /// The one file that includes CLI11.
-#include <fmt/core.h>
+#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <CLI/CLI.hpp>
 #include <algorithm>
@@ -44,12 +45,16 @@ struct OptionAdder {
   }
 };
 
+std::string placeholder_of(const Option& option) {
+  return option.choices.empty() ? option.placeholder : fmt::format("{}", fmt::join(option.choices, "|"));
+}
+
 void add_command(CLI::App& app, const Command& command) {
   CLI::App* parser = app.add_subcommand(command.name, command.summary);
   for (const Option& option : command.options) {
     CLI::Option* added = std::visit(OptionAdder{parser, &option}, option.value)->required(option.required);
-    if (!std::holds_alternative<bool*>(option.value)) added->type_name(option.placeholder);
-    if (!option.choices.empty()) added->check(CLI::IsMember(option.choices));
+    if (!std::holds_alternative<bool*>(option.value)) added->type_name(placeholder_of(option));
+    if (!option.choices.empty()) added->check(CLI::IsMember(option.choices).description(""));
   }
 }
 
