@@ -20,7 +20,7 @@ __device__ T warp_sum(T x, Add, T) {
   return x;
 }
 
-template <cub::BlockScanAlgorithm Algorithm, int Threads>
+template <cub::BlockScanAlgorithm Algorithm, unsigned Threads>
 struct BlockSum {
   template <class T>
   static __device__ T on_device(T x, Add, T) {
@@ -33,7 +33,7 @@ struct BlockSum {
 };
 
 /// BlockScan is compiled for one block size, so the host picks the kernel. False for a size that no bench has.
-template <cub::BlockScanAlgorithm Algorithm, int... Sizes>
+template <cub::BlockScanAlgorithm Algorithm, unsigned... Sizes>
 bool call_at_size(const spanlab::Call& call) {
   using namespace spanlab::driver;
   const unsigned threads = Shape::of(call).threads;
