@@ -11,6 +11,7 @@
 // workspace   workspace.alloc<T>(count) gives uninitialised device memory, which you need not free.
 //
 // Contract: span <= (n + m) / 128
+// Contract: block_read_bytes <= data_bytes / 8
 // Contract: instruction_span <= (n + m) / 4
 // Contract: warp_instructions <= 24 * (n + m)
 // Contract: traffic / data_bytes <= 2.8

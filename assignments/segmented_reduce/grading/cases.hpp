@@ -46,8 +46,8 @@ constexpr auto many_call_shapes =
 /// Too large to be searched for hazards every time.
 constexpr auto large_shapes =
     std::to_array<Shape>({{"equal_1", 8193}, {"equal_4096", 32'768}, {"random", 5000, 16'385}, {"power_law", 33'301}});
-/// More than 1,024 tiles of 1,024, so that the carries need a further level.
-constexpr Shape huge_shape{"giant", 1'049'603};
+/// More than 256 tiles of 8,192, so that the carries need a further level.
+constexpr Shape huge_shape{"giant", 2'100'227};
 
 constexpr std::uint64_t cost_size = 131'072;
 constexpr auto cost_shapes = std::to_array<Shape>({{"equal_4", cost_size},
@@ -146,7 +146,7 @@ inline void add_reduce_cases(CaseList& list, const Task& task) {
   if (task.name == "merge_path") {
     list.add({"power_law", 16'385}, opaque, true);  // code often has a path of its own for 4-byte values
     list.add(empty_cost_shape, opaque, false, Costs::bounded);
-    list.add(huge_shape, telling, false);
+    list.add(huge_shape, opaque, false, Costs::bounded);
   }
 }
 
