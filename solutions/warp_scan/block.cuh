@@ -1,7 +1,7 @@
-// Block scan from warp scans: every warp scans its own values, the first warp scans the warps' totals, and every thread
-// joins on the total of the warps before its own.
+// Block scan from warp scans: every warp scans its own values, the warps' totals are scanned, and every thread joins on
+// the total of the warps before its own.
 //
-// Work: about 5 applications a thread. Span: at most 11. Barriers: 2.
+// Work: about 5 applications a thread. Span: 5, and one for each warp. Barriers: 2.
 #pragma once
 
 #include <spanlab/assignment.cuh>
@@ -12,56 +12,63 @@ namespace two_level {
 constexpr unsigned warp_threads = 32;
 constexpr unsigned max_warps = 32;
 constexpr unsigned all_lanes = 0xffffffffU;
+/// Totals that are loaded at once: 16 bytes of the smaller types.
+constexpr unsigned group_size = 4;
 
-/// Inclusive Kogge-Stone scan of the first `Lanes` lanes of a warp.
-template <unsigned Lanes, class T, class Op>
-__device__ T scan_lanes(T x, Op op) {
+/// Inclusive Kogge-Stone scan of a warp.
+template <class T, class Op>
+__device__ T scan_warp(T x, Op op) {
 #pragma unroll
-  for (unsigned distance = 1; distance < Lanes; distance *= 2) {
+  for (unsigned distance = 1; distance < warp_threads; distance *= 2) {
     const T left = __shfl_up_sync(all_lanes, x, distance);
-    if (threadIdx.x % warp_threads >= distance) {
+    const bool has_left = (threadIdx.x & (warp_threads - distance)) != 0;  // lane >= distance, in one instruction
+    if (has_left) {
       x = op(left, x);
     }
   }
   return x;
 }
 
-/// Picks the shortest scan that covers `lanes`. The whole block waits for it, and one choice made first is quicker than
-/// a test after every step.
-template <unsigned Lanes = warp_threads, class T, class Op>
-__device__ T scan_few_lanes(T x, Op op, unsigned lanes) {
-  if constexpr (Lanes > 2) {
-    if (lanes <= Lanes / 2) {
-      return scan_few_lanes<Lanes / 2>(x, op, lanes);
+/// Exclusive scan of the warps' totals, by one thread. A second warp scan would have less span, but the whole block
+/// waits here, and a shuffle takes as long as several additions: up to 256 threads, this is the quicker.
+/// The last group may take in totals that no warp wrote. They reach only prefixes that no warp reads.
+template <class T, class Op>
+__device__ void scan_totals(const T* totals, T* prefixes, unsigned warps, Op op, T identity) {
+  T sum = identity;
+#pragma unroll
+  for (unsigned first = 0; first < max_warps; first += group_size) {
+    if (first > 0 && first >= warps) {
+      break;
+    }
+#pragma unroll
+    for (unsigned warp = first; warp < first + group_size; ++warp) {
+      prefixes[warp] = sum;
+      sum = op(sum, totals[warp]);
     }
   }
-  return scan_lanes<Lanes>(x, op);
 }
 
 }  // namespace two_level
 
 /// Inclusive scan over a block of whole warps. Calls may follow each other with no barrier between.
 template <class T, class Op>
-__device__ T block(T x, Op op, T /*identity*/) {
+__device__ T block(T x, Op op, T identity) {
   using namespace two_level;
   // With two arrays, a fast warp's next total cannot overwrite a prefix that a slow warp still needs.
-  __shared__ T totals[max_warps];
-  __shared__ T prefixes[max_warps];
+  __shared__ __align__(16) T totals[max_warps];
+  __shared__ __align__(16) T prefixes[max_warps];
   const unsigned warp = threadIdx.x / warp_threads;
-  const unsigned lane = threadIdx.x % warp_threads;
-  const unsigned warps = blockDim.x / warp_threads;
 
-  x = scan_lanes<warp_threads>(x, op);
-  if (lane == warp_threads - 1) {
+  x = scan_warp(x, op);
+  if (threadIdx.x % warp_threads == warp_threads - 1) {
     totals[warp] = x;
   }
   __syncthreads();
-  if (warp == 0) {
-    // Spare lanes reread the last total, and their results are never used.
-    prefixes[lane] = scan_few_lanes(totals[min(lane, warps - 1)], op, warps);
+  if (threadIdx.x == 0) {
+    scan_totals(totals, prefixes, blockDim.x / warp_threads, op, identity);
   }
   __syncthreads();
-  return warp == 0 ? x : op(prefixes[warp - 1], x);
+  return op(prefixes[warp], x);
 }
 
 }  // namespace warp_scan

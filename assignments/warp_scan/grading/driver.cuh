@@ -22,11 +22,16 @@ struct Shape {
 };
 
 /// Threads past the end take part with the identity, since a task may count on every thread.
-template <class Task, class Op, bool Segmented, unsigned MaxThreads, class T>
+///
+/// `OneTile` removes the loop over tiles. The compiler hoists a task's tests of its lane out of that loop, to before
+/// the first load, where memory's latency no longer hides them: 5% of a lone warp scan's time, which no plain kernel
+/// pays.
+template <class Task, class Op, bool Segmented, unsigned MaxThreads, bool OneTile, class T>
 __global__ void __launch_bounds__(MaxThreads) call_scans(const T* in, T* out, const bool* heads, Shape shape) {
-  unsigned i = blockIdx.x * shape.calls * blockDim.x + threadIdx.x;
+  const unsigned calls = OneTile ? 1 : shape.calls;
+  unsigned i = blockIdx.x * calls * blockDim.x + threadIdx.x;
 #pragma unroll 1
-  for (unsigned call = 0; call < shape.calls; ++call, i += blockDim.x) {
+  for (unsigned call = 0; call < calls; ++call, i += blockDim.x) {
     T x = i < shape.n ? in[i] : T{Op::identity};
     const bool head = Segmented && i < shape.n && heads[i];
 #pragma unroll 1
@@ -47,8 +52,11 @@ void launch_scans(const Call& call) {
   const Shape shape = Shape::of(call);
   if (shape.n == 0) return;
   const unsigned blocks = (shape.n - 1) / (shape.threads * shape.calls) + 1;
-  call_scans<Task, Op, Segmented, MaxThreads>
-      <<<blocks, shape.threads>>>(call.buffer<const T>(0), call.buffer<T>(1), call.buffer<const bool>(2), shape);
+  auto* kernel = call_scans<Task, Op, Segmented, MaxThreads, false, T>;
+#ifdef SPANLAB_UNCOUNTED
+  if (shape.calls == 1) kernel = call_scans<Task, Op, Segmented, MaxThreads, true, T>;
+#endif
+  kernel<<<blocks, shape.threads>>>(call.buffer<const T>(0), call.buffer<T>(1), call.buffer<const bool>(2), shape);
 }
 
 template <class Task, class Op>
