@@ -219,13 +219,14 @@ EmulatedBuild Builder::for_emulator(const Sources& sources, DebugPtx debug) cons
   build.library_folders = library_folders_of(*this);
   const fs::path stand_in = required(kit_.library("libspanlab_stand_in.a"));
 
-  // The longest steps come first, and get the processors.
+  // The longest steps come first, and get the processors. In DWARF 5, addr2line 2.40 misnames a unit's first file.
   Job job(*this, sources, build);
   std::vector<Step> steps;
   for (const fs::path& file : sources.files) {
-    const Words flags{"-c", "-arch=sm_90", "-DSPANLAB_EMULATED", "-lineinfo", "--keep", "-Xptxas=-v", "-Xcompiler=-g1"};
+    const Words flags{"-c",     "-arch=sm_90", "-DSPANLAB_EMULATED",      "-lineinfo",
+                      "--keep", "-Xptxas=-v",  "-Xcompiler=-gdwarf-4,-g1"};
     steps.push_back(is_cuda(file) ? job.nvcc_step(file, flags, {object_file, kept_ptx_of(file)})
-                                  : job.host_step(file, {"-DSPANLAB_EMULATED", "-g1"}));
+                                  : job.host_step(file, {"-DSPANLAB_EMULATED", "-gdwarf-4", "-g1"}));
   }
   for (const fs::path& file : sources.files) {
     if (!is_cuda(file) || debug == DebugPtx::not_wanted) continue;

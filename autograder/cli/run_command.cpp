@@ -53,7 +53,11 @@ judge::ProgramOptions options_of(const RunArguments& arguments) {
 ExitStatus run_program(const RunArguments& arguments) {
   const build::Sources sources = sources_of(arguments);
   if (const auto problem = build::problem_with(sources)) throw course::InputError(*problem);
-  const result::ProgramRun run = judge::run_whole_program(build::Builder{}, sources, options_of(arguments));
+  result::ProgramRun run = judge::run_whole_program(build::Builder{}, sources, options_of(arguments));
+  for (result::Finding& finding : run.findings) {
+    if (finding.kind != result::Kind::hang) continue;
+    finding.advice += " If the program is only long, raise --step-limit or --host-seconds.";
+  }
 
   const std::string subject = sources.files.front().filename().string();
   fmt::print("{}", arguments.json ? result::to_json(run)

@@ -40,6 +40,8 @@ std::vector<std::string> environment_of(const Command& command) {
   for (const char* name : kept_variables) {
     if (const auto value = environment_variable(name)) add(std::string(name) + "=" + *value);
   }
+  // Huge pages: the emulator and the compilers otherwise spend up to a third of their time on page faults.
+  add("GLIBC_TUNABLES=glibc.malloc.hugetlb=1");
   return variables;
 }
 

@@ -26,10 +26,19 @@ constexpr bool is_device_address(Address address) {
 
 enum class Memory : std::uint8_t { pageable, device, managed, pinned, workspace };
 
+/// What the host may do to some pages of managed or pinned memory. See HostRaces.
+struct Protection {
+  enum class Level : std::uint8_t { open, read_only, closed };
+  Address address = 0;
+  std::size_t bytes = 0;
+  Level level = Level::open;
+};
+
 struct Status {
   std::int32_t error = 0;  ///< a cudaError_t
   bool stop = false;       ///< the program cannot go on, and a finding says why
   std::string printed;     ///< by kernels
+  std::vector<Protection> protections;
 };
 
 /// An allocation. If the host shares it, the stand-in maps that part of the shared file at the same address.
@@ -66,6 +75,13 @@ struct RegisterHostMemory {
   using Answer = Nothing;
   Address address = 0;
   std::size_t bytes = 0;
+};
+
+/// Host code has faulted on a protected page.
+struct TouchSharedMemory {
+  using Answer = Nothing;
+  Address address = 0;
+  bool is_write = false;
 };
 
 struct DescribeMemory {
@@ -236,8 +252,8 @@ struct Refuse {
 }  // namespace call
 
 using Call =
-    std::variant<call::Allocate, call::Free, call::ClassifyPointer, call::RegisterHostMemory, call::DescribeMemory,
-                 call::Copy, call::Fill, call::FindSymbol, call::FindKernel, call::DescribeKernel,
+    std::variant<call::Allocate, call::Free, call::ClassifyPointer, call::RegisterHostMemory, call::TouchSharedMemory,
+                 call::DescribeMemory, call::Copy, call::Fill, call::FindSymbol, call::FindKernel, call::DescribeKernel,
                  call::SetKernelAttribute, call::CountResidentBlocks, call::Launch, call::NoticeLaunchError,
                  call::CreateStream, call::DescribeStream, call::DestroyStream, call::CreateEvent, call::DestroyEvent,
                  call::RecordEvent, call::CheckInterval, call::StreamWaitsForEvent, call::WaitForEvent,

@@ -55,8 +55,8 @@ TEST_P(CorrectProgram, PassesItsOwnChecksWithNoFinding) {
 }
 
 INSTANTIATE_TEST_SUITE_P(Runtime, CorrectProgram,
-                         testing::Values("symbols", "shared_with_host", "pitched_copies", "large_copy",
-                                         "ordered_streams", "callbacks_and_events", "host_threads",
+                         testing::Values("symbols", "shared_with_host", "host_works_meanwhile", "pitched_copies",
+                                         "large_copy", "ordered_streams", "callbacks_and_events", "host_threads",
                                          "groups_and_atomics", "launch_functions", "several_files"),
                          [](const auto& test) { return test.param; });
 
@@ -123,8 +123,11 @@ const std::vector<Fault> faults{
     {"host_memset", Kind::out_of_bounds, "was given a host pointer"},
     {"address_of_symbol", Kind::out_of_bounds, "__constant__ variable"},
     {"double_free", Kind::out_of_bounds, "free"},
+    {"free_after_reset", Kind::out_of_bounds, "cudaDeviceReset", Severity::warning},
     {"unordered_streams", Kind::race, "race"},
     {"memset_does_not_wait", Kind::race, "race"},
+    {"early_read", Kind::race, "the host read managed or pinned memory without waiting for the work that writes it"},
+    {"early_reuse", Kind::race, "the host wrote managed or pinned memory without waiting for the work that reads it"},
     {"host_dereference", Kind::crash, "device pointer was dereferenced on the host"},
     {"freed_managed", Kind::crash, "after freeing it"},
     {"null_pointer", Kind::crash, "null"},

@@ -42,6 +42,11 @@ void Allocations::check_room(std::size_t bytes) {
   throw CallFailed{cudaErrorMemoryAllocation};
 }
 
+std::unique_ptr<SharedPages> Allocations::share(std::size_t bytes) {
+  context_.host_races().expect_shared_memory();
+  return std::make_unique<SharedPages>(bytes);
+}
+
 Placement Allocations::add(Allocation allocation, const emulator::AllocationInfo& info) {
   const std::optional<Address> address = context_.device().allocate(allocation.bytes, info);
   if (!address) context_.refuse(fmt::format("an allocation of {} bytes", allocation.bytes));
@@ -70,7 +75,7 @@ Placement Allocations::serve(const call::Allocate& request) {
                         is_workspace ? Owner::grader : Owner::program};
   emulator::AllocationInfo info{.element_bytes = request.element_bytes, .call = context_.host_call()};
   if (allocation.memory != Memory::device) {
-    allocation.pages = std::make_unique<SharedPages>(request.bytes);
+    allocation.pages = share(request.bytes);
     info.host_storage = allocation.pages->data();
   }
   return add(std::move(allocation), info);
@@ -98,6 +103,12 @@ Placement Allocations::serve(const call::Free& request) {
                     "The call fails. Memory from new or malloc goes back by delete or free.");
   }
   const auto entry = live_.find(request.address);
+  if (entry == live_.end() && freed_by_reset_.contains(request.address)) {
+    context_.watcher().report(context_.finding(Kind::out_of_bounds, "cudaDeviceReset has freed this memory already",
+                                               "The call fails. Reset the device last, or not at all.",
+                                               observers::Severity::warning));
+    throw CallFailed{cudaErrorInvalidValue};
+  }
   if (entry == live_.end()) {
     // The device knows whether it was freed before, or lies inside an allocation, and says so.
     context_.absorb(context_.device().free(request.address, call));
@@ -112,7 +123,9 @@ void Allocations::free_all_of(Owner owner) {
   context_.device().host_waits_for_all();
   for (auto entry = live_.begin(); entry != live_.end();) {
     const auto current = entry++;
-    if (current->second.owner == owner) remove(current, 0);
+    if (current->second.owner != owner) continue;
+    if (owner == Owner::program) freed_by_reset_.insert(current->first);
+    remove(current, 0);
   }
 }
 
@@ -154,7 +167,7 @@ Placement Allocations::share_symbol(emulator::ModuleId module, const std::string
       live_.try_emplace(extent.address, Allocation{extent.bytes, Memory::managed, Owner::module});
   std::unique_ptr<SharedPages>& pages = entry->second.pages;
   if (is_new) {
-    pages = std::make_unique<SharedPages>(extent.bytes);
+    pages = share(extent.bytes);
     context_.device().share_symbol(module, name, pages->data());
   }
   return {extent.address, extent.bytes, pages->offset()};

@@ -4,6 +4,7 @@
 
 #include <map>
 #include <memory>
+#include <set>
 #include <string>
 
 #include "runtime/server/context.hpp"
@@ -49,6 +50,7 @@ class Allocations {
 
   void check_room(std::size_t bytes);
   void check_may_free(const Allocation& allocation, const call::Free& request);
+  std::unique_ptr<SharedPages> share(std::size_t bytes);
   Placement add(Allocation allocation, const emulator::AllocationInfo& info);
   Placement remove(Table::iterator entry, emulator::HostCall call);
 
@@ -59,6 +61,7 @@ class Allocations {
   Table live_;
   std::map<Address, std::size_t> freed_shared_;
   std::map<Address, std::size_t> registered_;
+  std::set<Address> freed_by_reset_;
 };
 
 }  // namespace spanlab::runtime

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <utility>
+
 #include "runtime/descriptors.hpp"
 
 namespace spanlab::runtime {
@@ -23,7 +25,8 @@ Context::Context(const Setup& setup) : device_(setup.library_folders), call_limi
 
 void Context::restart(const observers::Watch& watch) {
   watcher_.reset();
-  watcher_.emplace(device_, watch);
+  watcher_.emplace(device_, watch, &host_races_);
+  host_races_.forget();
   calls_ = 0;
   clear_fault();
 }
@@ -104,7 +107,17 @@ void Context::host_waits_for_all() {
   finish_waiting();
 }
 
+Nothing Context::serve(const call::TouchSharedMemory& touch) {
+  if (auto race = host_races_.judge(touch, host_call())) watcher().report(std::move(*race));
+  return {};
+}
+
+Status Context::take_status(cudaError_t error) {
+  return {.error = error, .printed = std::exchange(printed_, {}), .protections = host_races_.take_changes()};
+}
+
 void Context::finish_waiting() {
+  host_races_.forget();
   printed_ += device_.take_output();
   fault_is_known_ = has_fault();
   fail_if_broken();

@@ -7,12 +7,12 @@
 #include <map>
 #include <optional>
 #include <string>
-#include <utility>
 #include <vector>
 
 #include "emulator/device.hpp"
 #include "observers/watcher.hpp"
 #include "runtime/control.hpp"
+#include "runtime/server/host_races.hpp"
 
 namespace spanlab::runtime {
 
@@ -30,6 +30,7 @@ class Context {
 
   emulator::Device& device() { return device_; }
   observers::Watcher& watcher() { return *watcher_; }
+  HostRaces& host_races() { return host_races_; }
   /// Forgets all that has been seen, and any fault.
   void restart(const observers::Watch& watch);
 
@@ -57,13 +58,16 @@ class Context {
   /// Both fail the call if there has been a fault.
   void host_waits(emulator::Device::Mark mark);
   void host_waits_for_all();
-  /// What kernels have printed, once the host has waited for them.
-  std::string take_printed() { return std::exchange(printed_, {}); }
+  Nothing serve(const call::TouchSharedMemory& touch);
+
+  /// For the reply to the call in hand. What kernels print goes with it once the host has waited for them.
+  Status take_status(cudaError_t error);
 
  private:
   void finish_waiting();
 
   emulator::Device device_;
+  HostRaces host_races_;
   std::optional<observers::Watcher> watcher_;
 
   std::uint64_t call_limit_;

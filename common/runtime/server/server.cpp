@@ -46,7 +46,8 @@ std::string with_feature(const std::string& name) {
 /// These still work after a kernel has failed.
 bool survives_a_fault(const Call& call) {
   return std::holds_alternative<call::DescribeMemory>(call) || std::holds_alternative<call::NoticeLaunchError>(call) ||
-         std::holds_alternative<call::ResetDevice>(call) || std::holds_alternative<call::Refuse>(call);
+         std::holds_alternative<call::ResetDevice>(call) || std::holds_alternative<call::Refuse>(call) ||
+         std::holds_alternative<call::TouchSharedMemory>(call);
 }
 
 }  // namespace
@@ -59,7 +60,9 @@ Server::Server(const Setup& setup)
 /// Hands a request to the part that serves its type.
 template <class Request>
 typename Request::Answer Server::route(const Request& request) {
-  if constexpr (requires { streams_.serve(request); }) {
+  if constexpr (requires { context_.serve(request); }) {
+    return context_.serve(request);
+  } else if constexpr (requires { streams_.serve(request); }) {
     return streams_.serve(request);
   } else if constexpr (requires { allocations_.serve(request); }) {
     return allocations_.serve(request);
@@ -81,12 +84,12 @@ bool Server::answer_call(Bytes message, Channel& program) {
     std::visit(
         [&](const auto& request) {
           const auto answer = route(request);
-          program.compose(Status{.printed = context_.take_printed()}, answer);
+          program.compose(context_.take_status(cudaSuccess), answer);
         },
         call);
     return true;
   } catch (const CallFailed& failure) {
-    program.compose(Status{.error = failure.error, .printed = context_.take_printed()});
+    program.compose(context_.take_status(failure.error));
     return true;
   } catch (const WireError&) {
     report_garbled_call();
@@ -97,7 +100,7 @@ bool Server::answer_call(Bytes message, Channel& program) {
   } catch (const ProgramStopped&) {  // NOLINT(bugprone-empty-catch): its finding has been reported
   }
   has_stopped_ = true;
-  program.compose(Status{.stop = true, .printed = context_.take_printed() + context_.device().take_output()});
+  program.compose(Status{.stop = true, .printed = context_.device().take_output()});
   return false;
 }
 

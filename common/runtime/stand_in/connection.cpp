@@ -1,5 +1,6 @@
 #include "runtime/stand_in/connection.hpp"
 
+#include <sys/mman.h>
 #include <unistd.h>
 
 #include <cstdio>
@@ -30,7 +31,19 @@ Connection& connection() {
   _exit(stopped_status);
 }
 
-[[gnu::constructor(101)]] void start() { record_crashes(); }
+void protect(const Protection& change) {
+  int allowed = PROT_READ | PROT_WRITE;
+  if (change.level == Protection::Level::read_only) allowed = PROT_READ;
+  if (change.level == Protection::Level::closed) allowed = PROT_NONE;
+  // If this fails, the pages have been freed, or a race may go unseen.
+  mprotect(reinterpret_cast<void*>(change.address), change.bytes, allowed);
+}
+
+bool report_touch(std::uint64_t address, bool is_write) {
+  return is_device_address(address) && ask(call::TouchSharedMemory{address, is_write}) == cudaSuccess;
+}
+
+[[gnu::constructor(101)]] void start() { record_crashes(report_touch); }
 
 }  // namespace
 
@@ -53,6 +66,7 @@ Exchange::Exchange(const Call& call) {
   const auto status = answer_.next<Status>();
   if (!status.printed.empty()) std::fwrite(status.printed.data(), 1, status.printed.size(), stdout);
   if (status.stop) stop();
+  for (const Protection& change : status.protections) protect(change);
   error_ = static_cast<cudaError_t>(status.error);
 }
 

@@ -20,6 +20,7 @@ namespace spanlab::runtime {
 namespace {
 
 constinit CrashRecord record;
+constinit ProtectionHandler protection_handler = nullptr;
 
 struct Trace {
   std::span<std::uint64_t> frames;
@@ -46,12 +47,27 @@ std::uint64_t stack_pointer_of([[maybe_unused]] const ucontext_t& context) {
 #endif
 }
 
+/// Where the processor does not say, it is taken for a read.
+bool is_write([[maybe_unused]] const ucontext_t& context) {
+#ifdef __x86_64__
+  constexpr greg_t write_bit = 2;
+  return (context.uc_mcontext.gregs[REG_ERR] & write_bit) != 0;
+#else
+  return false;
+#endif
+}
+
 void save_record() { [[maybe_unused]] const ssize_t written = pwrite(shared_descriptor, &record, sizeof record, 0); }
 
 void on_signal(int signal, siginfo_t* info, void* context) {
+  const auto address = reinterpret_cast<std::uintptr_t>(info->si_addr);
+  const auto& interrupted = *static_cast<ucontext_t*>(context);
+  if (signal == SIGSEGV && info->si_code == SEGV_ACCERR && protection_handler(address, is_write(interrupted))) return;
+
+  std::signal(signal, SIG_DFL);
   record.signal = signal;
-  record.address = reinterpret_cast<std::uintptr_t>(info->si_addr);
-  record.stack_pointer = stack_pointer_of(*static_cast<ucontext_t*>(context));
+  record.address = address;
+  record.stack_pointer = stack_pointer_of(interrupted);
   // Saved twice, because walking a broken stack may itself be fatal.
   save_record();
   record.frame_count = static_cast<std::uint32_t>(trace_calls(record.frames));
@@ -84,7 +100,8 @@ std::size_t trace_calls(std::span<std::uint64_t> frames) {
   return trace.count;
 }
 
-void record_crashes() {
+void record_crashes(ProtectionHandler handler) {
+  protection_handler = handler;
   // The handler has a stack of its own, to report the overflow of the program's.
   static std::array<std::byte, std::size_t{1} << 17> spare_stack;
   const stack_t stack{.ss_sp = spare_stack.data(), .ss_size = spare_stack.size()};
@@ -92,7 +109,7 @@ void record_crashes() {
 
   struct sigaction action = {};
   action.sa_sigaction = on_signal;
-  action.sa_flags = static_cast<int>(SA_SIGINFO | SA_ONSTACK | SA_RESETHAND);
+  action.sa_flags = SA_SIGINFO | SA_ONSTACK;
   for (const int signal : {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGABRT, SIGXCPU})
     sigaction(signal, &action, nullptr);
   std::set_terminate(on_terminate);

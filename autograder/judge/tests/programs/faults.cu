@@ -69,6 +69,12 @@ void double_free() {
   cudaFree(device);  // double_free
 }
 
+void free_after_reset() {
+  int* device = zeroed(1);
+  cudaDeviceReset();
+  cudaFree(device);  // free_after_reset
+}
+
 void unordered_streams() {
   int* cells = zeroed(2);
   store<<<1, 1, 0, new_stream(cudaStreamDefault)>>>(cells);
@@ -78,6 +84,20 @@ void memset_does_not_wait() {
   int* cells = zeroed(2);
   cudaMemset(cells, 1, sizeof(int));  // memset_does_not_wait
   load<<<1, 1, 0, new_stream(cudaStreamNonBlocking)>>>(cells, cells + 1);
+}
+
+void early_read() {
+  int* managed = nullptr;
+  cudaMallocManaged(&managed, sizeof(int));
+  store<<<1, 1>>>(managed);
+  REQUIRE(*managed == 1);  // early_read
+}
+void early_reuse() {
+  constexpr int count = 3000;
+  int* pinned = nullptr;
+  cudaMallocHost(&pinned, count * sizeof(int));
+  cudaMemcpyAsync(zeroed(count), pinned, count * sizeof(int), cudaMemcpyHostToDevice);
+  pinned[count - 1] = 1;  // early_reuse
 }
 
 void host_dereference() {
@@ -172,8 +192,11 @@ int main(int argc, char** argv) {
                     TOPIC(host_memset),
                     TOPIC(address_of_symbol),
                     TOPIC(double_free),
+                    TOPIC(free_after_reset),
                     TOPIC(unordered_streams),
                     TOPIC(memset_does_not_wait),
+                    TOPIC(early_read),
+                    TOPIC(early_reuse),
                     TOPIC(host_dereference),
                     TOPIC(freed_managed),
                     TOPIC(null_pointer),

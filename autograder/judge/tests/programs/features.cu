@@ -72,6 +72,33 @@ void shared_with_host() {
   CHECK(cudaFreeHost(pinned));
 }
 
+__global__ void signal_result(int* result, volatile int* done) {
+  *result = 5;
+  __threadfence_system();
+  *done = 1;
+}
+
+/// What the host may do to shared memory while the device is busy with other bytes of it, or only reads them.
+void host_works_meanwhile() {
+  constexpr int chunk = 1500;
+  int* pinned = nullptr;
+  CHECK(cudaMallocHost(&pinned, 2 * chunk * sizeof(int)));
+  pinned[0] = 3;
+  CHECK(cudaMemcpyAsync(zeroed(chunk), pinned, chunk * sizeof(int), cudaMemcpyHostToDevice));
+  std::FILE* zeros = std::fopen("/dev/zero", "rb");
+  REQUIRE(std::fread(pinned + chunk, sizeof(int), chunk, zeros) == chunk && pinned[0] == 3);
+  std::fclose(zeros);
+
+  int* pair = nullptr;
+  CHECK(cudaMallocManaged(&pair, 2 * sizeof(int)));
+  pair[0] = 0;
+  increment<<<1, 1>>>(pair);
+  pair[1] = 0;
+  signal_result<<<1, 1>>>(pair, pair + 1);
+  while (static_cast<volatile int*>(pair)[1] == 0) std::this_thread::yield();
+  REQUIRE(pair[0] == 5);
+}
+
 void pitched_copies() {
   const int host[2][3] = {{1, 2, 3}, {4, 5, 6}};
   int back[2][4] = {};
@@ -212,7 +239,7 @@ void several_files() {
 
 int main(int argc, char** argv) {
   return run_topic(argc, argv,
-                   {TOPIC(printing), TOPIC(symbols), TOPIC(shared_with_host), TOPIC(pitched_copies), TOPIC(large_copy),
-                    TOPIC(ordered_streams), TOPIC(callbacks_and_events), TOPIC(host_threads), TOPIC(groups_and_atomics),
-                    TOPIC(launch_functions), TOPIC(several_files)});
+                   {TOPIC(printing), TOPIC(symbols), TOPIC(shared_with_host), TOPIC(host_works_meanwhile),
+                    TOPIC(pitched_copies), TOPIC(large_copy), TOPIC(ordered_streams), TOPIC(callbacks_and_events),
+                    TOPIC(host_threads), TOPIC(groups_and_atomics), TOPIC(launch_functions), TOPIC(several_files)});
 }
