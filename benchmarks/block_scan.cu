@@ -1,7 +1,5 @@
 // The emulator's side of benchmarks/emulator_speed: every block scans 256 elements in shared memory.
 // block_scan_opencl.cpp has the same kernel. Usage: block_scan LOG2_N
-#include <vector>
-
 #include "block_scan.hpp"
 
 __global__ void block_scan(const unsigned* in, unsigned* out) {
@@ -20,15 +18,13 @@ __global__ void block_scan(const unsigned* in, unsigned* out) {
 }
 
 int main(int argc, char** argv) {
-  const std::vector<unsigned> input = make_input(argc, argv);
-  std::vector<unsigned> output(input.size());
-  const std::size_t bytes = input.size() * sizeof(unsigned);
+  const Arrays host(argc, argv);
   unsigned* in = nullptr;
   unsigned* out = nullptr;
-  cudaMalloc(&in, bytes);
-  cudaMalloc(&out, bytes);
-  cudaMemcpy(in, input.data(), bytes, cudaMemcpyHostToDevice);
-  block_scan<<<input.size() / tile_size, tile_size>>>(in, out);
-  cudaMemcpy(output.data(), out, bytes, cudaMemcpyDeviceToHost);
-  return is_scanned(input, output, tile_size) ? 0 : 1;
+  cudaMalloc(&in, host.bytes);
+  cudaMalloc(&out, host.bytes);
+  cudaMemcpy(in, host.input, host.bytes, cudaMemcpyHostToDevice);
+  block_scan<<<host.n / tile_size, tile_size>>>(in, out);
+  cudaMemcpy(host.output, out, host.bytes, cudaMemcpyDeviceToHost);
+  return host.is_scanned(tile_size) ? 0 : 1;
 }

@@ -1,29 +1,31 @@
 /// @file
-/// The input of the benchmarks' scans, and the check of their output.
+/// The input of the benchmarks' scans, and the check of their output. They use bare pointers because nvcc does not
+/// optimise host code, and iterators would then take as long as the emulator.
 #pragma once
 
 #include <cstddef>
+#include <memory>
 #include <string>
-#include <vector>
 
 constexpr unsigned tile_size = 256;
 
-/// The program's one argument is the logarithm of the length.
-inline std::vector<unsigned> make_input(int argc, char** argv) {
-  std::vector<unsigned> input(std::size_t{1} << std::stoul(argc > 1 ? argv[1] : "8"));
-  unsigned state = 1;
-  for (unsigned& value : input) value = state = state * 1664525U + 1013904223U;
-  return input;
-}
+struct Arrays {
+  std::size_t n;
+  std::size_t bytes = n * sizeof(unsigned);
+  std::unique_ptr<unsigned[]> storage = std::make_unique_for_overwrite<unsigned[]>(2 * n);
+  unsigned* input = storage.get();
+  unsigned* output = input + n;
 
-/// Whether each run of `length` outputs is the inclusive scan of its inputs.
-inline bool is_scanned(const std::vector<unsigned>& input, const std::vector<unsigned>& output, std::size_t length) {
-  for (std::size_t first = 0; first < input.size(); first += length) {
-    unsigned sum = 0;
-    for (std::size_t i = first; i < first + length; ++i) {
-      sum += input[i];
-      if (output[i] != sum) return false;
-    }
+  /// The program's one argument is the logarithm of the length.
+  Arrays(int argc, char** argv) : n(std::size_t{1} << std::stoul(argc > 1 ? argv[1] : "8")) {
+    for (std::size_t i = 0; i < n; ++i) input[i] = static_cast<unsigned>(i * i);
   }
-  return true;
-}
+
+  /// Whether each run of `length` outputs, a power of two, is the inclusive scan of its inputs.
+  [[nodiscard]] bool is_scanned(std::size_t length) const {
+    for (std::size_t i = 0; i < n; ++i) {
+      if (output[i] != input[i] + ((i & (length - 1)) == 0 ? 0 : output[i - 1])) return false;
+    }
+    return true;
+  }
+};

@@ -2,8 +2,6 @@
 #define CL_TARGET_OPENCL_VERSION 120
 #include <CL/cl.h>
 
-#include <vector>
-
 #include "block_scan.hpp"
 
 int main(int argc, char** argv) {
@@ -22,9 +20,7 @@ int main(int argc, char** argv) {
       }
       out[i] = tile[t];
     })";
-  std::vector<unsigned> input = make_input(argc, argv);
-  std::vector<unsigned> output(input.size());
-  const std::size_t bytes = input.size() * sizeof(unsigned);
+  const Arrays host(argc, argv);
 
   // Any failure leaves the output wrong, which the exit status reports.
   cl_platform_id platform = nullptr;
@@ -36,13 +32,13 @@ int main(int argc, char** argv) {
   cl_program program = clCreateProgramWithSource(context, 1, &source, nullptr, nullptr);
   clBuildProgram(program, 1, &device, ("-DTILE_SIZE=" + std::to_string(tile_size)).c_str(), nullptr, nullptr);
   cl_kernel kernel = clCreateKernel(program, "block_scan", nullptr);
-  cl_mem in = clCreateBuffer(context, CL_MEM_COPY_HOST_PTR, bytes, input.data(), nullptr);
-  cl_mem out = clCreateBuffer(context, CL_MEM_READ_WRITE, bytes, nullptr, nullptr);
+  cl_mem in = clCreateBuffer(context, CL_MEM_COPY_HOST_PTR, host.bytes, host.input, nullptr);
+  cl_mem out = clCreateBuffer(context, CL_MEM_READ_WRITE, host.bytes, nullptr, nullptr);
   clSetKernelArg(kernel, 0, sizeof(cl_mem), static_cast<const void*>(&in));
   clSetKernelArg(kernel, 1, sizeof(cl_mem), static_cast<const void*>(&out));
-  const std::size_t threads = input.size();
+  const std::size_t threads = host.n;
   const std::size_t group = tile_size;
   clEnqueueNDRangeKernel(queue, kernel, 1, nullptr, &threads, &group, 0, nullptr, nullptr);
-  clEnqueueReadBuffer(queue, out, CL_TRUE, 0, bytes, output.data(), 0, nullptr, nullptr);
-  return is_scanned(input, output, tile_size) ? 0 : 1;
+  clEnqueueReadBuffer(queue, out, CL_TRUE, 0, host.bytes, host.output, 0, nullptr, nullptr);
+  return host.is_scanned(tile_size) ? 0 : 1;
 }

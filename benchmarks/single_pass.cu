@@ -1,6 +1,4 @@
 // Runs the reference of scan/single_pass once, for benchmarks/emulator_scaling. Usage: single_pass LOG2_N
-#include <vector>
-
 #include "../solutions/scan/single_pass.cuh"
 #include "block_scan.hpp"
 
@@ -19,14 +17,13 @@ void* allocate(void* /*context*/, std::size_t count, std::size_t element_bytes) 
 }  // namespace
 
 int main(int argc, char** argv) {
-  const std::vector<unsigned> input = make_input(argc, argv);
-  const std::size_t n = input.size();
-  std::vector<unsigned> output(n);
+  const Arrays host(argc, argv);
+  const std::size_t n = host.n;
   spanlab::Workspace workspace(allocate, nullptr);
   auto* in = workspace.alloc<unsigned>(n);
   auto* out = workspace.alloc<unsigned>(n);
-  cudaMemcpy(in, input.data(), n * sizeof(unsigned), cudaMemcpyHostToDevice);
+  cudaMemcpy(in, host.input, host.bytes, cudaMemcpyHostToDevice);
   scan::single_pass(in, out, n, Add{}, 0U, workspace);
-  cudaMemcpy(output.data(), out, n * sizeof(unsigned), cudaMemcpyDeviceToHost);
-  return is_scanned(input, output, n) ? 0 : 1;
+  cudaMemcpy(host.output, out, host.bytes, cudaMemcpyDeviceToHost);
+  return host.is_scanned(n) ? 0 : 1;
 }

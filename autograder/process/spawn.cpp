@@ -35,7 +35,6 @@ std::vector<std::string> environment_of(const Command& command) {
   };
   if (command.inherit_environment) {
     for (char** entry = environ; *entry != nullptr; ++entry) add(*entry);
-    return variables;
   }
   for (const char* name : kept_variables) {
     if (const auto value = environment_variable(name)) add(std::string(name) + "=" + *value);

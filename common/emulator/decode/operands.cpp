@@ -136,7 +136,8 @@ Slot Decoder::special_register(const std::string& name, std::uint8_t bytes) {
     function_.shared_variables.push_back(shared_address::reserved_variable);
     return constant(shared_address::of(shared_address::reserved_variable), bytes);
   }
-  if (name.starts_with("%envreg")) throw Unsupported("a grid group of cooperative groups (grid sync)");
+  // Zero tells cooperative groups that the launch is not cooperative.
+  if (name.starts_with("%envreg")) return constant(0, bytes);
   const auto found = warp_specials.find(name);
   if (found == warp_specials.end() || bank_for(bytes) != Bank::narrow) {
     throw Unsupported("the special register `" + name + "`");

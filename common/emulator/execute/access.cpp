@@ -17,7 +17,7 @@ struct Region {
   Allocation* allocation = nullptr;
 };
 
-[[gnu::always_inline]] inline Region region_of(const Machine& machine, const Warp& warp, Address address) {
+Region region_of(const Machine& machine, const Warp& warp, Address address) {
   switch (window_of(address)) {
     case Window::shared: {
       const std::uint32_t number = shared_address::variable(static_cast<std::uint32_t>(address));
@@ -47,8 +47,21 @@ struct Region {
   throw Halt{cause == BadAccess::Cause::misaligned ? Outcome::misaligned_address : Outcome::illegal_address};
 }
 
+/// The commonest case: all 32 lanes in a row. Then the first one's offset settles everything.
+bool place_neighbours(Access& access, const Region& region, const Words& distances) {
+  const MemoryForm& form = access.instruction.memory;
+  const Address first_address = access.registers.get(access.instruction.sources()[0], 0);
+  const auto first = static_cast<std::uint32_t>(first_address + form.offset - region.begin);
+  const Words steps = Words::lane_numbers() << static_cast<unsigned>(std::countr_zero(form.bytes));
+  access.contiguous = std::uint64_t{first} + (std::uint64_t{warp_size} * form.bytes) <= region.bytes &&
+                      ((region.offset + first) & (form.bytes - 1U)) == 0 &&
+                      where_equal(distances, steps + first) == all_lanes;
+  if (access.contiguous) (distances + region.offset).store(access.offsets.data());
+  return access.contiguous;
+}
+
 /// Keeps the lanes that are inside the region and aligned, and fills in their offsets.
-[[gnu::flatten]] void place_lanes(Access& access, const Region& region) {
+void place_lanes(Access& access, const Region& region) {
   const MemoryForm& form = access.instruction.memory;
   const Slot slot = access.instruction.sources()[0];
   const Address begin = region.begin - form.offset;
@@ -60,9 +73,11 @@ struct Region {
   if (is_wide && form.space != ptx::Space::shared) {
     const Words high = Words::halves<1>(access.registers.row<Address>(slot)) - static_cast<std::uint32_t>(begin >> 32);
     const LaneMask borrows = where_below(low, low_begin);
-    access.lanes &= where_equal(high, Words::select(borrows, 1, 0));
+    access.lanes &= where_equal(high, borrows == 0 ? 0 : Words::select(borrows, 1, 0));
   }
   const Words distances = low - low_begin;
+  if (access.lanes == all_lanes && access.window != Window::local && place_neighbours(access, region, distances))
+    return;
   Words offsets = distances + region.offset;
   access.lanes &=
       where_at_most(distances, region.bytes - form.used_bytes) & where_equal(offsets & (form.bytes - 1U), 0);
@@ -84,14 +99,6 @@ void load_values(const Access& access, Slot slot, std::uint32_t skip) {
   using Wide = std::conditional_t<std::is_signed_v<Value>, std::make_signed_t<Held>, Held>;
   const std::byte* storage = access.storage + skip;
   Held* row = access.registers.row<Held>(slot);
-  if (sizeof(Value) == sizeof(Held) && access.contiguous && access.lanes == all_lanes &&
-      access.instruction.memory.bytes == sizeof(Value)) {
-    const auto* words = reinterpret_cast<const std::uint32_t*>(storage + access.offsets[0]);
-    for (std::size_t done = 0; done < sizeof(PerLane<Held>) / sizeof *words; done += warp_size) {
-      Words::load(words + done).store(reinterpret_cast<std::uint32_t*>(row) + done);
-    }
-    return;
-  }
   const auto load = [&](unsigned lane) {
     Value value;
     std::memcpy(&value, storage + access.offsets[lane], sizeof value);
@@ -109,19 +116,12 @@ bool store_values(const Access& access, Slot slot, std::uint32_t skip) {
   std::byte* storage = access.storage + skip;
   const Held* row = access.registers.row<Held>(slot);
   Value changes = 0;
-  const auto store = [&](std::byte* place, unsigned lane) {
+  for (const unsigned lane : EachLane{access.lanes}) {
     Value old;
     const auto value = static_cast<Value>(row[lane]);
-    std::memcpy(&old, place, sizeof old);
-    std::memcpy(place, &value, sizeof value);
+    std::memcpy(&old, storage + access.offsets[lane], sizeof old);
+    std::memcpy(storage + access.offsets[lane], &value, sizeof value);
     changes |= static_cast<Value>(old ^ value);
-  };
-  if (access.contiguous && access.lanes == all_lanes && access.instruction.memory.bytes == sizeof(Value)) {
-    std::byte* first = storage + access.offsets[0];
-#pragma GCC ivdep
-    for (unsigned lane = 0; lane < warp_size; ++lane) store(first + (lane * sizeof(Value)), lane);
-  } else {
-    for (const unsigned lane : EachLane{access.lanes}) store(storage + access.offsets[lane], lane);
   }
   return changes != 0;
 }
@@ -140,7 +140,30 @@ auto with_types(std::uint8_t value_bytes, Slot slot, Action action) {
   }
 }
 
+/// Whether a register's whole row goes to or from memory as it is.
+bool moves_whole_row(const Access& access, Slot slot) {
+  const MemoryForm& form = access.instruction.memory;
+  return access.contiguous && access.lanes == all_lanes && form.bytes == slot.bytes && form.value_bytes == slot.bytes &&
+         slot.bytes >= sizeof(std::uint32_t);
+}
+
+/// Says whether that changed anything.
+bool copy_row(void* to, const void* from, Slot slot) {
+  LaneMask same = all_lanes;
+  for (std::size_t done = 0; done < warp_size * slot.bytes / sizeof(std::uint32_t); done += warp_size) {
+    auto* target = static_cast<std::uint32_t*>(to) + done;
+    const Words words = Words::load(static_cast<const std::uint32_t*>(from) + done);
+    same &= where_equal(words, Words::load(target));
+    words.store(target);
+  }
+  return same != all_lanes;
+}
+
 void load(const Access& access) {
+  if (const Slot slot = access.instruction.results()[0]; moves_whole_row(access, slot)) {
+    copy_row(access.registers.row<std::byte>(slot), access.storage + access.offsets[0], slot);
+    return;
+  }
   const MemoryForm& form = access.instruction.memory;
   std::uint32_t skip = 0;
   for (const Slot slot : access.instruction.results()) {
@@ -158,6 +181,9 @@ void load(const Access& access) {
 }
 
 bool store(const Access& access) {
+  if (const Slot slot = access.instruction.sources()[1]; moves_whole_row(access, slot)) {
+    return copy_row(access.storage + access.offsets[0], access.registers.row<std::byte>(slot), slot);
+  }
   const MemoryForm& form = access.instruction.memory;
   bool changed = false;
   std::uint32_t skip = 0;
@@ -212,8 +238,8 @@ Address generic_address(const Instruction& instruction, const Registers& registe
 
 }  // namespace
 
-void access_memory(Machine& machine, Warp& warp, const Instruction& instruction, const Registers& registers,
-                   LaneMask lanes) {
+[[gnu::flatten]] void access_memory(Machine& machine, Warp& warp, const Instruction& instruction,
+                                    const Registers& registers, LaneMask lanes) {
   // Nearly always one round: lanes part only when they use different variables.
   while (lanes != 0) {
     const unsigned lead = first_lane(lanes);

@@ -14,6 +14,14 @@ constexpr std::uint32_t slices_before_yield = 16;
 /// clock() counts instructions. The factor only makes delay loops end soon.
 constexpr std::uint64_t clock_ticks_per_step = 1024;
 
+/// That header traps when a grid synchronises without a cooperative launch, and the emulator has none.
+bool is_in_cooperative_groups(Site site) {
+  const Context& context = *site.context;
+  return std::ranges::any_of(context.function->origins[site.instruction().origin], [&](ptx::SourceLine line) {
+    return context.program->place(line).file.ends_with("/cooperative_groups.h");
+  });
+}
+
 class WarpRun {
  public:
   WarpRun(Machine& machine, Warp& warp) : machine_(machine), warp_(warp), path_(warp.running) {}
@@ -52,6 +60,8 @@ class WarpRun {
       path_.pc = static_cast<std::uint32_t>(&instruction - code);
       if (instruction.opcode == Opcode::branch && lanes == active && is_simple_jump(instruction)) {
         next = code + instruction.target;
+      } else if (instruction.opcode == Opcode::load) {
+        access_memory(machine_, warp_, instruction, registers, lanes);
       } else if (!execute(instruction, registers, lanes)) {
         return;
       }
@@ -84,7 +94,6 @@ class WarpRun {
   /// True if the same lanes go on with the next instruction.
   bool execute(const Instruction& instruction, const Registers& registers, LaneMask lanes) {
     switch (instruction.opcode) {
-      case Opcode::load:
       case Opcode::store:
       case Opcode::atomic: access_memory(machine_, warp_, instruction, registers, lanes); return go_on_after_access();
       case Opcode::application: machine_.notify<&Observer::on_application>(warp_, registers, lanes); return true;
@@ -92,7 +101,10 @@ class WarpRun {
       case Opcode::active_mask: return write_result(instruction, registers, lanes, lanes);
       case Opcode::clock: return write_result(instruction, registers, lanes, warp_.steps * clock_ticks_per_step);
       case Opcode::local_address: return write_result(instruction, registers, lanes, local_address_of(instruction));
-      case Opcode::trap: machine_.abort(Abort::Cause::trap, {}, warp_, lanes);
+      case Opcode::trap:
+        if (is_in_cooperative_groups(path_.site()))
+          machine_.abort(Abort::Cause::unsupported, "grid sync", warp_, lanes);
+        machine_.abort(Abort::Cause::trap, {}, warp_, lanes);
       case Opcode::refuse:
         machine_.abort(Abort::Cause::unsupported, path_.context->function->refusals[instruction.target], warp_, lanes);
       case Opcode::exchange:
@@ -222,7 +234,7 @@ Outcome outcome_of(Abort::Cause cause) {
 
 }  // namespace
 
-Pause run_warp(Machine& machine, Warp& warp) { return WarpRun(machine, warp).run(); }
+[[gnu::flatten]] Pause run_warp(Machine& machine, Warp& warp) { return WarpRun(machine, warp).run(); }
 
 std::vector<Observer*> Machine::interested_in(bool Interests::* events) const {
   std::vector<Observer*> interested(observers.begin(), observers.end());

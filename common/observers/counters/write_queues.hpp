@@ -20,10 +20,16 @@ class WriteQueues {
     emulator::PerLane<std::uint32_t> places;
     emulator::Words(0).store(places.data());
     const emulator::Address first_word = access.allocation->address / word_bytes;
+    const emulator::Address lowest = first_word + (access.offsets.front() / word_bytes);
+    if (access.contiguous && access.lanes == emulator::all_lanes && access.instruction.memory.bytes == word_bytes &&
+        lowest % words_per_page <= words_per_page - emulator::warp_size) {
+      std::uint32_t* queues = &queue_of(lowest);
+      (emulator::Words::load(queues) + 1).store(places.data());
+      emulator::Words::load(places.data()).store(queues);
+      return places;
+    }
     for (const unsigned lane : emulator::EachLane{access.lanes}) {
-      const emulator::Address word = first_word + (access.offsets[lane] / word_bytes);
-      if (word / words_per_page != last_number_) turn_to(word / words_per_page);
-      places[lane] = ++(*last_page_)[word % words_per_page];
+      places[lane] = ++queue_of(first_word + (access.offsets[lane] / word_bytes));
     }
     return places;
   }
@@ -48,6 +54,11 @@ class WriteQueues {
   static constexpr std::size_t words_per_line = 32;
   static constexpr std::size_t words_per_page = 1024;
   using Page = std::array<std::uint32_t, words_per_page>;
+
+  std::uint32_t& queue_of(emulator::Address word) {
+    if (word / words_per_page != last_number_) turn_to(word / words_per_page);
+    return (*last_page_)[word % words_per_page];
+  }
 
   void turn_to(emulator::Address number) {
     const auto [entry, is_new] = pages_.try_emplace(number);

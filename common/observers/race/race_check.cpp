@@ -170,6 +170,7 @@ class RaceCheck : public Observer {
       const bool both_write = is_write(visit.kind) && is_write(HistoryPage::kind_of(number));
       quiet &= horizon.passes(page.plane(number), first, lane_0, !both_write);
     }
+    if (quiet != lanes && is_write(visit.kind)) lanes &= ~store_again(page, first, lane_0, lanes & ~quiet, horizon);
     for (unsigned which = 0; which < HistoryPage::planes_per_kind && quiet != 0; ++which) {
       Plane& plane = page.make_plane(visit.kind, which);
       const LaneMask vacant = is_write(visit.kind) ? quiet : quiet & horizon.passes(plane, first, lane_0, true);
@@ -177,6 +178,20 @@ class RaceCheck : public Observer {
       quiet &= ~vacant;
       lanes &= ~vacant;
     }
+    return lanes;
+  }
+
+  /// Records the stores of lanes that have their cells to themselves and have changed them before, as a loop that
+  /// accumulates in memory does. Returns those lanes.
+  static LaneMask store_again(HistoryPage& page, std::ptrdiff_t first, const Record& lane_0, LaneMask lanes,
+                              Horizon horizon) {
+    const Plane& earliest = page.make_plane(plain_write, 0);
+    lanes &= ~where_equal(Words::load(earliest.threads() + first) & Record::value_replaced, 0) &
+             ~horizon.passes(earliest, first, lane_0, false);
+    for (const unsigned number : page.existing(rivals_of(plain_write, true))) {
+      lanes &= horizon.passes(page.plane(number), first, lane_0, true);
+    }
+    if (lanes != 0) page.make_plane(plain_write, 1).set_lanes(first, lane_0, lanes);
     return lanes;
   }
 

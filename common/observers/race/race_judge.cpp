@@ -12,14 +12,15 @@ using namespace emulator;
 
 namespace {
 
-constexpr std::size_t max_access_bytes = 16;
+/// The widest access, and room to write its last value as eight bytes.
+constexpr std::size_t max_access_bytes = 16 + sizeof(std::uint64_t);
 
 std::array<std::byte, max_access_bytes> stored_bytes(const Access& access, unsigned lane) {
   std::array<std::byte, max_access_bytes> bytes{};
   std::byte* next = bytes.data();
   for (const Slot slot : access.instruction.sources().subspan(1)) {
     const std::uint64_t value = access.registers.get(slot, lane);
-    std::memcpy(next, &value, access.instruction.memory.value_bytes);
+    std::memcpy(next, &value, sizeof value);
     next += access.instruction.memory.value_bytes;
   }
   return bytes;

@@ -10,7 +10,7 @@
 
 namespace spanlab::observers {
 
-constexpr Watch hazards{.hazards = true, .step_limit = 20'000'000};
+constexpr Watch hazards{.hazards = true, .step_limit = 10'000'000};
 constexpr Watch counts{.counts = true};
 
 class Lab {
