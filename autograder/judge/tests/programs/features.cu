@@ -205,6 +205,7 @@ __global__ void sum_by_groups(int* sum) {
   __shared__ int block_sum;
   const cg::thread_block block = cg::this_thread_block();
   if (block.thread_rank() == 0) block_sum = 0;
+  assert(cg::this_grid().thread_rank() == blockIdx.x * blockDim.x + threadIdx.x);
   block.sync();
   const auto tile = cg::tiled_partition<16>(block);
   const int tile_sum = cg::reduce(tile, static_cast<int>(block.thread_rank()), cg::plus<int>());
