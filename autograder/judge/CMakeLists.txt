@@ -17,7 +17,10 @@ spanlab_library(emulated_program SOURCES emulated_program.cpp host_death.cpp hos
 spanlab_test(verdict SOURCES tests/verdict_test.cpp LINK spanlab_judge)
 
 spanlab_test(whole_program SOURCES tests/whole_program_test.cpp LINK spanlab_emulated_program spanlab_report LABEL slow)
+spanlab_test(synchronisation SOURCES tests/synchronisation_test.cpp LINK spanlab_judge LABEL slow)
 if(SPANLAB_TESTS)
+  target_compile_definitions(synchronisation_test PRIVATE SPANLAB_SOURCE="${PROJECT_SOURCE_DIR}")
+  add_dependencies(synchronisation_test kit)
   target_compile_definitions(whole_program_test PRIVATE SPANLAB_SOURCE="${PROJECT_SOURCE_DIR}")
   target_include_directories(whole_program_test SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
   add_dependencies(whole_program_test kit)

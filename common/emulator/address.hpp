@@ -23,7 +23,7 @@ constexpr unsigned variable_shift = 20;
 constexpr std::uint32_t max_variables = 4094;
 /// All `extern __shared__` arrays are this one variable.
 constexpr std::uint32_t dynamic_variable = 0;
-/// The scratch that the hardware sets aside in every block, which cooperative groups use.
+/// The scratch that the hardware sets aside in every block, which cooperative groups use. It starts as zeros.
 constexpr std::uint32_t reserved_variable = 1;
 
 constexpr std::uint32_t of(std::uint32_t variable) {

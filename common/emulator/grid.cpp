@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cstring>
 
+#include "emulator/address.hpp"
+
 namespace spanlab::emulator {
 namespace {
 
@@ -92,6 +94,8 @@ Block::Block(const Grid& launched, unsigned resident_slot)
 void Block::restart(std::uint64_t block_number) {
   number = block_number;
   live_threads = grid->threads_per_block();
+  const SharedPlace reserved = grid->shared[shared_address::reserved_variable];
+  std::memset(bytes_of(shared) + reserved.offset, 0, reserved.bytes);
   const Dim3 place = coordinates(number, grid->launch.grid);
   for (Warp& warp : warps) {
     const unsigned threads = std::min(warp_size, live_threads - warp.thread(0));

@@ -72,7 +72,8 @@ struct MemoryForm {
 struct Instruction {
   Opcode opcode = Opcode::compute;
   bool guarded = false;
-  bool is_copy = false;  ///< a computation that only copies its one source
+  bool is_copy = false;     ///< a computation that only copies its one source
+  bool is_product = false;  ///< an integer multiplication, whose result a factor of 0 settles
   BarrierOp barrier = BarrierOp::sync;
   ExchangeOp exchange = ExchangeOp::sync;
   Slot guard;

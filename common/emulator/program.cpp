@@ -122,7 +122,7 @@ const Function* Program::draft(const std::string& name) {
     const Nested nested(nesting_);
     const auto names = debug_info().functions.find(name);
     try {
-      Function function = decode_function(*declared->second, ptx::parse_body(module_, *declared->second),
+      Function function = decode_function(*declared->second, body_of(*declared->second),
                                           names == debug_info().functions.end() ? nullptr : &names->second, *this);
       inline_calls(function, *this);
       drafted = std::move(function);
@@ -132,6 +132,30 @@ const Function* Program::draft(const std::string& name) {
     }
   }
   return drafted ? &*drafted : nullptr;
+}
+
+/// A debug build inlines `__forceinline__` functions without saying from where. For a library's, the user's last line
+/// before it is the call.
+ptx::Body Program::body_of(const ptx::Function& function) const {
+  ptx::Body body = ptx::parse_body(module_, function);
+  if (build_ != Build::debug) return body;
+  std::optional<ptx::SourceLine> call;
+  for (std::size_t index = 0; index < body.locations.size(); ++index) {
+    const auto [first, origin] = body.locations[index];
+    std::vector<ptx::SourceLine> lines = body.origins[origin];
+    if (lines.empty()) continue;
+    if (!place(lines.back()).in_library) {
+      call = lines.back();
+    } else if (call) {
+      lines.push_back(*call);
+      body.origins.push_back(std::move(lines));
+      const std::size_t end =
+          index + 1 < body.locations.size() ? body.locations[index + 1].first : body.instructions.size();
+      for (std::size_t at = first; at < end; ++at)
+        body.instructions[at].origin = static_cast<std::uint32_t>(body.origins.size() - 1);
+    }
+  }
+  return body;
 }
 
 Context* Program::callee_context(Context& caller, std::uint32_t call_pc, const Function& callee) {

@@ -73,6 +73,7 @@ class Program final : private Linker {
   [[nodiscard]] Address kernel_parameters() const override { return kernel_parameters_; }
   const Function* draft(const std::string& name) override;
 
+  [[nodiscard]] ptx::Body body_of(const ptx::Function& function) const;
   Address shared_address_of(const std::string& key, const ptx::Variable& variable);
   void relocate(const ptx::Variable& declaration, Allocation& allocation);
   const ptx::DebugInfo& debug_info();

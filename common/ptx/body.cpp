@@ -55,6 +55,7 @@ class BodyParser {
   void parse_directive() {
     if (lexer_.accept_dotted("loc")) {
       origins_.parse_location(lexer_);
+      body_.locations.emplace_back(body_.instructions.size(), origins_.current());
     } else if (lexer_.accept_dotted("pragma")) {
       parse_pragma();
     } else {

@@ -122,6 +122,8 @@ struct Body {
   std::vector<Instruction> instructions;
   /// Each is a `.loc` and its `inlined_at` chain, innermost first. Entry 0 is empty: no line is known.
   std::vector<std::vector<SourceLine>> origins;
+  /// Every `.loc` in order, those with no instruction of their own too: the next instruction's index, and the origin.
+  std::vector<std::pair<std::size_t, std::uint32_t>> locations;
 };
 
 struct Function {

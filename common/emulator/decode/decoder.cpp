@@ -140,7 +140,9 @@ void Decoder::decode_instruction() {
   }
   const std::optional<Computation> computation = decode_computation(*current_, *this);
   if (!computation) throw Unsupported("the instruction `" + current_->spelling() + "`");
-  emit(Opcode::compute).operands = *computation;
+  Instruction& instruction = emit(Opcode::compute);
+  instruction.operands = *computation;
+  instruction.is_product = current_->opcode == "mul" && std::ranges::none_of(current_->types(), ptx::is_float);
 }
 
 /// Plain moves are told apart from other computations so that they can be folded away.

@@ -106,6 +106,7 @@ constexpr Verdict faults[] = {
     {"unset_local_element", 1, 64, garbage, "local `values[3]`"},
     {"garbage_is_dropped", 1, 64},
     {"garbage_is_masked_off", 1, 64},
+    {"garbage_times_zero", 1, 64},
     {"padding_and_bit_fields", 1, 64},
     {"library_chooses_on_dropped_garbage", 1, 64},
     {"library_chooses_on_kept_garbage", 1, 64, garbage, "reaches the output"},
@@ -156,6 +157,7 @@ TEST(Findings, PointAtTheLinesAndAreNotRepeated) {
   expect_one_finding_at("races", "lanes_in_lock_step", 1, 64, {"neighbour_write", "neighbour_read"});
   expect_one_finding_at("races", "flag_without_release", 2, 1, {"send_write", "send_read"});
   expect_one_finding_at("faults", "past_global", 1, 64, {"past_global"});
+  expect_one_finding_at("faults", "past_global_in_library", 1, 1, {"library_call"});
   expect_one_finding_at("faults", "garbage_decides_branch", 1, 64, {"garbage_read", "garbage_branch"});
   expect_one_finding_at("faults", "barrier_in_each_arm", 1, 64, {"first_arm", "second_arm"});
   expect_one_finding_at("faults", "lane_outside_its_mask", 1, 32, {"half_mask"});

@@ -108,6 +108,8 @@ void MemoryTaint::begin_block(const Block& block) {
   if (shared_.size() <= block.slot) shared_.resize(block.slot + 1);
   if (local_.size() <= block.warps.back().slot) local_.resize(block.warps.back().slot + 1);
   shared_[block.slot].reset(block.grid->shared_bytes(), false);
+  const SharedPlace reserved = block.grid->shared[shared_address::reserved_variable];
+  shared_[block.slot].define(reserved.offset, reserved.bytes);
   for (const Warp& warp : block.warps) begin_frame(warp, *block.grid->kernel.root, all_lanes);
 }
 

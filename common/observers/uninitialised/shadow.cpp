@@ -110,12 +110,16 @@ void ShadowRegisters::compute(const Context& context, const Instruction& instruc
   for (const unsigned lane : EachLane{affected}) {
     std::array<Taint, max_sources> taints{};
     Origin origin;
+    bool has_zero_factor = false;
     for (std::size_t index = computation.source_count; index-- > 0;) {
       taints[index] = get(context, computation.sources[index], lane);
       if (taints[index].bits != 0) origin = taints[index].origin;
+      const Slot slot = computation.sources[index];
+      has_zero_factor |=
+          instruction.is_product && taints[index].bits == 0 && (value_of(registers, slot, lane) & width_of(slot)) == 0;
     }
     if (computation.flow == Flow::mixed || computation.flow == Flow::upward) origin.was_computed_with = true;
-    const std::uint64_t bits = spread(computation, taints, registers, lane);
+    const std::uint64_t bits = has_zero_factor ? 0 : spread(computation, taints, registers, lane);
     for (const Slot slot : instruction.results()) set(context, slot, lane, {bits, origin});
   }
 }

@@ -36,7 +36,8 @@ __constant__ int table[4] = {1, 2, 3, 4};
 
 // Bounds.
 
-KERNEL(past_global) { data[threadIdx.x + 4033] = 1; }  // @past_global
+KERNEL(past_global) { data[threadIdx.x + 4033] = 1; }            // @past_global
+KERNEL(past_global_in_library) { library::clear(data + 4096); }  // @library_call
 KERNEL(before_global) { scratch[0] = data[static_cast<int>(threadIdx.x) - 1]; }
 KERNEL(wrapped_index) { scratch[0] = data[threadIdx.x - 1]; }
 KERNEL(into_next_shared) {
@@ -107,6 +108,7 @@ KERNEL(garbage_is_masked_off) {
   const int word = scratch[threadIdx.x];
   if (((word >> 8) & 0xff) == 1) data[threadIdx.x] = (word & 0xff00) + 1;
 }
+KERNEL(garbage_times_zero) { data[threadIdx.x] = static_cast<int>(threadIdx.x > 99) * scratch[threadIdx.x]; }
 KERNEL(padding_and_bit_fields) {
   Padded padded;
   padded.tag = 1;

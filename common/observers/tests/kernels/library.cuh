@@ -14,4 +14,6 @@ __device__ inline int sign(int x) {
   return result;
 }
 
+__device__ __forceinline__ void clear(int* cell) { *cell = 0; }
+
 }  // namespace library
