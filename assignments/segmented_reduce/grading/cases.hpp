@@ -90,7 +90,7 @@ class CaseList {
 
   /// The first of these operators that the task has, or else the first that it has.
   std::string preferred(std::initializer_list<const char*> names) const {
-    const auto found = std::ranges::find_first_of(names, task_.operators);
+    const auto* const found = std::ranges::find_first_of(names, task_.operators);
     return found == names.end() ? task_.operators.at(0) : *found;
   }
 

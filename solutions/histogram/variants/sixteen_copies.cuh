@@ -3,6 +3,8 @@
 // Half as many copies as banks, 4-byte loads, and a merge that is full of conflicts.
 #pragma once
 
+#include <algorithm>
+
 #include <spanlab/assignment.cuh>
 
 namespace histogram {
@@ -29,7 +31,7 @@ __global__ void tally(const std::uint8_t* in, std::size_t n, std::uint32_t* bins
 
 inline void tuned(const std::uint8_t* in, std::size_t n, std::uint32_t* bins, spanlab::Workspace&) {
   cudaMemset(bins, 0, 256 * sizeof(*bins));
-  tally<<<min(n / 8192 + 1, std::size_t{528}), 256>>>(in, n, bins);
+  tally<<<std::min(n / 8192 + 1, std::size_t{528}), 256>>>(in, n, bins);
 }
 
 }  // namespace histogram
