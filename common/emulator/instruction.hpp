@@ -36,7 +36,7 @@ enum class Opcode : std::uint8_t {
   refuse,         ///< stops the launch: Function::refusals[target] names what the emulator lacks
 };
 
-enum class Order : std::uint8_t { plain, volatile_, relaxed, acquire, release, acquire_release };
+enum class Order : std::uint8_t { plain, volatile_access, relaxed, acquire, release, acquire_release };
 /// One GPU has no use for the system's scope, and a cluster is one block.
 enum class Scope : std::uint8_t { block, device };
 enum class AtomicOp : std::uint8_t { add, min, max, increment, decrement, bit_and, bit_or, bit_xor, exchange, compare };

@@ -35,7 +35,7 @@ struct Kernel {
   std::vector<SharedPlace> shared;
 };
 
-class Program final : private Linker {
+class Program final : public Linker {
  public:
   enum class Build : std::uint8_t { optimised, debug };
 
@@ -54,7 +54,6 @@ class Program final : private Linker {
 
   [[nodiscard]] Build build() const { return build_; }
   [[nodiscard]] const Symbols& symbols() const { return symbols_; }
-  ConstantPool& constants() override { return constants_; }
   /// By number. The dynamic one has the name of the last `extern` array that was decoded.
   [[nodiscard]] const std::vector<SharedVariable>& shared_variables() const { return shared_variables_; }
   /// The size of an element of a shared, global or constant array; 0 if it is not known.
@@ -62,16 +61,17 @@ class Program final : private Linker {
   [[nodiscard]] Site site(std::uint32_t number) const;
   [[nodiscard]] SourcePlace place(ptx::SourceLine line) const;
 
+  ConstantPool& constants() override { return constants_; }
+  std::optional<Symbol> symbol(const std::string& name) override;
+  Address shared_variable(const ptx::Function& function, const ptx::Variable& variable) override;
+  [[nodiscard]] Address kernel_parameters() const override { return kernel_parameters_; }
+  const Function* draft(const std::string& name) override;
+
  private:
   struct File {
     std::string path;
     bool in_library = false;
   };
-
-  std::optional<Symbol> symbol(const std::string& name) override;
-  Address shared_variable(const ptx::Function& function, const ptx::Variable& variable) override;
-  [[nodiscard]] Address kernel_parameters() const override { return kernel_parameters_; }
-  const Function* draft(const std::string& name) override;
 
   [[nodiscard]] ptx::Body body_of(const ptx::Function& function) const;
   Address shared_address_of(const std::string& key, const ptx::Variable& variable);

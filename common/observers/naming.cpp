@@ -32,7 +32,7 @@ void name_by_parameter(Variable& variable, const Allocation& allocation, std::in
     }
     std::memcpy(&pointer, &grid.launch.arguments[layout[index].offset], sizeof pointer);
     const auto origin = static_cast<std::int64_t>(pointer - allocation.address);
-    if (origin < 0 || origin > allocation.bytes) continue;
+    if (origin < 0 || std::cmp_greater(origin, allocation.bytes)) continue;
     if (found && origin == variable.origin) variable.alias = parameter.name;
     const bool is_better =
         origin <= offset ? origin > variable.origin || variable.origin > offset : origin < variable.origin;

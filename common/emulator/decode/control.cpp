@@ -54,20 +54,26 @@ bool Decoder::decode_control() {
     emit(Opcode::trap);
   } else if ((opcode == "bar" || opcode == "barrier") && !current_->has("warp")) {
     decode_barrier();
-  } else if (opcode == "spanlab" && current_->has("not_attempted")) {
-    emit_refusal(std::string(not_attempted));
   } else if (opcode == "spanlab") {
-    const std::array values = {source(operand(0), only_type()), source(operand(1), only_type()),
-                               source(operand(2), only_type())};
-    if (only_type() != Type::b32 && only_type() != Type::b64) malformed("it needs .b32 or .b64");
-    Instruction& marker = emit(Opcode::application);
-    for (const Slot value : values) marker.add_source(value);
+    decode_marker();
   } else if (opcode == "createpolicy") {
     emit_copy(result(operand(0), Type::b64), constant(0, sizeof(std::uint64_t)));
   } else {
     return without_effect.contains(opcode);
   }
   return true;
+}
+
+void Decoder::decode_marker() {
+  if (current_->has("not_attempted")) {
+    emit_refusal(std::string(not_attempted));
+    return;
+  }
+  const Type type = only_type();
+  if (type != Type::b32 && type != Type::b64) malformed("it needs .b32 or .b64");
+  const std::array values = {source(operand(0), type), source(operand(1), type), source(operand(2), type)};
+  Instruction& marker = emit(Opcode::application);
+  for (const Slot value : values) marker.add_source(value);
 }
 
 /// A jump table becomes a ladder of comparisons, so that the rest of the emulator knows one kind of branch.

@@ -59,6 +59,7 @@ class Decoder : public OperandBinder {
 
   // control.cpp
   bool decode_control();
+  void decode_marker();
   void decode_indexed_branch();
   void decode_call();
   std::vector<Slot> call_rows(const ptx::Operand& list, bool are_results);

@@ -28,7 +28,7 @@ Space space_of(const ptx::Instruction& instruction) {
 }
 
 std::optional<Order> order_of(const ptx::Instruction& instruction) {
-  return choose<Order>(instruction, {{"volatile", Order::volatile_},
+  return choose<Order>(instruction, {{"volatile", Order::volatile_access},
                                      {"relaxed", Order::relaxed},
                                      {"acquire", Order::acquire},
                                      {"release", Order::release},

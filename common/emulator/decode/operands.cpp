@@ -114,7 +114,8 @@ Slot Decoder::fitted_register(const ptx::Operand& operand, ptx::Type type) {
   const std::string& opcode = current_->opcode;
   const bool may_be_wider = opcode == "cvt" || opcode == "ld" || opcode == "ldu" || opcode == "st";
   const Bank wanted = bank_for(slot_bytes(type));
-  if (slot.bank != wanted && !(may_be_wider && slot.bank == Bank::wide && wanted == Bank::narrow)) {
+  const bool is_wider = slot.bank == Bank::wide && wanted == Bank::narrow;
+  if (is_wider ? !may_be_wider : slot.bank != wanted) {
     malformed("the register " + body_.registers[operand.index].name + " has the wrong width");
   }
   return slot;

@@ -72,7 +72,7 @@ bool decides_exit(const Function& function, std::uint32_t read, Loop loop) {
 /// The loop may be in a caller, which is out of sight here.
 bool may_reach_caller(const Function& function, std::uint32_t read) {
   if (function.declaration->is_kernel) return false;
-  if (function.code[read].memory.order != Order::volatile_) return true;
+  if (function.code[read].memory.order != Order::volatile_access) return true;
   const Dependents dependents(function, read, {read, static_cast<std::uint32_t>(function.code.size() - 1)});
   return std::ranges::any_of(function.results, [&](Slot slot) { return dependents.contains(slot); });
 }

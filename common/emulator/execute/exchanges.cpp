@@ -70,8 +70,8 @@ void shuffle(Exchange& exchange, const Operands& operands, Results& results) {
   constexpr int segment_shift = 8;
   PerLane<int> sources;
   LaneMask in_range = 0;
-  for (int lane = 0; lane < static_cast<int>(warp_size); ++lane) {
-    const auto index = static_cast<unsigned>(lane);
+  for (unsigned index = 0; index < warp_size; ++index) {
+    const auto lane = static_cast<int>(index);
     const int distance = static_cast<int>(operands.lane[index]) & lane_field;
     const int segment = static_cast<int>(operands.clamp[index] >> segment_shift) & lane_field;
     const int bound = (lane & segment) | (static_cast<int>(operands.clamp[index]) & lane_field & ~segment);

@@ -140,8 +140,8 @@ class Scheduler {
   }
 
   [[noreturn]] void stall(Stall::Cause cause) const {
-    std::vector<const Block*> blocks;
-    for (const Resident& resident : residents_) blocks.push_back(resident.block);
+    std::vector<const Block*> blocks(residents_.size());
+    std::ranges::transform(residents_, blocks.begin(), &Resident::block);
     machine_.notify(&Observer::on_stall, Stall{cause, blocks, started_ < block_count_});
     throw Halt{Outcome::stuck};
   }

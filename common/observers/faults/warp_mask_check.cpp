@@ -28,7 +28,9 @@ class WarpMaskCheck : public Observer {
     if (stall.cause != Stall::Cause::deadlock) return;
     for (const Warp& warp : stall.blocks.front()->warps) {
       for (const Path& path : warp.paths) {
-        if (path.state == Path::State::at_exchange) return report_missing_lanes(warp, path);
+        if (path.state != Path::State::at_exchange) continue;
+        report_missing_lanes(warp, path);
+        return;
       }
     }
   }

@@ -24,7 +24,13 @@ Planes rivals_of(AccessKind kind, bool strong_pairs_matter) {
 
 bool is_volatile_shared(const Access& access) {
   const MemoryForm& form = access.instruction.memory;
-  return access.window == Window::shared && form.order == Order::volatile_ && !form.polls;
+  return access.window == Window::shared && form.order == Order::volatile_access && !form.polls;
+}
+
+/// Only cooperative groups use a block's reserved memory, and they count on more than the memory model promises.
+bool is_reserved(const Access& access) {
+  const SharedPlace reserved = access.warp.block->grid->shared[shared_address::reserved_variable];
+  return access.window == Window::shared && access.offsets[0] - reserved.offset < reserved.bytes;
 }
 
 AccessKind kind_of(const Access& access) {
@@ -115,7 +121,7 @@ class RaceCheck : public Observer {
     if (access.is_constant() || (access.allocation != nullptr && access.allocation->info.read_only)) return;
     const MemoryForm& form = access.instruction.memory;
     if (form.order != Order::plain) order_.observe(access);
-    visit_pages(access);
+    if (!is_reserved(access)) visit_pages(access);
     if (form.order != Order::plain && access.writes()) order_.publish(access);
   }
 

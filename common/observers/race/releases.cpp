@@ -53,8 +53,9 @@ bool Releases::covers_alone(Knowledge knowledge, const Stamp& access) const {
 }
 
 Releases::Search& Releases::search_from(Knowledge root) {
-  const auto known = std::ranges::find(searches_, root, &Search::root);
-  if (known != searches_.end()) return *known;
+  for (Search& known : searches_) {
+    if (known.root == root) return known;
+  }
   Search& search = searches_[oldest_search_++ % searches_.size()];
   search = {.root = root};
   search.frontier.emplace(node(root).release.time, root);

@@ -7,7 +7,7 @@ foreach(name counts faults races)
   add_custom_command(OUTPUT ${name}.ptx ${name}.debug.ptx
     COMMAND ${compile} -lineinfo -o ${name}.ptx
     COMMAND ${compile} -G -o ${name}.debug.ptx
-    DEPENDS "${kernels}/${name}.cu" "${kernels}/library.cuh" VERBATIM)
+    DEPENDS "${kernels}/${name}.cu" "${kernels}/kernel.cuh" "${kernels}/library.cuh" VERBATIM)
   target_sources(observers_test PRIVATE ${name}.ptx ${name}.debug.ptx)
 endforeach()
 

@@ -32,13 +32,16 @@ void define_each(ShadowMemory& shadow, const Access& access) {
 }
 
 void define(ShadowMemory& shadow, const Access& access) {
-  if (is_one_range(access)) return shadow.define(access.offsets[first_lane(access.lanes)], range_bytes(access));
+  if (is_one_range(access)) {
+    shadow.define(access.offsets[first_lane(access.lanes)], range_bytes(access));
+    return;
+  }
   switch (access.instruction.memory.bytes) {
-    case 1: return define_each<1>(shadow, access);
-    case 2: return define_each<2>(shadow, access);
-    case 4: return define_each<4>(shadow, access);
-    case 8: return define_each<8>(shadow, access);
-    default: return define_each<16>(shadow, access);
+    case 1: define_each<1>(shadow, access); break;
+    case 2: define_each<2>(shadow, access); break;
+    case 4: define_each<4>(shadow, access); break;
+    case 8: define_each<8>(shadow, access); break;
+    default: define_each<16>(shadow, access); break;
   }
 }
 
@@ -118,7 +121,10 @@ void MemoryTaint::begin_frame(const Warp& warp, const Context& context, LaneMask
   if (bytes == 0) return;
   ShadowMemory& shadow = local_[warp.slot];
   shadow.grow(std::size_t{context.local_begin + bytes} * warp_size);
-  if (lanes == all_lanes) return shadow.undefine(local_address::interleave(context.local_begin, 0), bytes * warp_size);
+  if (lanes == all_lanes) {
+    shadow.undefine(local_address::interleave(context.local_begin, 0), bytes * warp_size);
+    return;
+  }
   for (std::uint32_t offset = context.local_begin; offset < context.local_begin + bytes;
        offset += local_address::piece_bytes) {
     for (const unsigned lane : EachLane{lanes}) {
@@ -148,9 +154,9 @@ Taint MemoryTaint::read(const ShadowMemory& shadow, const Access& access, unsign
 
 void MemoryTaint::access(const Access& access, ShadowRegisters& registers) {
   switch (access.instruction.opcode) {
-    case Opcode::load: return load(access, registers);
-    case Opcode::store: return store(access, registers);
-    default: return update(access, registers);
+    case Opcode::load: load(access, registers); break;
+    case Opcode::store: store(access, registers); break;
+    default: update(access, registers); break;
   }
 }
 

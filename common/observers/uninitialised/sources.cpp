@@ -118,17 +118,22 @@ void Sources::check_output(const ShadowMemory& shadow, const Allocation& allocat
     const Origin origin = shadow.origin(offset);
     std::uint32_t run_end = offset + 1;
     while (run_end < end && shadow.bits(run_end, 1) != 0 && shadow.origin(run_end).source == origin.source) ++run_end;
-    if (copy == nullptr || !is_padding(shadow, offset, run_end)) {
-      if (origin.source != 0) return report(origin, "reaches the output, " + name(offset), use);
-      if (copy == nullptr) {
-        return findings_.add(
-            {observers::Kind::uninitialized, Severity::error, "nothing wrote the output " + name(offset), use,
-             "An output starts as garbage, and every element must be written, the first and the last too."});
-      }
-      if (!std::exchange(has_warned, true)) {
-        findings_.add({observers::Kind::uninitialized, Severity::warning,
-                       "nothing wrote " + name(offset) + ", which is copied to the host", use, memory_advice});
-      }
+    if (copy != nullptr && is_padding(shadow, offset, run_end)) {
+      offset = run_end - 1;
+      continue;
+    }
+    if (origin.source != 0) {
+      report(origin, "reaches the output, " + name(offset), use);
+      return;
+    }
+    if (copy == nullptr) {
+      findings_.add({observers::Kind::uninitialized, Severity::error, "nothing wrote the output " + name(offset), use,
+                     "An output starts as garbage, and every element must be written, the first and the last too."});
+      return;
+    }
+    if (!std::exchange(has_warned, true)) {
+      findings_.add({observers::Kind::uninitialized, Severity::warning,
+                     "nothing wrote " + name(offset) + ", which is copied to the host", use, memory_advice});
     }
     offset = run_end - 1;
   }

@@ -211,7 +211,11 @@ __global__ void sum_by_groups(int* sum) {
   const int tile_sum = cg::reduce(tile, static_cast<int>(block.thread_rank()), cg::plus<int>());
   if (tile.thread_rank() == 0) cuda::atomic_ref<int, cuda::thread_scope_block>(block_sum).fetch_add(tile_sum);
   block.sync();
-  if (block.thread_rank() == 0) cuda::atomic_ref<int, cuda::thread_scope_device>(*sum).fetch_add(block_sum);
+  // A tile that is wider than a warp works through memory that the hardware reserves.
+  const int threads = cg::reduce(cg::tiled_partition<64>(block), 1, cg::plus<int>());
+  if (block.thread_rank() + 1 == static_cast<unsigned>(threads)) {
+    cuda::atomic_ref<int, cuda::thread_scope_device>(*sum).fetch_add(block_sum);
+  }
 }
 
 void groups_and_atomics() {

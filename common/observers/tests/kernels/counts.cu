@@ -1,5 +1,5 @@
-// Kernels whose counts can be worked out by hand. Each takes the same two arrays.
-#define KERNEL(name) extern "C" __global__ void name([[maybe_unused]] int* data, [[maybe_unused]] int* scratch)
+// Kernels whose counts can be worked out by hand.
+#include "kernel.cuh"
 
 namespace {
 

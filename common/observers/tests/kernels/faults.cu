@@ -1,11 +1,10 @@
-// Small kernels with and without faults other than races. Each takes the same two arrays: `data` is zeroed and
-// `scratch` is not. A comment `// @name` marks a line that a test looks for.
+// Small kernels with and without faults other than races.
+// A comment `// @name` marks a line that a test looks for.
 #include <cassert>
 #include <cstdio>
 
+#include "kernel.cuh"
 #include "library.cuh"
-
-#define KERNEL(name) extern "C" __global__ void name([[maybe_unused]] int* data, [[maybe_unused]] int* scratch)
 
 namespace {
 
@@ -26,7 +25,8 @@ __device__ __noinline__ int depth(int n) { return n == 0 ? 0 : 1 + depth(n - 1);
 __device__ void meet_all_blocks(int* data) {
   if (threadIdx.x != 0) return;
   atomicAdd(data, 1);
-  while (static_cast<volatile int*>(data)[0] != static_cast<int>(gridDim.x)) {
+  const auto blocks = static_cast<int>(gridDim.x);
+  while (static_cast<volatile int*>(data)[0] != blocks) {
   }
 }
 

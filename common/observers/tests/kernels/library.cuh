@@ -3,9 +3,10 @@
 
 namespace library {
 
-__device__ inline const int& larger(const int& a, const int& b) {
-  if (a < b) return b;
-  return a;
+__device__ inline int larger(int a, int b) {
+  const int* chosen = &a;
+  if (a < b) chosen = &b;
+  return *chosen;
 }
 
 __device__ inline int sign(int x) {

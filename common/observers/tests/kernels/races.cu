@@ -1,8 +1,8 @@
-// Small kernels with and without races. Each takes the same two arrays: `data` is zeroed and `scratch` is not.
+// Small kernels with and without races.
 // A comment `// @name` marks a line that a test looks for.
 #include <cuda/atomic>
 
-#define KERNEL(name) extern "C" __global__ void name([[maybe_unused]] int* data, [[maybe_unused]] int* scratch)
+#include "kernel.cuh"
 
 namespace {
 
@@ -165,7 +165,7 @@ KERNEL(volatile_shared_flag) {
 KERNEL(neighbouring_bytes) { reinterpret_cast<char*>(data)[blockIdx.x * blockDim.x + threadIdx.x] = threadIdx.x; }
 KERNEL(byte_under_vector) {
   if (blockIdx.x == 0) reinterpret_cast<int4*>(data)[threadIdx.x] = {1, 2, 3, 4};
-  if (blockIdx.x == 1 && threadIdx.x == 0) scratch[0] = reinterpret_cast<char*>(data)[37];
+  if (blockIdx.x == 1 && threadIdx.x == 0) scratch[0] = reinterpret_cast<unsigned char*>(data)[37];
 }
 
 KERNEL(same_value) { data[0] = 1; }
