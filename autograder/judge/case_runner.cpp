@@ -220,7 +220,10 @@ void CaseRunner::add_both_runs(const grading::Case& test, const grading::Instanc
         "The debug build got this case right. Look for undefined behaviour, or for state left by an earlier call.");
     return;
   }
-  // A hazard would say more than the wrong result does, so the search that this case was spared is made now.
+  // A hazard would say more than the wrong result does, so the search that this case was spared is made now,
+  // unless it would take minutes.
+  constexpr std::uint64_t largest_searched = 1'500'000;
+  if (size_of(test.spec) > largest_searched) return;
   Run search = execute(test, instance, Mode::hazards);
   std::erase_if(search.observation.findings, [](const observers::Finding& found) { return found.kind == Kind::hang; });
   search.wrong_result.reset();
