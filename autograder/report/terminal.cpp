@@ -95,7 +95,8 @@ std::string remark_on(const TaskResult& task) {
   if (error != task.findings.end()) {
     return spaced(name_of(error->kind)) + (error->case_name.empty() ? "" : " in " + error->case_name);
   }
-  if (task.status == Status::not_attempted) return task.cases > 0 ? "it calls not_attempted()" : "";
+  if (task.cases == 0) return "";
+  if (task.status == Status::not_attempted) return "it calls not_attempted()";
   return fmt::format("{} case{}", task.cases_passed, task.cases_passed == 1 ? "" : "s");
 }
 
