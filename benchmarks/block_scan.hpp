@@ -1,11 +1,13 @@
 /// @file
-/// The input of the benchmarks' scans, and the check of their output. They use bare pointers because nvcc does not
-/// optimise host code, and iterators would then take as long as the emulator.
+/// The input of the benchmarks' scans, and the check of their output.
 #pragma once
 
 #include <cstddef>
 #include <memory>
 #include <string>
+
+// nvcc leaves host code unoptimised, and it would then count against the emulator.
+#pragma GCC optimize("O2")
 
 constexpr unsigned tile_size = 256;
 

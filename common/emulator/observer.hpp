@@ -106,8 +106,11 @@ struct Abort {
 
 /// The frequent events go only to observers that ask for them.
 struct Interests {
-  bool accesses = false;  ///< on_access and on_local_access
-  bool warps = false;     ///< on_call, on_path_end, on_application, on_fence and on_exchange
+  bool global = false;  ///< on_access, for global and constant memory
+  bool shared = false;  ///< on_access, for shared memory
+  bool local = false;   ///< on_local_access
+  bool warps = false;   ///< on_call, on_application, on_fence and on_exchange
+  bool paths = false;   ///< on_path_end
 };
 
 /// Unless it says otherwise, an event that names a warp happens at `warp.running.site()`.

@@ -96,10 +96,13 @@ struct Rows {
   std::size_t pitch = 0;
 };
 
+/// A long row goes to or from pageable memory in pieces of this size, through buffers that stay in the cache.
+constexpr std::size_t copy_piece_bytes = std::size_t{1} << 20;
+
 /// Pageable memory travels with its rows packed. A copy from it is sent twice: first without the data, so that the
 /// stand-in reads nothing unless the copy is valid.
 struct Copy {
-  using Answer = std::vector<std::byte>;  ///< what goes to pageable memory
+  using Answer = std::vector<std::byte>;  ///< what goes to pageable memory: of a single row, the first piece
   Rows to;
   Rows from;
   std::size_t width = 0;

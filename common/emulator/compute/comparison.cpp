@@ -5,6 +5,7 @@
 #include "emulator/compute/decoder.hpp"
 #include "emulator/compute/integers.hpp"
 #include "emulator/compute/reals.hpp"
+#include "emulator/words.hpp"
 
 namespace spanlab::emulator::compute {
 namespace {
@@ -88,12 +89,20 @@ Results compare(const Operands& in, Options options) {
 /// setp with one result and no predicate joined in: nearly every branch has one.
 template <class T, class Test>
 [[gnu::flatten]] void compare_plainly(const Computation& computation, const Registers& registers, LaneMask lanes) {
-  const Source<T> a(registers, computation.sources[0]);
-  const Source<T> b(registers, computation.sources[1]);
   LaneMask truth = 0;
-  SPANLAB_LANES_ARE_INDEPENDENT
-  for (unsigned lane = 0; lane < warp_size; ++lane) {
-    truth |= lane_bits[lane] & -static_cast<LaneMask>(Test{}(a[lane], b[lane]));
+  if constexpr (std::is_integral_v<T> && sizeof(T) == sizeof(std::uint32_t)) {
+    // Flipping the sign bit puts signed values in the order of unsigned ones.
+    constexpr std::uint32_t bias = std::is_signed_v<T> ? 1U << 31 : 0;
+    const Words a = Words::load(registers.row<std::uint32_t>(computation.sources[0])) + bias;
+    const Words b = Words::load(registers.row<std::uint32_t>(computation.sources[1])) + bias;
+    truth = std::is_same_v<Test, std::less<>> ? where_below(a, b) : where_equal(a, b);
+  } else {
+    const Source<T> a(registers, computation.sources[0]);
+    const Source<T> b(registers, computation.sources[1]);
+    SPANLAB_LANES_ARE_INDEPENDENT
+    for (unsigned lane = 0; lane < warp_size; ++lane) {
+      truth |= lane_bits[lane] & -static_cast<LaneMask>(Test{}(a[lane], b[lane]));
+    }
   }
   const bool inverted = (options_of(computation).variant & unordered) != 0;
   registers.set_predicate(computation.results[0], inverted ? ~truth : truth, lanes);

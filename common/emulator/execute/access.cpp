@@ -199,10 +199,10 @@ bool store(const Access& access) {
 void perform(Machine& machine, Warp& warp, const Access& access) {
   const Instruction& instruction = access.instruction;
   const bool is_local = access.window == Window::local;
-  for (Observer* observer : machine.access_observers) {
-    if (is_local) {
-      observer->on_local_access(access);
-    } else {
+  if (is_local) {
+    for (Observer* observer : machine.local_observers) observer->on_local_access(access);
+  } else {
+    for (Observer* observer : access.window == Window::shared ? machine.shared_observers : machine.global_observers) {
       observer->on_access(access);
     }
   }

@@ -66,7 +66,7 @@ class WarpRun {
         return;
       }
     }
-    machine_.notify<&Observer::on_path_end>(warp_);
+    machine_.end_path(warp_);
     put_back(active, static_cast<std::uint32_t>(next - code));
   }
 
@@ -112,7 +112,7 @@ class WarpRun {
         break;
       default: break;
     }
-    machine_.notify<&Observer::on_path_end>(warp_);
+    machine_.end_path(warp_);
     const LaneMask skipping = path_.lanes & ~lanes;
     if (skipping != 0) put_back(skipping, path_.pc + 1);
     path_.lanes = lanes;
@@ -188,7 +188,7 @@ class WarpRun {
     if (!machine_.published) return true;
     machine_.published = false;
     if (!machine_.stop_when_published) return true;
-    machine_.notify<&Observer::on_path_end>(warp_);
+    machine_.end_path(warp_);
     put_back(path_.lanes, path_.pc + 1);
     pause_ = Pause::published;
     interrupted_ = true;

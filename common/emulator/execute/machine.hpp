@@ -22,7 +22,10 @@ struct Machine {
   std::span<Observer* const> observers;
   std::string& output;
   std::uint64_t steps = 0;
-  std::vector<Observer*> access_observers = interested_in(&Interests::accesses);
+  std::vector<Observer*> global_observers = interested_in(&Interests::global);
+  std::vector<Observer*> shared_observers = interested_in(&Interests::shared);
+  std::vector<Observer*> local_observers = interested_in(&Interests::local);
+  std::vector<Observer*> path_observers = interested_in(&Interests::paths);
   std::vector<Observer*> warp_observers = interested_in(&Interests::warps);
   /// Counts changes to global and shared memory, and exits. While it stands still, a loop that waits will go on
   /// waiting.
@@ -41,6 +44,10 @@ struct Machine {
   template <auto event, class... Arguments>
   void notify(const Arguments&... arguments) const {
     for (Observer* observer : warp_observers) (observer->*event)(arguments...);
+  }
+
+  void end_path(const Warp& warp) const {
+    for (Observer* observer : path_observers) observer->on_path_end(warp);
   }
 
   [[nodiscard]] std::vector<Observer*> interested_in(bool Interests::* events) const;

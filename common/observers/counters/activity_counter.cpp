@@ -10,7 +10,7 @@ using namespace emulator;
 class ActivityCounter : public Observer {
  public:
   explicit ActivityCounter(Counts& launch) : launch_(launch) {}
-  [[nodiscard]] Interests interests() const override { return {.accesses = true, .warps = true}; }
+  [[nodiscard]] Interests interests() const override { return {.global = true, .shared = true, .warps = true}; }
 
   void on_launch_begin(const Grid& grid) override {
     constexpr std::uint64_t percent = 100;

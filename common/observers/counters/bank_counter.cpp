@@ -14,10 +14,9 @@ constexpr unsigned bank_bytes = 4;
 class BankCounter : public Observer {
  public:
   explicit BankCounter(Counts& launch) : launch_(launch) {}
-  [[nodiscard]] Interests interests() const override { return {.accesses = true}; }
+  [[nodiscard]] Interests interests() const override { return {.shared = true}; }
 
   void on_access(const Access& access) override {
-    if (access.window != Window::shared) return;
     const bool is_atomic = access.instruction.opcode == Opcode::atomic;
     const unsigned width = std::max<unsigned>(access.instruction.memory.bytes, bank_bytes);
     if (access.contiguous && (!is_atomic || access.instruction.memory.bytes >= bank_bytes)) return;

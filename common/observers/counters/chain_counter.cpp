@@ -84,7 +84,9 @@ class ChainCounter : public Observer {
  public:
   ChainCounter(Counts& launch, std::vector<Application>& applications, std::size_t traced)
       : launch_(launch), applications_(applications), traced_(traced) {}
-  [[nodiscard]] Interests interests() const override { return {.accesses = true, .warps = true}; }
+  [[nodiscard]] Interests interests() const override {
+    return {.global = true, .shared = true, .warps = true, .paths = true};
+  }
 
   void on_launch_end(const Grid& /*grid*/) override {
     queues_.finish(launch_);

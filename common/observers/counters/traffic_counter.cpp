@@ -106,7 +106,7 @@ class Request {
 class TrafficCounter : public Observer {
  public:
   explicit TrafficCounter(Counts& launch) : launch_(launch) {}
-  [[nodiscard]] Interests interests() const override { return {.accesses = true}; }
+  [[nodiscard]] Interests interests() const override { return {.global = true}; }
 
   void on_block_begin(const Block& block) override {
     if (blocks_.size() <= block.slot) blocks_.resize(block.slot + 1);
@@ -117,7 +117,7 @@ class TrafficCounter : public Observer {
   void on_barrier(const Block& block, const Barrier& /*barrier*/) override { begin_phase(block); }
 
   void on_access(const Access& access) override {
-    if (access.window != Window::global || access.is_constant()) return;
+    if (access.is_constant()) return;
     BlockTraffic& block = blocks_[access.warp.block->slot];
     Request request(access, access.lanes);
     launch_.sectors += request.sectors().size();

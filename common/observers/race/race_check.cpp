@@ -80,7 +80,7 @@ struct Horizon {
 class RaceCheck : public Observer {
  public:
   explicit RaceCheck(FindingList& findings) : judge_(findings, order_) {}
-  [[nodiscard]] Interests interests() const override { return {.accesses = true, .warps = true}; }
+  [[nodiscard]] Interests interests() const override { return {.global = true, .shared = true, .warps = true}; }
 
   void on_free(const Allocation& allocation) override { global_.erase(allocation.id); }
 

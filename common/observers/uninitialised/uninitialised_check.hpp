@@ -12,7 +12,9 @@ namespace spanlab::observers {
 class UninitialisedCheck : public emulator::Observer {
  public:
   explicit UninitialisedCheck(FindingList& findings) : sources_(findings) {}
-  [[nodiscard]] emulator::Interests interests() const override { return {.accesses = true, .warps = true}; }
+  [[nodiscard]] emulator::Interests interests() const override {
+    return {.global = true, .shared = true, .local = true, .warps = true};
+  }
 
   void expect_initialised(emulator::Extent output) { memory_.expect_initialised(output); }
 

@@ -22,7 +22,9 @@ class HostRaces : public emulator::Observer {
   /// Until this is called, kernels are not slowed by being watched.
   void expect_shared_memory() { has_shared_memory_ = true; }
 
-  [[nodiscard]] emulator::Interests interests() const override { return {has_shared_memory_, has_shared_memory_}; }
+  [[nodiscard]] emulator::Interests interests() const override {
+    return {.global = has_shared_memory_, .warps = has_shared_memory_};
+  }
   void on_transfer(const emulator::Transfer& transfer) override;
   void on_launch_begin(const emulator::Grid& grid) override;
   void on_access(const emulator::Access& access) override;

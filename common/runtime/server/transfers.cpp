@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <array>
 
 namespace spanlab::runtime {
@@ -117,7 +118,9 @@ std::vector<std::byte> Transfers::serve(const call::Copy& copy) {
   const Memory from = allocations_.memory_at(copy.from.address);
   const bool data_is_to_come = from == Memory::pageable && to != Memory::pageable && copy.data.empty();
   if (data_is_to_come) return {};
-  std::vector<std::byte> packed = move_rows(copy, request);
+  call::Copy piece = copy;
+  if (to == Memory::pageable && copy.height == 1) piece.width = std::min(copy.width, call::copy_piece_bytes);
+  std::vector<std::byte> packed = move_rows(piece, request);
   if (host_waits_for_copy(to, from, copy.is_async)) context_.host_waits(context_.device().mark(request.stream));
   return packed;
 }

@@ -2,6 +2,9 @@
 
 #include <sys/mman.h>
 
+#include <algorithm>
+#include <cstring>
+
 #include "runtime/descriptors.hpp"
 #include "runtime/limits.hpp"
 
@@ -17,6 +20,34 @@ void copy_rows(call::Rows to, call::Rows from, const call::Copy& shape) {
 }
 
 std::size_t product_or_most(std::size_t a, std::size_t b) { return b != 0 && a > SIZE_MAX / b ? SIZE_MAX : a * b; }
+
+void skip(call::Copy& row, std::size_t bytes) {
+  row.to.address += bytes;
+  row.from.address += bytes;
+  row.width -= bytes;
+}
+
+/// `piece` is the answer to the first request.
+cudaError_t fetch_row(call::Copy rest, std::vector<std::byte>& piece) {
+  while (!piece.empty()) {
+    std::memcpy(row_of(rest.to, 0), piece.data(), piece.size());
+    skip(rest, piece.size());
+    if (rest.width == 0) break;
+    if (const cudaError_t error = ask(rest, piece)) return error;
+  }
+  return cudaSuccess;
+}
+
+cudaError_t send_row(call::Copy rest) {
+  while (rest.width != 0) {
+    call::Copy piece = rest;
+    piece.width = std::min(rest.width, call::copy_piece_bytes);
+    piece.data = {row_of(rest.from, 0), piece.width};
+    if (const cudaError_t error = ask(piece)) return error;
+    skip(rest, piece.width);
+  }
+  return cudaSuccess;
+}
 
 }  // namespace
 
@@ -57,15 +88,15 @@ cudaError_t copy(call::Copy request) {
 
   const bool to_pageable = !is_device_address(request.to.address);
   const bool from_pageable = !is_device_address(request.from.address);
+  if (request.height == 1 && to_pageable != from_pageable) {
+    return to_pageable ? fetch_row(request, packed) : send_row(request);
+  }
   if (to_pageable) {
     copy_rows(request.to, from_pageable ? request.from : call::Rows{number_of(packed.data()), request.width}, request);
   } else if (from_pageable) {
-    request.data = {row_of(request.from, 0), request.width};
-    if (request.height > 1) {
-      packed.resize(request.width * request.height);
-      copy_rows({number_of(packed.data()), request.width}, request.from, request);
-      request.data = packed;
-    }
+    packed.resize(request.width * request.height);
+    copy_rows({number_of(packed.data()), request.width}, request.from, request);
+    request.data = packed;
     return ask(request);
   }
   return cudaSuccess;
