@@ -196,29 +196,34 @@ bool store(const Access& access) {
   return changed;
 }
 
+void announce(const Machine& machine, const Access& access) {
+  if (access.window == Window::local) {
+    for (Observer* observer : machine.local_observers) observer->on_local_access(access);
+    return;
+  }
+  for (Observer* observer : access.window == Window::shared ? machine.shared_observers : machine.global_observers) {
+    observer->on_access(access);
+  }
+}
+
+void save_pages(GlobalMemory& memory, const Access& access) {
+  const LaneMask ends = lane_bit(first_lane(access.lanes)) | lane_bit(last_lane(access.lanes));
+  for (const unsigned lane : EachLane{access.contiguous ? ends : access.lanes}) {
+    memory.save_page_of(*access.allocation, access.offsets[lane]);
+  }
+}
+
 void perform(Machine& machine, Warp& warp, const Access& access) {
   const Instruction& instruction = access.instruction;
-  const bool is_local = access.window == Window::local;
-  if (is_local) {
-    for (Observer* observer : machine.local_observers) observer->on_local_access(access);
-  } else {
-    for (Observer* observer : access.window == Window::shared ? machine.shared_observers : machine.global_observers) {
-      observer->on_access(access);
-    }
-  }
+  announce(machine, access);
   bool changed = false;
   if (instruction.opcode == Opcode::load) {
     load(access);
   } else {
-    if (access.allocation != nullptr && machine.memory.is_journaling()) {
-      const LaneMask ends = lane_bit(first_lane(access.lanes)) | lane_bit(last_lane(access.lanes));
-      for (const unsigned lane : EachLane{access.contiguous ? ends : access.lanes}) {
-        machine.memory.save_page_of(*access.allocation, access.offsets[lane]);
-      }
-    }
+    if (access.allocation != nullptr && machine.memory.is_journaling()) save_pages(machine.memory, access);
     changed = instruction.opcode == Opcode::store ? store(access) : apply_atomic(access);
   }
-  if (is_local) return;
+  if (access.window == Window::local) return;
   if (changed) {
     ++machine.progress;
     machine.published = access.window == Window::global && instruction.memory.order != Order::plain;
