@@ -80,7 +80,9 @@ void Watcher::report(Finding finding) { observers_->findings.add(std::move(findi
 Observation Watcher::observation() {
   Observers& all = *observers_;
   // What a failed launch left unwritten is no second fault.
-  const bool launch_failed = std::ranges::count(all.findings.all(), Kind::launch, &Finding::kind) > 0;
+  const bool launch_failed = std::ranges::any_of(all.findings.all(), [](const Finding& finding) {
+    return finding.kind == Kind::launch && finding.severity == Severity::error;
+  });
   FindingList findings;
   for (const Finding& finding : all.findings.all()) {
     if (!launch_failed || finding.kind != Kind::uninitialized) findings.add(finding);

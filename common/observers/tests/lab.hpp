@@ -24,6 +24,7 @@ class Lab {
   emulator::Outcome launch(const std::string& kernel, unsigned blocks, unsigned threads, emulator::StreamId stream = 0,
                            std::size_t shared_bytes = 0);
   emulator::Device& device() { return device_; }
+  Watcher& watcher() { return watcher_; }
   std::vector<int> read(emulator::Address array, std::size_t count);
   /// Takes `data` for the output.
   Observation finish();

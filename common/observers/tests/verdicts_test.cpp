@@ -179,6 +179,15 @@ TEST(Findings, RefuseWhatIsLackingByNameWhenItIsReached) {
   EXPECT_THAT(summary(lab.finish()), StartsWith("unsupported error: the emulator does not support textures"));
 }
 
+TEST(Findings, OfGarbageAreExcusedOnlyByALaunchError) {
+  for (const Severity severity : {Severity::error, Severity::warning, Severity::note}) {
+    Lab lab("faults", hazards);
+    lab.launch("garbage_decides_branch", 1, 64);
+    lab.watcher().report({Kind::launch, severity, "a launch"});
+    EXPECT_EQ(summary(lab.finish()).starts_with(garbage), severity != Severity::error) << name_of(severity);
+  }
+}
+
 TEST(Findings, CatchUseAfterFreeAndCopiesOutOfBounds) {
   Lab lab("races", hazards);
   EXPECT_EQ(lab.device().copy(lab.scratch + 1, lab.data, Lab::length * sizeof(int), {0, 1}),
