@@ -35,7 +35,7 @@ endfunction()
 # spanlab_share(folder) puts a source folder under share/spanlab, by the name that includes give it: as a link in the
 # build tree, and as a copy in an install.
 function(spanlab_share folder)
-  string(REGEX REPLACE "^(common|autograder)/" "" name "${folder}")
+  string(REGEX REPLACE "^(common|autograder/run)/" "" name "${folder}")
   set(source "${PROJECT_SOURCE_DIR}/${folder}")
   get_filename_component(parent "share/spanlab/${name}" DIRECTORY)
   file(MAKE_DIRECTORY "${PROJECT_BINARY_DIR}/${parent}")

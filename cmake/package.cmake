@@ -1,5 +1,5 @@
 # An installation holds the kit's sources too, since `handout` gives them to students and `lectures` makes its site of
-# them. The allow-list in autograder/shipping picks from these.
+# them. The allow-list in autograder/publish picks from these.
 set(sources share/spanlab/source)
 file(MAKE_DIRECTORY "${PROJECT_BINARY_DIR}/${sources}")
 foreach(entry .clang-format .devcontainer .gitattributes .gitignore CMakeLists.txt CMakePresets.json LICENSE README.md
@@ -8,7 +8,7 @@ foreach(entry .clang-format .devcontainer .gitattributes .gitignore CMakeLists.t
   file(CREATE_LINK "${source}" "${PROJECT_BINARY_DIR}/${sources}/${entry}" SYMBOLIC)
   if(IS_DIRECTORY "${source}")
     install(DIRECTORY "${source}" DESTINATION ${sources} USE_SOURCE_PERMISSIONS
-            PATTERN tests EXCLUDE PATTERN conformance EXCLUDE)
+            PATTERN tests EXCLUDE PATTERN testing EXCLUDE PATTERN conformance EXCLUDE)
   elseif(EXISTS "${source}")
     install(FILES "${source}" DESTINATION ${sources})
   endif()

@@ -36,7 +36,21 @@ endfunction()
 
 # spanlab_unoptimised(file...) halves the compile time of files that include a large library and run only once.
 function(spanlab_unoptimised)
-  set_source_files_properties(${ARGN} PROPERTIES COMPILE_OPTIONS -O0 SKIP_PRECOMPILE_HEADERS ON)
+  set_source_files_properties(${ARGN} PROPERTIES COMPILE_OPTIONS -O0 SKIP_PRECOMPILE_HEADERS ON SKIP_UNITY_BUILD_INCLUSION ON)
+endfunction()
+
+# spanlab_unity(target) compiles the target's sources in each folder as one file, which halves the time of a build. So
+# two files in one folder cannot use one name for different things, even in unnamed namespaces.
+function(spanlab_unity target)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+  # g++ takes a joined source for a header, which should not use the types of an unnamed namespace.
+  target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
+  get_target_property(sources ${target} SOURCES)
+  foreach(source IN LISTS sources)
+    get_filename_component(folder "${target}/${source}" DIRECTORY)
+    string(MAKE_C_IDENTIFIER "${folder}" group)
+    set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
+  endforeach()
 endfunction()
 
 # spanlab_library(name SOURCES ... [LINK ...]) makes spanlab_<name>, whose headers are included as "<folder>/x.hpp".
@@ -48,6 +62,7 @@ function(spanlab_library name)
   target_include_directories(spanlab_${name} PUBLIC "${PROJECT_SOURCE_DIR}/${top}")
   target_link_libraries(spanlab_${name} PUBLIC fmt::fmt ${arg_LINK})
   spanlab_precompiled(spanlab_${name} source)
+  spanlab_unity(spanlab_${name})
 endfunction()
 
 # spanlab_test(name SOURCES ... [LINK ...] [LABEL slow]) makes <name>_test. `spanlab test --quick` leaves out "slow".
@@ -69,6 +84,9 @@ endfunction()
 # spanlab_script_tests(Suite script LABEL quick|slow [ARGUMENTS ...]) makes a test of each name that the script prints
 # when it has no argument. Status 77 skips.
 function(spanlab_script_tests suite script)
+  if(NOT SPANLAB_TESTS)
+    return()
+  endif()
   cmake_parse_arguments(PARSE_ARGV 2 arg "" "LABEL" "ARGUMENTS")
   set(script "${CMAKE_CURRENT_SOURCE_DIR}/${script}")
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${script}")

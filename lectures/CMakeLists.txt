@@ -4,9 +4,7 @@ spanlab_test(lectures LABEL slow
     tests/lectures_test.cpp
     tests/parts.cpp
     tests/tables.cpp
-    ../autograder/cli/tests/program.cpp
-    ../autograder/cli/tests/variant.cpp
-  LINK spanlab_build spanlab_course spanlab_report)
+  LINK spanlab_report spanlab_testing)
 target_compile_definitions(lectures_test PRIVATE SPANLAB_CHECKOUT="${PROJECT_SOURCE_DIR}")
 target_include_directories(lectures_test PRIVATE tests)
 add_dependencies(lectures_test kit)

@@ -1,70 +1,32 @@
-find_package(CLI11 REQUIRED)
-
-# What both programs, and the tasks' tests, take their arguments with.
-spanlab_library(cli SOURCES arguments.cpp selection.cpp LINK spanlab_judge)
+spanlab_library(cli SOURCES arguments.cpp LINK spanlab_grading spanlab_report)
 target_link_libraries(spanlab_cli PRIVATE CLI11::CLI11)
+spanlab_unoptimised(arguments.cpp main.cpp class_main.cpp task_tests.cpp)
 
-add_executable(spanlab
-  bench_command.cpp
-  calibrate_command.cpp
-  check_command.cpp
-  class_commands.cpp
-  doctor_command.cpp
-  gtest_command.cpp
-  test_command.cpp
-  main.cpp
-  outputs.cpp
-  predicting.cpp
-  run_command.cpp
-  slurm_bench.cpp)
-target_link_libraries(spanlab PRIVATE
-  spanlab_cli
-  spanlab_compare
-  spanlab_gpu
-  spanlab_judge
-  spanlab_predict
-  spanlab_questions
-  spanlab_report
-  spanlab_slurm)
-set_source_files_properties(arguments.cpp PROPERTIES
-  COMPILE_DEFINITIONS SPANLAB_VERSION="${PROJECT_VERSION}")
-spanlab_unoptimised(arguments.cpp)
-set_source_files_properties(doctor_command.cpp PROPERTIES COMPILE_DEFINITIONS SPANLAB_VERSION="${PROJECT_VERSION}")
-set_source_files_properties(test_command.cpp PROPERTIES COMPILE_DEFINITIONS SPANLAB_CTEST="${CMAKE_CTEST_COMMAND}")
+add_executable(spanlab main.cpp)
+target_link_libraries(spanlab PRIVATE spanlab_cli)
+target_compile_definitions(spanlab PRIVATE SPANLAB_CTEST="${CMAKE_CTEST_COMMAND}")
 add_dependencies(spanlab spanlab_harness spanlab_stand_in spanlab-emulator)
-spanlab_precompiled(spanlab source)
 spanlab_ship(spanlab bin)
 
-if(LibArchive_FOUND)
-  add_executable(spanlab-class
-    class_main.cpp
-    gradescope_command.cpp
-    handout_command.cpp
-    lectures_command.cpp
-    grade_command.cpp
-    pack_command.cpp
-  )
-  target_link_libraries(spanlab-class PRIVATE
-    spanlab_gradebook
-    spanlab_cli
-    spanlab_intake
-    spanlab_gpu
-    spanlab_report
-    spanlab_shipping
-  )
-  spanlab_precompiled(spanlab-class source)
+if(SPANLAB_CLASS)
+  add_executable(spanlab-class class_main.cpp)
+  target_link_libraries(spanlab-class PRIVATE spanlab_classroom spanlab_cli spanlab_publish)
   spanlab_ship(spanlab-class libexec PART_OF class)
 endif()
 
-spanlab_test(check LABEL slow
-  SOURCES tests/assignments_test.cpp tests/check_command_test.cpp tests/handout.cpp tests/program.cpp tests/variant.cpp
-  LINK spanlab_build spanlab_course spanlab_questions spanlab_report)
-if(TARGET check_test)
-  add_dependencies(check_test kit)
+if(SPANLAB_TESTS OR SPANLAB_TASK_TESTS)
+  add_executable(task_tests task_tests.cpp)
+  set_target_properties(task_tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/autograder/task_tests")
+  target_link_libraries(task_tests PRIVATE GTest::gtest spanlab_grading spanlab_report)
+  add_dependencies(task_tests kit)
+endif()
+if(SPANLAB_TASK_TESTS)
+  # Listing them compiles each assignment's oracle, once.
+  gtest_discover_tests(task_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 600 PROPERTIES LABELS task)
 endif()
 
-spanlab_test(untrusted LABEL slow SOURCES tests/program.cpp tests/untrusted_test.cpp
-             LINK spanlab_build spanlab_course spanlab_result spanlab_slurm_cluster)
-if(TARGET untrusted_test)
-  add_dependencies(untrusted_test sandbox)
+spanlab_test(check LABEL slow LINK spanlab_grading spanlab_report spanlab_testing
+  SOURCES tests/assignments_test.cpp tests/check_command_test.cpp tests/handout.cpp tests/untrusted_test.cpp)
+if(SPANLAB_TESTS)
+  add_dependencies(check_test sandbox)
 endif()

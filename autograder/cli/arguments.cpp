@@ -1,29 +1,27 @@
 /// @file
-/// The one file that includes CLI11.
+/// Parses the command line. No other file includes CLI11.
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
 #include <CLI/CLI.hpp>
 #include <algorithm>
-#include <charconv>
+#include <csignal>
 
 #include "cli/command.hpp"
-#include "course/assignment.hpp"
-#include "course/suggest.hpp"
+#include "run/build/kit.hpp"
+#include "support/encoding.hpp"
+#include "support/errors.hpp"
+#include "support/files.hpp"
+#include "support/suggest.hpp"
+#include "support/text.hpp"
 
 namespace spanlab::cli {
 namespace {
 
-std::optional<std::uint64_t> digits_value(std::string_view text) {
-  std::uint64_t value = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
-  return error == std::errc{} && end == text.data() + text.size() ? std::optional(value) : std::nullopt;
-}
-
-/// CLI11's own conversion would take -1, and read 010 as eight.
+/// Reads "1024" or "2^10". CLI11's own conversion would accept -1, and read 010 as eight.
 std::uint64_t whole_number(const std::string& option, std::string_view text) {
   const bool is_power = text.starts_with("2^");
-  const std::optional<std::uint64_t> value = digits_value(text.substr(is_power ? 2 : 0));
+  const std::optional<std::uint64_t> value = decimal_number(text.substr(is_power ? 2 : 0));
   if (!value || (is_power && *value >= 64)) {
     throw CLI::ValidationError(option, fmt::format("`{}` is no whole number, such as 1024 or 2^10", text));
   }
@@ -36,7 +34,8 @@ struct OptionAdder {
 
   CLI::Option* operator()(bool* flag) const { return app->add_flag(option->names, *flag, option->help); }
   CLI::Option* operator()(std::string* text) const { return app->add_option(option->names, *text, option->help); }
-  CLI::Option* operator()(std::uint64_t* number) const {
+  template <class Number>
+  CLI::Option* operator()(Number* number) const {
     const auto set = [number, name = option->names](const std::string& text) { *number = whole_number(name, text); };
     return app->add_option_function<std::string>(option->names, set, option->help);
   }
@@ -59,7 +58,7 @@ void add_command(CLI::App& app, const Command& command) {
   }
 }
 
-/// `--course DIR` may also stand before the command.
+/// Moves the command to the front if `--course DIR` stands before it.
 void move_command_first(std::vector<std::string>& arguments) {
   if (arguments.empty() || !arguments.front().starts_with("--course")) return;
   const std::size_t words = arguments.front() == "--course" ? 2 : 1;
@@ -75,12 +74,12 @@ const Command* command_named(std::span<const Command> commands, const std::strin
     if (command.name == name) return &command;
     if (!command.summary.empty()) names.push_back(command.name);
   }
-  throw course::InputError(fmt::format("there is no command `{}`. {}", name, course::suggestion(name, names)));
+  throw InputError(fmt::format("there is no command `{}`. {}", name, suggestion(name, names)));
 }
 
 ExitStatus parse_and_run(std::span<const Command> commands, std::vector<std::string> arguments) {
   CLI::App app("CUDA assignments, graded on an emulator that counts what the code does.", "spanlab");
-  app.set_version_flag("--version", "spanlab " SPANLAB_VERSION);
+  app.set_version_flag("--version", std::string("spanlab ") + build::kit_version());
   app.require_subcommand(1);
   for (const Command& command : commands) add_command(app, command);
   if (arguments.empty()) {
@@ -115,15 +114,19 @@ ExitStatus parse_and_run(std::span<const Command> commands, std::vector<std::str
 }  // namespace
 
 ExitStatus dispatch(std::span<const Command> commands, std::vector<std::string> arguments) {
+  // With SIGXFSZ ignored, a write past `ulimit -f` fails and can be reported. Children get the signal back.
+  std::signal(SIGXFSZ, SIG_IGN);
   try {
+    remove_abandoned_folders(environment_variable("TMPDIR").value_or("/tmp"));
     const ExitStatus status = parse_and_run(commands, std::move(arguments));
     if (std::fflush(stdout) != 0) throw std::system_error(errno, std::generic_category(), "cannot write the output");
     return status;
-  } catch (const course::InputError& error) {
-    fmt::print(stderr, "spanlab: {}\n", error.what());
+  } catch (const InputError& error) {
+    warn(error.what());
     return ExitStatus::bad_input;
   } catch (const std::exception& error) {
-    fmt::print(stderr, "spanlab: {}\n", error.what());
+    const std::optional<MachineFault> fault = machine_fault_in(error);
+    warn(fault ? std::string("the machine failed: ") + fault->what() : error.what());
     return ExitStatus::kit_failed;
   }
 }

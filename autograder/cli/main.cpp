@@ -1,17 +1,223 @@
-#include "cli/check_command.hpp"
-#include "cli/class_commands.hpp"
-#include "cli/machine_commands.hpp"
-#include "cli/outputs.hpp"
-#include "cli/run_command.hpp"
-#include "cli/slurm_bench.hpp"
+/// @file
+/// Defines the commands of `spanlab`. Each lists its flags, makes one call, and prints.
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include "cli/options.hpp"
+#include "grading/doctor.hpp"
+#include "grading/own_files.hpp"
+#include "grading/test_programs.hpp"
+#include "report/output_files.hpp"
+#include "report/program_run.hpp"
+#include "report/terminal.hpp"
+#include "result/json.hpp"
+#include "run/emulated/whole_program.hpp"
+#include "run/gpu/calibrate.hpp"
+#include "support/encoding.hpp"
+#include "support/parallel.hpp"
+
+namespace spanlab::cli {
+namespace {
+
+ExitStatus exit_status_of(result::Status status) {
+  if (status == result::Status::needs_review) return ExitStatus::kit_failed;
+  return status == result::Status::passed ? ExitStatus::passed : ExitStatus::failed;
+}
+
+Options selection_options(pipeline::Selection& it) {
+  return {ids_option(it),
+          from_option(it),
+          course_option(it),
+          {"--seed", "For the inputs and the schedules (default: 1)", &it.seed, "S"}};
+}
+
+/// Holds the options that `check` and `bench` share.
+struct Grading {
+  pipeline::OwnRequest request;
+  report::Outputs outputs;
+
+  Options options() {
+    return selection_options(request.selection) +
+           Options{
+               gpu_option(request.gpu),
+               {"--profile",
+                "Predict for this GPU: h100, h200, a file from calibrate, or none (default: the one at hand, or h100)",
+                &request.profile, "NAME|FILE"},
+               sandbox_option(request.sandbox, "Confine code that you do not trust (default: none)"),
+               {"--json", "Print the result as JSON, and nothing else", &outputs.json},
+               {"--csv", "Also write counts and times to a CSV file", &outputs.csv, "FILE"},
+               {"--report", "Also write the HTML report", &outputs.report, "FILE"}};
+  }
+
+  [[nodiscard]] ExitStatus run() const {
+    outputs.require_writable();
+    const result::Result result = pipeline::grade_own_files(request);
+    outputs.present(result, request.purpose == pipeline::Purpose::bench);
+    return exit_status_of(result.status());
+  }
+};
+
+Command check_command() {
+  const auto it = std::make_shared<Grading>();
+  const Options own{{"--case", "Run one case, and show all its counts and output", &it->request.only_case, "C"},
+                    {"--figures", "Save what the tasks draw as SVG files", &it->outputs.figures, "DIR"},
+                    {"-j,--jobs", "Cases to run at once (default: one on each processor)", &it->request.jobs, "N"}};
+  return {"check", "Grade tasks: answers, hazards and contracts", it->options() + own, [it] { return it->run(); }};
+}
+
+Command bench_command() {
+  const auto it = std::make_shared<Grading>(Grading{{pipeline::Purpose::bench}});
+  const Options own = Options{{"--size", "Only this n, such as 1000000 or 2^24", &it->request.only_size, "N"}} +
+                      slurm_options(it->request.slurm, "Count in Slurm's CPU jobs, and time in a GPU job");
+  return {"bench", "Sweep sizes and inputs: counts, predicted times, and on a GPU measured ones", it->options() + own,
+          [it] { return it->run(); }};
+}
+
+Command run_command() {
+  const auto it = std::make_shared<emulated::RunRequest>();
+  const auto run = [it] {
+    const result::ProgramRun ran = emulated::run_users_program(*it);
+    const std::string subject = std::filesystem::path(it->files.front()).filename();
+    fmt::print("{}", it->json ? to_json(ran) : report::render_program_run(subject, ran, report::Style::of(stdout)));
+    return exit_status_of(ran.status);
+  };
+  return {
+      "run",
+      "Run any CUDA program on the emulator, with findings and counts. Its own arguments follow --",
+      {{"files", "Its .cu, .cpp and .c files", &it->files, "FILE", {}, true},
+       {"-I,--include", "Also look for headers here", &it->include_folders, "DIR"},
+       {"-D,--define", "Define a macro", &it->defines, "NAME[=VALUE]"},
+       {"--no-checks", "Do not look for races or uninitialised values, which is faster", &it->no_checks},
+       {"--seed", "Picks the order of warps and blocks (default: 1)", &it->seed, "S"},
+       {"--step-limit", "Warp instructions after which it is a hang (default: 2^32; 0: never)", &it->step_limit, "N"},
+       {"--host-seconds", "The same for the host code's processor time (default: 60)", &it->host_seconds, "N"},
+       {"--json", "Print the result as JSON; the program's output goes to standard error", &it->json}},
+      run,
+      &it->program_arguments};
+}
+
+Command calibrate_command() {
+  const auto out = std::make_shared<std::string>();
+  const auto run = [out] {
+    const std::string file = gpu::calibrate(out->empty() ? "." : *out);
+    fmt::print("{}", read_file(file));
+    fmt::print(stderr, "\nWrote {0}. Predict with it: spanlab bench --profile {0}\n", file);
+    return ExitStatus::passed;
+  };
+  return {"calibrate",
+          "Measure the GPU at hand, and write the profile that predictions for it need",
+          {{"--out", "The file or folder to write (default: here, named after the GPU)", out.get(), "PATH"}},
+          run};
+}
+
+Command report_command() {
+  const auto file = std::make_shared<std::string>();
+  const auto outputs = std::make_shared<report::Outputs>();
+  const auto run = [file, outputs] {
+    outputs->write_from_saved(*file);
+    return ExitStatus::passed;
+  };
+  return {"report",
+          "Write the HTML page for a saved result",
+          {{"result", "What check or bench printed with --json", file.get(), "RESULT.json", {}, true},
+           {"--out", "The page to write (default: beside the result, as .html)", &outputs->report, "FILE"},
+           {"--csv", "Also write counts and times to a CSV file", &outputs->csv, "FILE"}},
+          run};
+}
+
+Command gtest_command() {
+  struct Arguments {
+    pipeline::Selection selection;
+    bool debug = false;
+    std::uint64_t architecture = 0;
+  };
+  const auto it = std::make_shared<Arguments>();
+  const auto run = [it] {
+    ExitStatus status = ExitStatus::passed;
+    for (const auto& [id, findings, path] : build_test_programs(it->selection, it->debug, it->architecture)) {
+      for (const result::Finding& finding : findings)
+        fmt::print(stderr, "{}", report::render_finding(id, finding, report::Style::of(stderr)));
+      if (path.empty()) status = ExitStatus::failed;
+      if (!path.empty()) fmt::print("{}\n", path.string());
+    }
+    return status;
+  };
+  const Options own{{"--debug", "Unoptimised device code (-G), to step through in cuda-gdb", &it->debug},
+                    {"--arch", "Build for sm_N, not for the GPU at hand", &it->architecture, "N"}};
+  return {"gtest", "Build each task's cases as one GPU process, for compute-sanitizer, cuda-gdb or ncu; print its path",
+          selection_options(it->selection) + own, run};
+}
+
+Command doctor_command() {
+  const auto print = [](std::string_view subject, const pipeline::Diagnosis& diagnosis) {
+    using enum report::Tone;
+    constexpr auto marks = std::to_array<std::pair<report::Tone, const char*>>(
+        {{good, "ok    "}, {faint, "note  "}, {doubtful, "note  "}, {bad, "fault "}});
+    const auto [tone, word] = marks.at(static_cast<std::size_t>(diagnosis.health));
+    fmt::print("{}{:<12}{}\n", report::Style::of(stdout).paint(tone, word), subject, printable(diagnosis.text));
+    std::fflush(stdout);
+  };
+  return {"doctor", "Say what works on this machine, and how to mend what does not", {}, [print] {
+            return pipeline::examine_machine(print) ? ExitStatus::passed : ExitStatus::kit_failed;
+          }};
+}
+
+/// Replaces this process with ctest, which then gets the terminal and its signals.
+[[noreturn]] void run_tests(bool quick) {
+  const std::filesystem::path folder = build::find_kit().prefix;
+  if (!std::filesystem::exists(folder / "CTestTestfile.cmake")) {
+    throw InputError("this copy of the kit has no tests. Run `./spanlab test` in a checkout");
+  }
+  // ctest's own status for a failed test is 8; the shell turns it into the kit's.
+  const std::string jobs = std::to_string(processor_count() + 1);  // some tests mostly wait
+  execlp("sh", "sh", "-c", R"("$@" || exit 1)", "sh", SPANLAB_CTEST, "--test-dir", folder.c_str(), "--parallel",
+         jobs.c_str(), "--output-on-failure", "--no-tests=error", "--progress", "--label-exclude",
+         quick ? "^(task|slow)$" : "^task$", nullptr);
+  throw std::system_error(errno, std::generic_category(), "sh");
+}
+
+Command test_command() {
+  const auto quick = std::make_shared<bool>();
+  return {"test",
+          "Run every test of the kit that this machine can run",
+          {{"--quick", "Only a minute's worth", quick.get()}},
+          [quick]() -> ExitStatus { run_tests(*quick); }};
+}
+
+[[noreturn]] void exec_class_program(std::vector<std::string> arguments) {
+  std::string program = build::find_kit().program("spanlab-class");
+  if (!std::filesystem::exists(program)) {
+    throw std::runtime_error(
+        fmt::format("`{0}` is not built: there is no {1}. In a checkout, `./spanlab {0}` builds it. By hand, install "
+                    "libarchive and ICU "
+                    "(libarchive-dev and libicu-dev on Debian), run CMake again and build the target `class`",
+                    arguments.front(), program));
+  }
+  std::vector<char*> words{program.data()};
+  for (std::string& argument : arguments) words.push_back(argument.data());
+  words.push_back(nullptr);
+  execv(program.c_str(), words.data());
+  throw std::system_error(errno, std::generic_category(), program);
+}
+
+}  // namespace
+}  // namespace spanlab::cli
 
 int main(int count, char** arguments) {
   using namespace spanlab::cli;
-  std::vector commands{
-      check_command(),  bench_command(), run_command(),    calibrate_command(),
-      report_command(), gtest_command(), doctor_command(), test_command(),
-  };
-  commands.push_back(bench_job_command());
-  for (Command& command : forwarded_class_commands()) commands.push_back(std::move(command));
+  const std::vector<Command> commands{
+      check_command(),
+      bench_command(),
+      run_command(),
+      calibrate_command(),
+      report_command(),
+      gtest_command(),
+      doctor_command(),
+      test_command(),
+      worker_command(),
+      {.name = "pack", .summary = summary::pack, .forward = exec_class_program},
+      {.name = "grade", .summary = summary::grade, .forward = exec_class_program},
+      {.name = "handout", .summary = summary::handout, .forward = exec_class_program},
+      {.name = "lectures", .summary = summary::lectures, .forward = exec_class_program}};
   return static_cast<int>(dispatch(commands, {arguments + 1, arguments + count}));
 }

@@ -5,7 +5,6 @@
 #include <cstdint>
 #include <filesystem>
 #include <optional>
-#include <stdexcept>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -13,18 +12,14 @@
 #include "course/bench_plan.hpp"
 #include "course/formula.hpp"
 #include "course/question.hpp"
+#include "support/errors.hpp"
 
 namespace spanlab::course {
-
-/// A mistake in what the user gave: an argument, a folder or a manifest.
-struct InputError : std::runtime_error {
-  using std::runtime_error::runtime_error;
-};
 
 /// A formula sees the counts of the case that it is compared with under this prefix: `base_span`.
 constexpr std::string_view base_prefix = "base_";
 
-/// The case to compare with: the same in all but what is given here.
+/// Names the case to compare with. That case is the same in everything but what is given here.
 struct Base {
   std::optional<std::uint64_t> n;
   std::optional<std::string> input;
@@ -33,13 +28,13 @@ struct Base {
 /// One clause of a contract, or one rule.
 struct Bound {
   Formula formula;
-  std::string why;                     ///< for a student who has broken it
+  std::string why;                     ///< shown to a student who breaks the bound
   std::vector<std::string> inputs;     ///< where it holds; everywhere if empty
-  std::vector<std::string> operators;  ///< likewise
+  std::vector<std::string> operators;  ///< the same for operators
   std::uint64_t min_n = 0;
   std::optional<Base> base;
 
-  /// The formula and where it holds, for a handout or a finding.
+  /// Returns the formula and where it holds, for a handout or a finding.
   [[nodiscard]] std::string text() const;
   [[nodiscard]] bool applies_to(const std::string& input, const std::string& op, std::uint64_t n) const;
 };
@@ -55,7 +50,7 @@ struct Task {
   std::string name;
   std::string title;
   std::string problem;  ///< names its function in the driver, and its answers in the grading
-  bool core = true;     ///< else an extension
+  bool core = true;     ///< false for an extension
   double hours = 0;
   bool enabled = true;
   Points points;
@@ -69,7 +64,7 @@ struct Task {
 };
 
 struct Assignment {
-  std::string name;  ///< of its folder, and of its tasks' namespace
+  std::string name;  ///< also the name of its folder and of its tasks' namespace
   std::string title;
   std::int64_t order = 0;  ///< its place in the course
   std::filesystem::path folder;

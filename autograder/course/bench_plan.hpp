@@ -10,7 +10,7 @@
 
 namespace spanlab::course {
 
-/// Keeps a pathological pairing to a size that ends quickly.
+/// Limits the size for a task or peer that is very slow on some input, so that it still ends quickly.
 struct SizeCap {
   std::vector<std::string> who;     ///< tasks and peers
   std::vector<std::string> inputs;  ///< empty for all

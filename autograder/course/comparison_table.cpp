@@ -4,20 +4,20 @@
 
 #include <algorithm>
 
-#include "course/suggest.hpp"
+#include "course/plan.hpp"
+#include "support/suggest.hpp"
 
 namespace spanlab::course {
 namespace {
 
-/// As the names of a bench's cases begin.
-std::vector<std::string> series_of(const Assignment& assignment) {
+/// Returns the names of the benches' cases without their sizes.
+std::vector<std::string> all_series(const Assignment& assignment) {
   std::vector<std::string> series;
   for (const Bench& bench : assignment.benches) {
-    std::string parameters;
-    for (const auto& [name, value] : bench.parameters) parameters += fmt::format("/{}={}", name, value);
     for (const std::string& input : bench.inputs) {
-      if (bench.operators.empty()) series.push_back(input + parameters);
-      for (const std::string& op : bench.operators) series.push_back(fmt::format("{}/{}{}", input, op, parameters));
+      const auto name_with = [&](const std::string& op) { return series_of({"", input, op, 0, 0, bench.parameters}); };
+      if (bench.operators.empty()) series.push_back(name_with(""));
+      for (const std::string& op : bench.operators) series.push_back(name_with(op));
     }
   }
   return series;
@@ -44,7 +44,7 @@ std::vector<Comparison> read_comparisons(const TableReader& manifest, const Assi
   for (const TableReader& table : manifest.tables("comparison")) {
     table.allow_only({"name", "title", "tasks", "inputs"});
     Comparison comparison{table.text("name"), table.text("title"), read_names(table, "tasks", tasks),
-                          read_names(table, "inputs", series_of(assignment))};
+                          read_names(table, "inputs", all_series(assignment))};
     if (comparison.tasks.size() == 1 && comparison.inputs.size() == 1) {
       table.fail("tasks", "a [[comparison]] needs two tasks, or one task and two inputs");
     }

@@ -9,7 +9,7 @@
 
 namespace spanlab::course {
 
-/// Needs the assignment's tasks and benches. Leaves out tasks that are switched off, and what then has no rival.
+/// Needs the tasks and benches. Leaves out disabled tasks, and a comparison that they leave with under two tasks.
 std::vector<Comparison> read_comparisons(const TableReader& manifest, const Assignment& assignment);
 
 }  // namespace spanlab::course

@@ -5,7 +5,8 @@
 #include <algorithm>
 #include <tuple>
 
-#include "course/suggest.hpp"
+#include "support/suggest.hpp"
+#include "support/text.hpp"
 
 namespace spanlab::course {
 namespace {
@@ -72,6 +73,18 @@ std::vector<Selected> Course::select(const std::vector<std::string>& ids) const 
   return selected;
 }
 
+Scope Course::scope(const std::vector<std::string>& ids) const {
+  Scope scope{select(ids)};
+  for (const Assignment& assignment : assignments) {
+    const auto names_them = [&](const std::string& id) {
+      return plain_id(id) == assignment.name || plain_id(id) == answers_id(assignment);
+    };
+    const bool is_asked = ids.empty() || std::ranges::any_of(ids, names_them);
+    if (is_asked && !assignment.questions.empty()) scope.questions.push_back(&assignment);
+  }
+  return scope;
+}
+
 std::string answers_id(const Assignment& assignment) { return fmt::format("{}/{}", assignment.name, answers_name); }
 
 bool holds_course(const fs::path& folder) { return !assignment_folders(folder).empty(); }
@@ -82,10 +95,7 @@ Course load_course(const fs::path& folder, const std::vector<std::string>& ids) 
   }
   Course course{fs::canonical(folder)};
   for (const fs::path& path : assignment_folders(course.folder)) {
-    const auto names_it = [&](const std::string& id) {
-      const std::string plain = plain_id(id);
-      return plain.substr(0, plain.find('/')) == path.filename().string();
-    };
+    const auto names_it = [&](const std::string& id) { return before(plain_id(id), "/") == path.filename().string(); };
     try {
       course.assignments.push_back(load_assignment(path));
     } catch (const InputError&) {

@@ -16,22 +16,30 @@ struct Selected {
   const Task* task = nullptr;
 };
 
+/// What is being graded. It points into a Course.
+struct Scope {
+  std::vector<Selected> tasks;
+  std::vector<const Assignment*> questions;
+};
+
 struct Course {
   std::filesystem::path folder;  ///< holds assignments/
   std::vector<Assignment> assignments;
 
-  /// The enabled tasks that the IDs name, each once, in the course's order. An ID is an assignment or a task, and none
-  /// means all; `<assignment>/answers` names none. Throws InputError for an unknown one, with the nearest.
+  /// Returns the enabled tasks that the IDs name, each once, in the course's order. No IDs means all tasks, and
+  /// `<assignment>/answers` names no task. Throws InputError for an unknown ID, and suggests the nearest one.
   [[nodiscard]] std::vector<Selected> select(const std::vector<std::string>& ids) const;
+  /// Returns those tasks, and the questions of each assignment that is named as a whole or as `<assignment>/answers`.
+  [[nodiscard]] Scope scope(const std::vector<std::string>& ids) const;
 };
 
-/// An ID as a shell completes it, such as `scan/` or `assignments/scan/blelloch.cuh`, less what the shell added.
+/// Removes what a shell's completion adds to an ID, as in `scan/` or `assignments/scan/blelloch.cuh`.
 std::string plain_id(std::string_view id);
 
-/// "scan/answers", the ID of an assignment's questions.
+/// Returns the ID of an assignment's questions, such as "scan/answers".
 std::string answers_id(const Assignment& assignment);
 
-/// Whether a folder has an assignments/ with a manifest in one of its folders.
+/// Returns whether the folder has an assignments/<name>/assignment.toml.
 bool holds_course(const std::filesystem::path& folder);
 
 /// Throws InputError. Given `ids`, it leaves out a malformed assignment that none of them names.

@@ -9,12 +9,12 @@
 namespace spanlab::course {
 namespace {
 
-std::string trimmed(const std::string& text) {
+std::string without_outer_spaces(const std::string& text) {
   const std::size_t first = text.find_first_not_of(' ');
   return first == std::string::npos ? "" : text.substr(first, text.find_last_not_of(' ') - first + 1);
 }
 
-/// muparser's own errors are no std::exception.
+/// Calls `use` with a parser. muparser's errors do not derive from std::exception, so they are converted.
 template <class Use>
 auto with_parser(const std::string& expression, Use use) {
   try {
@@ -50,8 +50,8 @@ Formula::Formula(std::string text) : text_(std::move(text)) {
       text_.find_first_of(comparison_signs, at + 2) != std::string::npos) {
     throw std::invalid_argument(fmt::format("`{}` must be one comparison with <=, >= or ==", text_));
   }
-  counted_ = trimmed(text_.substr(0, at));
-  promised_ = trimmed(text_.substr(at + 2));
+  counted_ = without_outer_spaces(text_.substr(0, at));
+  promised_ = without_outer_spaces(text_.substr(at + 2));
 
   Variables ones;
   for (const std::string& side : {counted_, promised_}) {
@@ -71,7 +71,7 @@ Formula::Outcome Formula::evaluate(const Variables& values) const {
     used.insert(*found);
   }
   Outcome outcome{value_of(counted_, used), value_of(promised_, used)};
-  // Each side fails only where it is plainly on the wrong side, so 0 / 0 accuses nobody.
+  // A comparison with NaN is false, so a formula that gives 0 / 0 still holds.
   const bool above = relation_ != ">=" && outcome.counted > outcome.promised;
   const bool below = relation_ != "<=" && outcome.counted < outcome.promised;
   outcome.holds = !above && !below;

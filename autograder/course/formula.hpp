@@ -10,8 +10,8 @@ namespace spanlab::course {
 
 using Variables = std::map<std::string, double>;
 
-/// Two of muparser's expressions around one of `<=`, `>=` and `==`. The left is what was counted, the right what was
-/// promised. `ceil` and `floor` are known too, and `log2` of less than 1 is 0.
+/// Compares two muparser expressions with `<=`, `>=` or `==`. The left one is what was counted, and the right one is
+/// what was promised. They may also use `ceil` and `floor`, and `log2` of less than 1 is 0.
 class Formula {
  public:
   struct Outcome {

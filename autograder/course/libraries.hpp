@@ -9,10 +9,10 @@
 
 namespace spanlab::course {
 
-/// "cub", "thrust" and "cooperative_groups". Of the last, only scan and reduce are guarded.
+/// Returns the libraries that need permission. In cooperative_groups, only scan and reduce need it.
 std::vector<std::string> guarded_libraries();
 
-/// Which library a header of the toolkit belongs to, if it is guarded and not among the `allowed` libraries or folders.
+/// Returns the library that a toolkit header belongs to, if it needs permission and `allowed` does not give it.
 std::optional<std::string> forbidden_library(std::string_view header, const std::vector<std::string>& allowed);
 
 }  // namespace spanlab::course

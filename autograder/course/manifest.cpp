@@ -9,9 +9,9 @@
 #include "course/comparison_table.hpp"
 #include "course/libraries.hpp"
 #include "course/question_table.hpp"
-#include "course/suggest.hpp"
 #include "course/table_reader.hpp"
 #include "observers/counts.hpp"
+#include "support/suggest.hpp"
 
 namespace spanlab::course {
 namespace {
@@ -28,7 +28,7 @@ void require_identifier(const TableReader& table, std::string_view key, const st
   if (!is_identifier(name)) table.fail(key, fmt::format("`{}` must be a name of letters, digits and _", name));
 }
 
-/// What a formula may use: the emulator's measures, and what the manifest says that its cases give.
+/// Returns the names that a formula may use: the emulator's measures, and the manifest's `variables`.
 std::vector<std::string> known_variables(const TableReader& top) {
   std::vector<std::string> names = top.texts("variables");
   names.insert(names.end(), {"n", "host_work"});

@@ -14,7 +14,7 @@ namespace spanlab::course {
 constexpr std::string_view answers_name = "answers";
 constexpr std::string_view answers_file_name = "answers.toml";
 
-/// It holds no answer: that comes from the student's own code, or from the recorded times.
+/// A question holds no answer. The answer comes from the student's own code, or from the recorded times.
 struct Question {
   enum class Kind : std::uint8_t {
     count,    ///< a measure of the student's task
@@ -28,7 +28,7 @@ struct Question {
   std::string text;
   std::string hint;  ///< shown beside a wrong answer
   double points = 0;
-  std::vector<std::string> tasks;  ///< the choices for `fastest`, and else one
+  std::vector<std::string> tasks;  ///< the choices for `fastest`; exactly one task for the other kinds
   std::string measure;
   std::string input;
   std::string op;

@@ -4,15 +4,15 @@
 
 #include <algorithm>
 
-#include "course/suggest.hpp"
 #include "observers/counts.hpp"
+#include "support/suggest.hpp"
 
 namespace spanlab::course {
 namespace {
 
 using Kind = Question::Kind;
 
-/// A count is never estimated, so the emulator has to reach its size in a moment.
+/// A count is never estimated, so its size must be one that the emulator runs quickly.
 constexpr std::uint64_t largest_counted = std::uint64_t{1} << 20;
 constexpr double default_tolerance = 0.1;
 

@@ -9,7 +9,7 @@
 
 namespace spanlab::course {
 
-/// Leaves out those about the student's code for a task that is switched off.
+/// Leaves out the questions about the student's code for a task that is switched off.
 std::vector<Question> read_questions(const TableReader& manifest, const std::vector<Task>& tasks);
 
 }  // namespace spanlab::course

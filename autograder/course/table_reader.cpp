@@ -7,9 +7,9 @@
 #include <cmath>
 #include <sstream>
 
-#include "course/assignment.hpp"
-#include "course/suggest.hpp"
-#include "course/text_file.hpp"
+#include "support/encoding.hpp"
+#include "support/errors.hpp"
+#include "support/suggest.hpp"
 
 namespace spanlab::course {
 
@@ -47,8 +47,8 @@ std::optional<std::uint64_t> as_whole_number(const toml::node& node) {
 }
 
 template <class T, class Convert>
-T one(const TableReader& reader, const toml::table& table, std::string_view key, const std::optional<T>& fallback,
-      Convert convert, std::string_view form) {
+T read_one(const TableReader& reader, const toml::table& table, std::string_view key, const std::optional<T>& fallback,
+           Convert convert, std::string_view form) {
   const toml::node* node = table.get(key);
   const std::optional<T> value = node ? convert(*node) : fallback;
   if (!value) reader.fail(key, fmt::format("`{}` {}must be {}", key, node ? "" : "is missing: it ", form));
@@ -56,16 +56,16 @@ T one(const TableReader& reader, const toml::table& table, std::string_view key,
 }
 
 template <class T, class Convert>
-std::vector<T> many(const TableReader& reader, const toml::table& table, std::string_view key, Convert convert,
-                    std::string_view form) {
+std::vector<T> read_list(const TableReader& reader, const toml::table& table, std::string_view key, Convert convert,
+                         std::string_view form) {
   std::vector<T> values;
   const toml::node* node = table.get(key);
   if (!node) return values;
-  const std::string complaint = fmt::format("`{}` must be a list of {}", key, form);
-  if (!node->is_array()) reader.fail(key, complaint);
+  const std::string message = fmt::format("`{}` must be a list of {}", key, form);
+  if (!node->is_array()) reader.fail(key, message);
   for (const toml::node& element : *node->as_array()) {
     std::optional<T> value = convert(element);
-    if (!value) reader.fail(key, complaint);
+    if (!value) reader.fail(key, message);
     values.push_back(std::move(*value));
   }
   return values;
@@ -94,18 +94,12 @@ void TableReader::allow_only(std::initializer_list<std::string_view> keys) const
 
 bool TableReader::has(std::string_view key) const { return place_->table->contains(key); }
 
-std::vector<std::string> TableReader::keys() const {
-  std::vector<std::string> names;
-  for (const auto& [key, value] : *place_->table) names.emplace_back(key.str());
-  return names;
-}
-
 std::string TableReader::text(std::string_view key, const std::optional<std::string>& fallback) const {
-  return one(*this, *place_->table, key, fallback, as_text, "text in quotes");
+  return read_one(*this, *place_->table, key, fallback, as_text, "text in quotes");
 }
 
 std::string TableReader::literal(std::string_view key) const {
-  return one<std::string>(*this, *place_->table, key, std::nullopt, as_literal, "text in quotes");
+  return read_one<std::string>(*this, *place_->table, key, std::nullopt, as_literal, "text in quotes");
 }
 
 std::string TableReader::place() const {
@@ -113,15 +107,15 @@ std::string TableReader::place() const {
 }
 
 bool TableReader::flag(std::string_view key, std::optional<bool> fallback) const {
-  return one(*this, *place_->table, key, fallback, as_flag, "true or false");
+  return read_one(*this, *place_->table, key, fallback, as_flag, "true or false");
 }
 
 double TableReader::number(std::string_view key, std::optional<double> fallback) const {
-  return one(*this, *place_->table, key, fallback, as_number, "a number, 0 or more");
+  return read_one(*this, *place_->table, key, fallback, as_number, "a number, 0 or more");
 }
 
 std::uint64_t TableReader::whole_number(std::string_view key, std::optional<std::uint64_t> fallback) const {
-  return one(*this, *place_->table, key, fallback, as_whole_number, "a whole number, 0 or more");
+  return read_one(*this, *place_->table, key, fallback, as_whole_number, "a whole number, 0 or more");
 }
 
 TableReader TableReader::table(std::string_view key) const {
@@ -132,18 +126,18 @@ TableReader TableReader::table(std::string_view key) const {
 }
 
 std::vector<std::string> TableReader::texts(std::string_view key) const {
-  return many<std::string>(*this, *place_->table, key, as_text, "texts in quotes");
+  return read_list<std::string>(*this, *place_->table, key, as_text, "texts in quotes");
 }
 
 std::vector<std::uint64_t> TableReader::whole_numbers(std::string_view key) const {
-  return many<std::uint64_t>(*this, *place_->table, key, as_whole_number, "whole numbers");
+  return read_list<std::uint64_t>(*this, *place_->table, key, as_whole_number, "whole numbers");
 }
 
 std::map<std::string, std::uint64_t> TableReader::named_whole_numbers(std::string_view key) const {
   std::map<std::string, std::uint64_t> numbers;
   if (!has(key)) return numbers;
   const TableReader inner = table(key);
-  for (const std::string& name : inner.keys()) numbers[name] = inner.whole_number(name);
+  for (const auto& [name, value] : *inner.place_->table) numbers.emplace(name.str(), inner.whole_number(name.str()));
   return numbers;
 }
 
@@ -151,7 +145,7 @@ std::vector<TableReader> TableReader::tables(std::string_view key) const {
   const auto as_table = [this](const toml::node& node) {
     return node.is_table() ? std::optional(TableReader(place_->at(*node.as_table()))) : std::nullopt;
   };
-  return many<TableReader>(*this, *place_->table, key, as_table, "tables, each headed with [[double brackets]]");
+  return read_list<TableReader>(*this, *place_->table, key, as_table, "tables, each headed with [[double brackets]]");
 }
 
 void TableReader::fail(std::string_view key, std::string_view message) const {

@@ -2,23 +2,13 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <array>
-#include <bit>
-#include <cmath>
+
+#include "support/encoding.hpp"
+#include "support/text.hpp"
 
 namespace spanlab::report {
-
-std::string series_of(std::string_view case_name) {
-  const std::size_t size = case_name.rfind("/n=");
-  if (size == std::string_view::npos) return std::string(case_name);
-  const std::size_t rest = std::min(case_name.find('/', size + 1), case_name.size());
-  return fmt::format("{}{}", case_name.substr(0, size), case_name.substr(rest));
-}
-
-std::string size_text(std::uint64_t n) {
-  constexpr std::uint64_t smallest_power = 1024;
-  return n >= smallest_power && std::has_single_bit(n) ? fmt::format("2^{}", std::countr_zero(n)) : grouped(n);
-}
 
 std::string time_text(std::optional<double> us) {
   constexpr double whole_from = 1000;
@@ -34,38 +24,13 @@ std::string spread_text(const result::Timing& row) {
   return row.spread ? fmt::format("{:.1f}%", 100 * *row.spread) : nothing;
 }
 
-std::string compact(double number) {
-  constexpr double exact_below = 100'000;
-  constexpr double rounds_to_thousand = 999.5;
-  if (!(number >= exact_below)) return readable(number);
-  double scaled = number;
-  for (const char prefix : {'k', 'M', 'G', 'T', 'P'}) {
-    scaled /= 1000;
-    if (scaled < rounds_to_thousand) return fmt::format("{:.3g}{}", scaled, prefix);
-  }
-  return fmt::format("{:.0e}", number);
-}
-
-std::string spaced(std::string_view name) {
-  std::string words(name);
-  std::ranges::replace(words, '_', ' ');
-  return words;
-}
+std::string spaced(std::string_view name) { return with_replaced(name, {{"_", " "}}); }
 
 std::string share(const std::optional<double>& points, double most) {
   return fmt::format("{}/{}", points ? readable(*points) : "?", readable(most));
 }
 
-std::string listed(std::span<const std::string> names) {
-  std::string text;
-  for (std::size_t i = 0; i < names.size(); ++i) {
-    if (i > 0) text += i + 1 == names.size() ? " and " : ", ";
-    text += names[i];
-  }
-  return text;
-}
-
-bool mentions(std::string_view formula, std::string_view word) {
+bool has_word(std::string_view formula, std::string_view word) {
   constexpr std::string_view letters = "abcdefghijklmnopqrstuvwxyz_";
   while (!formula.empty()) {
     const std::size_t end = std::min(formula.find_first_not_of(letters), formula.size());
@@ -76,8 +41,7 @@ bool mentions(std::string_view formula, std::string_view word) {
 }
 
 std::string remark_on(const result::TaskResult& task) {
-  const auto error = std::ranges::find(task.findings, result::Severity::error, &result::Finding::severity);
-  if (error != task.findings.end()) {
+  if (const result::Finding* error = first_error(task.findings)) {
     return spaced(name_of(error->kind)) + (error->case_name.empty() ? "" : " in " + error->case_name);
   }
   if (task.cases == 0) return "";
@@ -93,7 +57,7 @@ std::string answer_status(const result::Answer& answer) {
 
 std::string remark_on(const result::Answer& answer) {
   constexpr std::size_t longest = 30;
-  const std::string line = printable(answer.given.substr(0, answer.given.find('\n')));
+  const std::string line = printable(before(answer.given, "\n"));
   return line.size() <= longest ? line : "";
 }
 
@@ -113,7 +77,7 @@ std::string speed_of(const result::TaskResult& task) {
   return share(task.points.speed, task.max_points.speed) + (task.points.speed_is_predicted ? " predicted" : "");
 }
 
-std::size_t place_in(std::vector<std::string>& names, const std::string& name) {
+std::size_t find_or_add(std::vector<std::string>& names, const std::string& name) {
   const auto found = std::ranges::find(names, name);
   if (found != names.end()) return found - names.begin();
   names.push_back(name);

@@ -14,7 +14,7 @@ using result::Prediction;
 using result::TaskResult;
 using result::Timing;
 
-/// Ranks. Each clause after the first, and each peer, ranks one higher than the one before.
+/// These are values of Column::rank. Each further clause, and each further peer, ranks one higher than the last.
 constexpr int second_clause_rank = 1;
 constexpr int floor_rank = 10;
 constexpr int peer_rank = 20;
@@ -26,12 +26,12 @@ std::string marked(bool is_extrapolated, const std::string& figure) { return is_
 std::vector<std::string> bounds_in(TimingRows rows) {
   std::vector<std::string> bounds;
   for (const Timing* row : rows) {
-    for (const result::Clause& clause : row->clauses) place_in(bounds, clause.bound);
+    for (const result::Clause& clause : row->clauses) find_or_add(bounds, clause.bound);
   }
   return bounds;
 }
 
-/// What it counts, or a letter if that is long or another clause counts the same.
+/// Returns what the clause counts, or a letter if that is long or another clause counts the same.
 std::string heading_of(const std::vector<std::string>& bounds, std::size_t index) {
   constexpr std::size_t longest = 8;
   constexpr std::size_t letters = 26;
@@ -59,10 +59,10 @@ void add_clauses(std::vector<Column>& columns, const TaskResult& task, const std
   }
 }
 
-/// The counts that the three models start from, where no clause shows them in every row already.
+/// Adds the counts that the three models start from. They rank last if every row has a clause to show.
 void add_measures(std::vector<Column>& columns, const TaskResult& task, TimingRows rows) {
   const bool has_work = std::ranges::any_of(rows, [&](const Timing* row) {
-    const CaseCounts counted = counts_of(task, *row);
+    const result::CaseCounts counted = counts_of(task, *row);
     return counted.counts && counted.counts->work > 0;
   });
   const auto has_clause = [](const Timing* row) { return !row->clauses.empty(); };
@@ -72,7 +72,7 @@ void add_measures(std::vector<Column>& columns, const TaskResult& task, TimingRo
     if (std::ranges::find(columns, name, &Column::heading) != columns.end()) continue;
     const observers::Measure& measure = *std::ranges::find(observers::measures(), name, &observers::Measure::name);
     const auto cell = [&task, &measure](const Timing& row) -> std::string {
-      const CaseCounts counted = counts_of(task, row);
+      const result::CaseCounts counted = counts_of(task, row);
       const std::optional<std::uint64_t> count = counted.of(measure);
       return count ? marked(counted.extended_by != nullptr, compact(static_cast<double>(*count))) : nothing;
     };
@@ -122,29 +122,29 @@ void add_clock(std::vector<Column>& columns, TimingRows rows) {
   }
 }
 
-/// "work grows as n, span as log n", for the measures that `shown` names.
+/// Returns text such as "work grows as n, span as log n", for the measures that `shown` names.
 std::string growth_text(const Prediction& prediction, std::string_view shown) {
   std::string text;
   for (const observers::Measure& measure : observers::measures()) {
     const auto growth = prediction.growth.find(std::string(measure.name));
-    if (growth == prediction.growth.end() || !mentions(shown, measure.name)) continue;
+    if (growth == prediction.growth.end() || !has_word(shown, measure.name)) continue;
     text += text.empty() ? fmt::format("{} grows as ", measure.name) : fmt::format(", {} as ", measure.name);
     text += growth->second;
   }
   return text;
 }
 
-/// One remark for each different text, which names its inputs unless it is true of all.
+/// Adds one remark for each different text. A remark names its inputs unless it is true of all.
 void add_by_text(std::vector<Remark>& remarks, const std::string& label, TimingRows rows,
                  const std::function<std::string(const Timing&)>& text_of) {
   const std::vector<const Timing*> all(rows.begin(), rows.end());
   const auto groups = group_by(all, [&](const Timing* row) { return text_of(*row); });
   std::vector<std::string> all_series;
-  for (const Timing* row : rows) place_in(all_series, series_of(row->case_name));
-  for (const auto& [text, members] : groups) {
+  for (const Timing* row : rows) find_or_add(all_series, CaseName::parse(row->case_name).series());
+  for (const auto& [text, group_rows] : groups) {
     if (text.empty()) continue;
     std::vector<std::string> series;
-    for (const Timing* const* row : members) place_in(series, series_of((*row)->case_name));
+    for (const Timing* const* row : group_rows) find_or_add(series, CaseName::parse((*row)->case_name).series());
     remarks.push_back(
         {label, series.size() < all_series.size() ? fmt::format("{} (on {})", text, listed(series)) : text});
   }
@@ -154,7 +154,7 @@ void add_advice(std::vector<Remark>& remarks, TimingRows rows) {
   std::vector<std::string> advice;
   for (const Timing* row : rows) {
     if (!row->prediction || row->prediction->advice.empty()) continue;
-    place_in(advice, fmt::format("{}: {}", row->prediction->binds, row->prediction->advice));
+    find_or_add(advice, fmt::format("{}: {}", row->prediction->binds, row->prediction->advice));
   }
   for (std::string& text : advice) remarks.push_back({"binds", std::move(text)});
 }
@@ -173,7 +173,7 @@ std::string_view name_of(Group group) {
   return names.at(static_cast<std::size_t>(group));
 }
 
-bool says_something(const Timing& row) {
+bool has_time_or_reason(const Timing& row) {
   return row.predicted_us || row.prediction || row.measured_us || row.reference || !row.no_prediction.empty();
 }
 
@@ -223,20 +223,6 @@ std::string predicted_gpu(const result::Result& result) {
   return result.profile ? "the profile " + *result.profile : "an unnamed GPU";
 }
 
-std::optional<std::uint64_t> CaseCounts::of(const observers::Measure& measure) const {
-  if (!counts) return std::nullopt;
-  const std::uint64_t count = counts->*measure.field;
-  const bool is_known = count == 0 || !extended_by || extended_by->growth.contains(std::string(measure.name));
-  return is_known ? std::optional{count} : std::nullopt;
-}
-
-CaseCounts counts_of(const TaskResult& task, const Timing& row) {
-  const auto cost = std::ranges::find(task.costs, row.case_name, &result::Cost::case_name);
-  if (cost != task.costs.end()) return {&cost->counts};
-  if (!row.prediction) return {};
-  return {&row.prediction->counts, row.prediction->extrapolated ? &*row.prediction : nullptr};
-}
-
 std::optional<result::RecordedTime> clock_of(const Timing& row, bool measured) {
   if (!measured) return row.reference;
   if (!row.measured_us) return std::nullopt;
@@ -251,7 +237,7 @@ std::vector<std::string> peer_names(TimingRows rows, bool measured) {
   std::vector<std::string> names;
   for (const Timing* row : rows) {
     const result::RecordedTime clock = clock_of(*row, measured).value_or(result::RecordedTime{});
-    for (const result::PeerTime& peer : clock.peers) place_in(names, peer.name);
+    for (const result::PeerTime& peer : clock.peers) find_or_add(names, peer.name);
   }
   return names;
 }
@@ -263,14 +249,10 @@ std::optional<double> peer_time(const std::optional<result::RecordedTime>& clock
 }
 
 BoundParts parts_of(std::string_view bound) {
-  const auto trimmed = [](std::string_view text) {
-    text.remove_prefix(std::min(text.find_first_not_of(' '), text.size()));
-    return std::string(text.substr(0, text.find_last_not_of(' ') + 1));
-  };
   for (const std::string_view relation : {"<=", ">=", "=="}) {
-    const std::size_t at = bound.find(relation);
-    if (at == std::string_view::npos) continue;
-    return {trimmed(bound.substr(0, at)), std::string(relation), trimmed(bound.substr(at + relation.size()))};
+    if (!mentions(bound, relation)) continue;
+    return {std::string(trimmed(before(bound, relation))), std::string(relation),
+            std::string(trimmed(after(bound, relation)))};
   }
   return {std::string(bound)};
 }

@@ -25,47 +25,35 @@ struct Column {
   Group group = Group::counted;
   std::string heading;
   std::function<std::string(const result::Timing&)> cell;
-  int rank = 0;  ///< where room is short, the highest are left out first, and 0 never
+  int rank = 0;  ///< if room is short, the highest ranks are left out first; rank 0 always stays
   bool is_number = true;
 };
 
-/// What a group of columns holds, or what else a reader must know about them.
+/// Explains a group of columns to the reader.
 struct Remark {
   std::string label;
   std::string text;
 };
 
-/// Whether the row has a time of any kind, or a reason for having none.
-bool says_something(const result::Timing& row);
+bool has_time_or_reason(const result::Timing& row);
 
-/// In the order of their groups. They refer to `task`.
+/// Returns the columns in the order of their groups. They refer to `task`, which must outlive them.
 std::vector<Column> columns_for(const result::TaskResult& task, TimingRows rows);
 
-/// What the rows hold in those of the columns that are shown: whose times, which counts are extrapolated, what binds.
+/// Returns remarks on the `shown` columns: where the times come from, which counts are extrapolated, and what binds.
 std::vector<Remark> remarks_on(const result::Result& result, const result::TaskResult& task, TimingRows rows,
                                std::span<const Column> shown);
 
-/// "the NVIDIA H100 80GB HBM3", with what is known of it.
+/// Returns a name for the GPU of the predictions, such as "the NVIDIA H100 80GB HBM3".
 std::string predicted_gpu(const result::Result& result);
 
-/// The emulator's counts of a case, else those of its prediction; null if there are neither.
-struct CaseCounts {
-  const observers::Counts* counts = nullptr;
-  const result::Prediction* extended_by = nullptr;  ///< null if they were counted
-
-  /// Nothing for an extrapolated count whose growth was not found. One of 0 needs none.
-  [[nodiscard]] std::optional<std::uint64_t> of(const observers::Measure& measure) const;
-};
-CaseCounts counts_of(const result::TaskResult& task, const result::Timing& row);
-
-/// The clock's time with its floor and peers: measured if `measured`, else recorded. Its `gpu` may be empty.
+/// Returns the time, floor and peers that were measured or, if not `measured`, recorded. Its `gpu` may be empty.
 std::optional<result::RecordedTime> clock_of(const result::Timing& row, bool measured);
 bool has_measured(TimingRows rows);
-/// Every peer that the rows' clocks have.
 std::vector<std::string> peer_names(TimingRows rows, bool measured);
 std::optional<double> peer_time(const std::optional<result::RecordedTime>& clock, const std::string& name);
 
-/// "work <= 4 * n" in its three parts. All of it is `counted` if it has no relation.
+/// Holds the three parts of a bound such as "work <= 4 * n". A bound with no relation is all in `counted`.
 struct BoundParts {
   std::string counted;
   std::string relation;

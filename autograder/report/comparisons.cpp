@@ -4,9 +4,9 @@
 
 #include <algorithm>
 #include <cmath>
-#include <map>
 
 #include "report/cases.hpp"
+#include "support/encoding.hpp"
 
 namespace spanlab::report {
 namespace {
@@ -23,15 +23,15 @@ std::string size_in(const Comparison& comparison, const std::string& case_name) 
 
 std::string change_text(const Comparison& comparison, const Crossover& it) {
   if (it.along != "n") {
-    return fmt::format("{} wins on {}, {} on {} (n = {})", it.from_winner, series_of(it.from_case), it.to_winner,
-                       series_of(it.to_case), size_in(comparison, it.to_case));
+    return fmt::format("{} wins on {}, {} on {} (n = {})", it.from_winner, CaseName::parse(it.from_case).series(),
+                       it.to_winner, CaseName::parse(it.to_case).series(), size_in(comparison, it.to_case));
   }
   return fmt::format("{} wins up to {}, {} from {}", it.from_winner, size_in(comparison, it.from_case), it.to_winner,
                      size_in(comparison, it.to_case));
 }
 
-/// Inputs that cross between the same sizes share a line.
-std::vector<std::string> crossover_lines(const Comparison& comparison, const Judge& judge) {
+/// Returns a line for each crossover. Inputs that cross between the same sizes share a line.
+std::vector<std::string> crossover_lines(const Comparison& comparison, const result::Judge& judge) {
   const bool has_inputs = std::ranges::any_of(
       comparison.contests, [&](const Contest& contest) { return contest.input != comparison.contests.front().input; });
   const auto text_of = [&](const Crossover& it) { return it.by == judge.key ? change_text(comparison, it) : ""; };
@@ -43,14 +43,14 @@ std::vector<std::string> crossover_lines(const Comparison& comparison, const Jud
     if (crossovers.size() == 1 && first.n) line += fmt::format(" (near 2^{:.1f})", std::log2(*first.n));
     if (first.along != "n" || !has_inputs) continue;
     std::vector<std::string> inputs;
-    for (const Crossover* crossover : crossovers) inputs.push_back(series_of(crossover->from_case));
+    for (const Crossover* crossover : crossovers) inputs.push_back(CaseName::parse(crossover->from_case).series());
     line += ", on " + listed(inputs);
   }
   return lines;
 }
 
-/// For a judge that has no crossover: the variants that are never far behind the fastest.
-std::string leaders_text(const Comparison& comparison, const Judge& judge) {
+/// Names the variants that are never far behind the fastest, for a judge that has no crossover.
+std::string leaders_text(const Comparison& comparison, const result::Judge& judge) {
   constexpr double near = 1.1;
   std::vector<std::string> leaders;
   std::vector<std::string> beaten;
@@ -58,8 +58,8 @@ std::string leaders_text(const Comparison& comparison, const Judge& judge) {
     const std::vector<const Standing*> order = ranked(contest, judge);
     if (order.size() < 2) continue;
     for (const Standing* standing : order) {
-      place_in(leaders, standing->variant);
-      if (*(standing->*judge.us) > near * *(order.front()->*judge.us)) place_in(beaten, standing->variant);
+      find_or_add(leaders, standing->variant);
+      if (*(standing->*judge.us) > near * *(order.front()->*judge.us)) find_or_add(beaten, standing->variant);
     }
   }
   std::erase_if(leaders, [&](const std::string& name) { return std::ranges::count(beaten, name) > 0; });
@@ -74,47 +74,23 @@ std::string leaders_text(const Comparison& comparison, const Judge& judge) {
 
 }  // namespace
 
-std::vector<const Standing*> ranked(const Contest& contest, const Judge& judge) {
-  std::vector<const Standing*> order;
-  for (const Standing& standing : contest.standings) {
-    if (standing.*judge.us) order.push_back(&standing);
-  }
-  std::ranges::stable_sort(order, {}, [&](const Standing* standing) { return *(standing->*judge.us); });
-  return order;
-}
-
-std::vector<const Contest*> across_inputs(const Comparison& comparison) {
-  std::map<std::uint64_t, std::size_t> standings;
-  for (const Contest& contest : comparison.contests) standings[contest.n] += contest.standings.size();
-  std::uint64_t fullest = 0;
-  std::size_t most = 0;
-  for (const auto& [n, count] : standings) {
-    if (count >= most) fullest = n;
-    most = std::max(most, count);
-  }
-  std::vector<const Contest*> path;
-  for (const Contest& contest : comparison.contests) {
-    if (contest.n == fullest) path.push_back(&contest);
-  }
-  return path;
-}
-
-std::vector<Opinion> opinions_on(const Comparison& comparison) {
-  std::vector<Opinion> opinions;
-  for (const Judge& judge : judges) {
+std::vector<JudgeSummary> summaries_of(const Comparison& comparison) {
+  std::vector<JudgeSummary> summaries;
+  for (const result::Judge& judge : result::judges) {
     if (std::ranges::none_of(comparison.contests, [&](const Contest& it) { return ranked(it, judge).size() > 1; })) {
       continue;
     }
-    Opinion& opinion = opinions.emplace_back(Opinion{std::string(judge.name), "", crossover_lines(comparison, judge)});
-    if (opinion.lines.empty()) opinion.lines.push_back(leaders_text(comparison, judge));
+    JudgeSummary& summary =
+        summaries.emplace_back(JudgeSummary{std::string(judge.name), "", crossover_lines(comparison, judge)});
+    if (summary.lines.empty()) summary.lines.push_back(leaders_text(comparison, judge));
     const auto model = std::ranges::find(comparison.models, judge.key, &result::Agreement::model);
     if (model == comparison.models.end()) continue;
-    opinion.agreement = fmt::format("{} of {}", model->right, model->pairs);
-    if (!model->worst_miss.empty()) opinion.lines.push_back("worst miss: " + model->worst_miss);
-    const auto twin = std::ranges::find(opinions, opinion.lines, &Opinion::lines);
-    if (&*twin != &opinion && opinion.lines.size() > 1) opinion.lines = {fmt::format("the same as by {}", twin->judge)};
+    summary.agreement = fmt::format("{} of {}", model->right, model->pairs);
+    if (!model->worst_miss.empty()) summary.lines.push_back("worst miss: " + model->worst_miss);
+    const auto same = std::ranges::find(summaries, summary.lines, &JudgeSummary::lines);
+    if (&*same != &summary && summary.lines.size() > 1) summary.lines = {fmt::format("the same as by {}", same->judge)};
   }
-  return opinions;
+  return summaries;
 }
 
 std::string clock_sentence(const Comparison& comparison) {
@@ -125,17 +101,16 @@ std::string clock_sentence(const Comparison& comparison) {
 }
 
 std::string render_comparison(const Comparison& comparison, const Style& style) {
-  constexpr std::size_t indent = 2;
   constexpr std::size_t margin = 24;
   const auto prose = [](const std::string& text) { return wrapped(printable(text), indent, screen_width); };
   std::string text = fmt::format("{}: {}\n", style.paint(Tone::strong, comparison.id), printable(comparison.title));
   text += prose(fmt::format("Compares {}. {}", listed(comparison.variants), clock_sentence(comparison)));
-  const std::vector<Opinion> opinions = opinions_on(comparison);
-  if (!opinions.empty()) text += style.paint(Tone::faint, "  by       pairs right  crossover") + "\n";
-  for (const Opinion& opinion : opinions) {
+  const std::vector<JudgeSummary> summaries = summaries_of(comparison);
+  if (!summaries.empty()) text += style.paint(Tone::faint, "  by       pairs right  crossover") + "\n";
+  for (const JudgeSummary& summary : summaries) {
     std::string lines;
-    for (const std::string& line : opinion.lines) lines += wrapped(printable(line), margin, screen_width);
-    text += fmt::format("  {:9}{:>11}  {}", opinion.judge, opinion.agreement, lines.substr(margin));
+    for (const std::string& line : summary.lines) lines += wrapped(printable(line), margin, screen_width);
+    text += fmt::format("  {:9}{:>11}  {}", summary.judge, summary.agreement, lines.substr(margin));
   }
   return text + style.paint(Tone::strong, prose(comparison.verdict)) + prose(comparison.note) + "\n";
 }

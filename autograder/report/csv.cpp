@@ -7,7 +7,7 @@
 
 #include "report/cases.hpp"
 #include "report/columns.hpp"
-#include "report/csv_line.hpp"
+#include "support/csv_line.hpp"
 
 namespace spanlab::report {
 namespace {
@@ -31,7 +31,7 @@ struct Row {
   }
 };
 
-/// Its timings, then its other cases as timings with no time.
+/// Returns the task's timings, followed by its other cases as timings with no time.
 std::vector<Timing> cases_of(const TaskResult& task) {
   std::vector<Timing> cases = task.timings;
   for (const result::Cost& cost : task.costs) {
@@ -61,7 +61,7 @@ void add_clock(Row& row, Group group, const std::optional<result::RecordedTime>&
     row.number(fmt::format("{}_{}_us", name_of(group), peer), peer_time(clock, peer));
 }
 
-void add_counts(Row& row, const CaseCounts& counted) {
+void add_counts(Row& row, const result::CaseCounts& counted) {
   const char* source = counted.extended_by ? "extrapolated" : "counted";
   row.text("counts", counted.counts ? source : "");
   std::string growth;
@@ -104,7 +104,7 @@ std::string render_csv(const result::Result& result) {
     for (const Timing& timing : task.timings) timings.push_back(&timing);
   }
   std::vector<std::string> peers = peer_names(timings, true);
-  for (const std::string& name : peer_names(timings, false)) place_in(peers, name);
+  for (const std::string& name : peer_names(timings, false)) find_or_add(peers, name);
 
   std::string text = csv_line(row_of(result, {}, {}, peers).headings);
   for (const TaskResult& task : result.tasks) {

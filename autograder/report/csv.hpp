@@ -1,5 +1,5 @@
 /// @file
-/// A result as a table for a spreadsheet. docs/report.md has the columns.
+/// Renders a result as a table for a spreadsheet. docs/report.md lists the columns.
 #pragma once
 
 #include <string>
@@ -8,7 +8,7 @@
 
 namespace spanlab::report {
 
-/// A row for each task and case; a task with no case has one row. What is not known is empty, never 0.
+/// Returns a row for each task and case, or one row for a task with no case. An unknown value is empty, never 0.
 std::string render_csv(const result::Result& result);
 
 }  // namespace spanlab::report

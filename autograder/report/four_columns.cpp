@@ -1,5 +1,5 @@
 /// @file
-/// The four columns, laid out for a terminal.
+/// Lays out the four columns for a terminal.
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -8,23 +8,24 @@
 #include "report/cases.hpp"
 #include "report/columns.hpp"
 #include "report/timings.hpp"
+#include "support/encoding.hpp"
 
 namespace spanlab::report {
 namespace {
 
 using result::Timing;
 
-constexpr std::string_view indent = "  ";
+constexpr std::string_view row_start = "  ";
 constexpr std::string_view between_columns = "  ";
 constexpr std::string_view between_groups = " | ";
 
 std::vector<const Timing*> rows_to_show(const result::TaskResult& task, Detail detail) {
   std::vector<const Timing*> rows;
-  for (auto& [series, members] : by_series(task.timings)) {
-    std::erase_if(members, [](const Timing* row) { return !says_something(*row); });
-    if (members.empty()) continue;
-    std::ranges::stable_sort(members, {}, &Timing::n);
-    rows.insert(rows.end(), detail == Detail::every_size ? members.begin() : members.end() - 1, members.end());
+  for (auto& [series, group_rows] : by_series(task.timings)) {
+    std::erase_if(group_rows, [](const Timing* row) { return !has_time_or_reason(*row); });
+    if (group_rows.empty()) continue;
+    std::ranges::stable_sort(group_rows, {}, &Timing::n);
+    rows.insert(rows.end(), detail == Detail::every_size ? group_rows.begin() : group_rows.end() - 1, group_rows.end());
   }
   if (detail != Detail::extremes || rows.empty()) return rows;
   // A reason for having no prediction, such as a wrong answer, says more than any time.
@@ -38,7 +39,7 @@ std::string title_of(Group group) {
   return fmt::format("{}{}", name_of(group), group >= Group::predicted ? " us" : "");
 }
 
-/// What names a row. The other of the two stands over the rows that share it.
+/// Says what labels each row. The other of the two becomes a subheading above the rows that share it.
 enum class RowName : std::uint8_t { size, input };
 
 class Layout {
@@ -55,7 +56,7 @@ class Layout {
   [[nodiscard]] std::span<const Column> columns() const { return columns_; }
 
   [[nodiscard]] std::string titles() const {
-    std::string text = fmt::format("{}{:{}}", indent, "", name_width_);
+    std::string text = fmt::format("{}{:{}}", row_start, "", name_width_);
     for (std::size_t i = 0; i < columns_.size(); ++i) {
       if (!starts_group(i)) continue;
       const std::string title = title_of(columns_[i].group);
@@ -73,13 +74,13 @@ class Layout {
   }
 
   [[nodiscard]] std::string subheading(const Timing& timing) const {
-    return by_size_ ? printable(series_of(timing.case_name)) : "at n = " + size_text(timing.n);
+    return by_size_ ? printable(CaseName::parse(timing.case_name).series()) : "at n = " + size_text(timing.n);
   }
 
  private:
   [[nodiscard]] std::string names_heading() const { return by_size_ ? "n" : "input"; }
   [[nodiscard]] std::string name_of_row(const Timing& timing) const {
-    return by_size_ ? size_text(timing.n) : printable(series_of(timing.case_name));
+    return by_size_ ? size_text(timing.n) : printable(CaseName::parse(timing.case_name).series());
   }
 
   [[nodiscard]] bool starts_group(std::size_t i) const { return i == 0 || columns_[i].group != columns_[i - 1].group; }
@@ -93,7 +94,7 @@ class Layout {
   }
 
   [[nodiscard]] std::string line(const std::string& name, const std::function<std::string(const Column&)>& cell) const {
-    std::string text = std::string(indent) +
+    std::string text = std::string(row_start) +
                        (by_size_ ? fmt::format("{:>{}}", name, name_width_) : fmt::format("{:{}}", name, name_width_));
     for (std::size_t i = 0; i < columns_.size(); ++i) {
       std::size_t width = widths_[i];
@@ -111,7 +112,7 @@ class Layout {
   std::size_t name_width_;
 };
 
-/// Takes each rank of columns in turn, if it still fits.
+/// Adds the columns rank by rank, and skips each rank that does not fit on the screen.
 Layout widest_that_fits(const std::vector<Column>& columns, TimingRows rows, RowName row_name) {
   std::vector<int> ranks;
   std::ranges::transform(columns, std::back_inserter(ranks), &Column::rank);
@@ -129,7 +130,7 @@ Layout widest_that_fits(const std::vector<Column>& columns, TimingRows rows, Row
   return layout();
 }
 
-/// Several inputs at one size are named in their rows, if there is room.
+/// Labels the rows by input if all have one size and there is room, and otherwise by size.
 Layout layout_for(const std::vector<Column>& columns, TimingRows rows) {
   if (rows.size() > 1 && std::ranges::all_of(rows, [&](const Timing* row) { return row->n == rows.front()->n; })) {
     Layout by_input = widest_that_fits(columns, rows, RowName::input);
@@ -141,12 +142,12 @@ Layout layout_for(const std::vector<Column>& columns, TimingRows rows) {
 std::string render_remarks(const std::vector<Remark>& remarks, const Style& style) {
   std::size_t label_width = 0;
   for (const Remark& remark : remarks) label_width = std::max(label_width, remark.label.size());
-  const std::size_t margin = indent.size() + label_width + between_columns.size();
+  const std::size_t margin = row_start.size() + label_width + between_columns.size();
   std::string text;
   std::string_view last_label;
   for (const Remark& remark : remarks) {
     const std::string label =
-        fmt::format("{}{:{}}", indent, remark.label == last_label ? "" : remark.label, margin - indent.size());
+        fmt::format("{}{:{}}", row_start, remark.label == last_label ? "" : remark.label, margin - row_start.size());
     text += style.paint(Tone::faint, label) + wrapped(printable(remark.text), margin, screen_width).substr(margin);
     last_label = remark.label;
   }
@@ -168,7 +169,7 @@ std::string render_columns(const result::Result& result, const result::TaskResul
   for (const Timing* row : rows) {
     if (layout.subheading(*row) != subheading) {
       subheading = layout.subheading(*row);
-      text += fmt::format("{}{}\n", indent, style.paint(Tone::strong, subheading));
+      text += fmt::format("{}{}\n", row_start, style.paint(Tone::strong, subheading));
     }
     text += ended(layout.row(*row));
   }

@@ -7,49 +7,20 @@
 #include <cctype>
 
 #include "report/stylesheet.hpp"
+#include "support/encoding.hpp"
+#include "support/text.hpp"
 
 namespace spanlab::report {
 namespace {
 
-constexpr std::string_view replacement_character = "\xef\xbf\xbd";
-
-/// The bytes of the character that `text` starts with; 0 if they are not UTF-8.
-std::size_t character_bytes(std::string_view text) {
-  const auto byte = [&](std::size_t i) { return i < text.size() ? static_cast<unsigned char>(text[i]) : 0; };
-  if (byte(0) < 0x80) return 1;
-  if (byte(0) < 0xc2 || byte(0) > 0xf4) return 0;
-  const std::size_t length = 2 + (byte(0) >= 0xe0 ? 1 : 0) + (byte(0) >= 0xf0 ? 1 : 0);
-  for (std::size_t i = 1; i < length; ++i) {
-    if ((byte(i) & 0xc0) != 0x80) return 0;
-  }
-  const bool is_overlong = (byte(0) == 0xe0 && byte(1) < 0xa0) || (byte(0) == 0xf0 && byte(1) < 0x90);
-  const bool is_no_character = (byte(0) == 0xed && byte(1) >= 0xa0) || (byte(0) == 0xf4 && byte(1) >= 0x90);
-  return is_overlong || is_no_character ? 0 : length;
-}
-
-std::string_view escaped(std::string_view character) {
-  switch (character.front()) {
-    case '&': return "&amp;";
-    case '<': return "&lt;";
-    case '>': return "&gt;";
-    case '"': return "&quot;";
-    case '\'': return "&#39;";
-    case '\r': return "";
-    case '\n':
-    case '\t': return character;
-    default: return static_cast<unsigned char>(character.front()) < ' ' ? replacement_character : character;
-  }
-}
-
-/// Every byte but letters, digits and those in `kept`, as %XX.
+/// Writes every byte as %XX, except letters, digits and those in `kept`.
 std::string percent_encoded(std::string_view text, std::string_view kept) {
-  constexpr std::string_view digits = "0123456789ABCDEF";
   std::string encoded;
   for (const unsigned char byte : text) {
     if ((byte < 0x80 && std::isalnum(byte) != 0) || kept.find(static_cast<char>(byte)) != std::string_view::npos) {
       encoded += static_cast<char>(byte);
     } else {
-      encoded += {'%', digits[byte / digits.size()], digits[byte % digits.size()]};
+      encoded += fmt::format("%{:02X}", static_cast<unsigned>(byte));
     }
   }
   return encoded;
@@ -74,14 +45,9 @@ Html table_row(std::string_view cell_tag, const std::vector<Html>& cells, std::s
 
 }  // namespace
 
-Html::Html(std::string_view text) {
-  markup_.reserve(text.size());
-  while (!text.empty()) {
-    const std::size_t bytes = character_bytes(text);
-    markup_ += bytes == 0 ? replacement_character : escaped(text.substr(0, bytes));
-    text.remove_prefix(std::max<std::size_t>(bytes, 1));
-  }
-}
+Html::Html(std::string_view text)
+    : markup_(with_replaced(printable(with_replaced(text, {{"\r", ""}}), U'\ufffd'),
+                            {{"&", "&amp;"}, {"<", "&lt;"}, {">", "&gt;"}, {"\"", "&quot;"}, {"'", "&#39;"}})) {}
 
 Html Html::trusted(std::string markup) {
   Html html;

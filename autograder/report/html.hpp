@@ -12,7 +12,7 @@
 
 namespace spanlab::report {
 
-/// Well-formed markup. Any string converts to it, as text: escaped, and with whatever is not UTF-8 replaced.
+/// Holds well-formed markup. A string converts to it as text: it is escaped, and invalid UTF-8 is replaced.
 class Html {
  public:
   Html() = default;
@@ -20,7 +20,7 @@ class Html {
   Html(const std::string& text) : Html(std::string_view(text)) {}
   Html(const char* text) : Html(std::string_view(text)) {}
 
-  /// For markup that the kit wrote itself.
+  /// Wraps markup without escaping it. Use it only for markup that the kit wrote itself.
   static Html trusted(std::string markup);
 
   [[nodiscard]] const std::string& markup() const { return markup_; }
@@ -36,30 +36,29 @@ class Html {
   std::string markup_;
 };
 
-/// Names and values. The values are escaped, and an attribute with an empty one is left out.
+/// Lists names and values. The values are escaped, and an attribute with an empty value is left out.
 using Attributes = std::initializer_list<std::pair<std::string_view, std::string_view>>;
 
 Html element(std::string_view tag, const Html& content);
 Html element(std::string_view tag, Attributes attributes, const Html& content);
 
-/// A link to a file by its path from the page's folder. No path can name another scheme or host.
+/// Returns a link to a file by its path from the page's folder. No path can name another scheme or host.
 Html link_to_file(std::string_view relative_path, const Html& content);
 
-/// An SVG document that is not trusted, as an image: a browser runs none of its scripts and loads nothing for it.
+/// Embeds an untrusted SVG document as an image, so that a browser runs none of its scripts and loads nothing for it.
 Html svg_image(std::string_view svg, std::string_view description);
 
-/// A word or two on a coloured ground, such as a status.
+/// Returns a word or two on a coloured background, such as a status.
 Html badge(Tone tone, std::string_view text);
 
-/// A large figure over its label. Put a few side by side in a `div` of class "tiles".
+/// Returns a large figure above its label. Put a few side by side in a `div` of class "tiles".
 Html tile(std::string_view figure, std::string_view label);
 
-/// The first row holds the headings. `alignment` has an `l` or an `r` for each column, or a `w` for prose that may
-/// wrap. A table that is wider than the screen scrolls by itself.
+/// Returns a table whose first row holds the headings. `alignment` has an `l` or an `r` for each column, or a `w` for
+/// prose that may wrap. A table that is wider than the screen scrolls by itself.
 Html html_table(const std::vector<std::vector<Html>>& rows, std::string_view alignment);
 
-/// A whole document with the kit's stylesheet (stylesheet.hpp has its classes). It forbids itself to load anything,
-/// and to run any script unless one is given here.
+/// Returns a whole document with the kit's stylesheet. It can load nothing, and runs no script unless one is given.
 std::string html_page(std::string_view title, const Html& body, std::string_view trusted_script = {});
 
 }  // namespace spanlab::report

@@ -1,9 +1,8 @@
 /// @file
-/// A result as one HTML file that works offline.
+/// Renders a result as one HTML file that works offline.
 #pragma once
 
 #include <string>
-#include <string_view>
 
 #include "result/result.hpp"
 
@@ -14,7 +13,7 @@ struct PageOptions {
   std::string note;   ///< a paragraph under the title, such as what a late penalty took
 };
 
-/// Plots need gnuplot, which it runs once; without it the tables remain. Any thread may call it.
+/// Returns the page. Without gnuplot it has tables but no plots. Any thread may call it.
 std::string render_html(const result::Result& result, const PageOptions& options = {});
 
 }  // namespace spanlab::report

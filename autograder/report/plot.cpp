@@ -5,10 +5,13 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <system_error>
+#include <mutex>
 
-#include "process/child.hpp"
-#include "process/files.hpp"
+#include "support/encoding.hpp"
+#include "support/files.hpp"
+#include "support/format.hpp"
+#include "support/process/child.hpp"
+#include "support/text.hpp"
 
 namespace spanlab::report {
 namespace {
@@ -23,24 +26,14 @@ constexpr std::array filled_marks{7, 5, 9, 13};
 constexpr std::array open_marks{6, 4, 8, 12};
 constexpr int cross_mark = 2;
 
-constexpr int width = 540;
+constexpr int plot_width = 540;
 constexpr int height_without_key = 330;
 constexpr int key_row_height = 18;
-/// Of the distance between two categories.
+/// These two widths are fractions of the distance between two categories.
 constexpr double bars_width = 0.8;
 constexpr double dots_width = 0.5;
 constexpr double most_ticks = 9;
-constexpr int few_decades = 2;  ///< so few get ticks at 2 and 5 too
-
-void replace_all(std::string& text, std::string_view from, std::string_view to) {
-  std::string replaced;
-  std::size_t done = 0;
-  for (std::size_t at = text.find(from); at != std::string::npos; at = text.find(from, done)) {
-    replaced.append(text, done, at - done).append(to);
-    done = at + from.size();
-  }
-  text = std::move(replaced.append(text, done));
-}
+constexpr int few_decades = 2;  ///< an axis this short also gets ticks at 2 and 5
 
 /// Removes each stretch from `first` to the next `last`.
 void erase_between(std::string& text, std::string_view first, std::string_view last) {
@@ -51,28 +44,27 @@ void erase_between(std::string& text, std::string_view first, std::string_view l
   }
 }
 
-/// gnuplot lays a plot out around stand-ins as long as the labels, such as `|3|____`. The text goes in afterwards.
+/// gnuplot lays out a plot with placeholders as long as the labels, such as `|3|____`. The text goes in afterwards.
 class Labels {
  public:
-  /// Quoted for a script.
-  std::string stand_in(std::string_view text) {
+  /// Returns the placeholder for the text, quoted for a script.
+  std::string placeholder(std::string_view text) {
     if (text.empty()) return "''";
     constexpr std::size_t longest = 80;
-    stand_ins_.push_back(fmt::format("{:_<{}}", fmt::format("|{}|", texts_.size()), std::min(text.size(), longest)));
+    placeholders_.push_back(fmt::format("{:_<{}}", fmt::format("|{}|", texts_.size()), std::min(text.size(), longest)));
     texts_.emplace_back(text);
-    return fmt::format("'{}'", stand_ins_.back());
+    return fmt::format("'{}'", placeholders_.back());
   }
 
   void restore(std::string& svg) const {
     for (std::size_t i = 0; i < texts_.size(); ++i) {
-      std::string text = texts_[i].markup();
-      replace_all(text, "|", "&#124;");
-      replace_all(svg, stand_ins_[i], text);
+      const std::string text = with_replaced(texts_[i].markup(), {{"|", "&#124;"}});
+      svg = with_replaced(svg, {{placeholders_[i], text}});
     }
   }
 
  private:
-  std::vector<std::string> stand_ins_;
+  std::vector<std::string> placeholders_;
   std::vector<Html> texts_;
 };
 
@@ -81,8 +73,7 @@ bool fits(const Axis& axis, double value) {
   return std::abs(value) < limit && (axis.scale == Scale::linear || value > 1 / limit);
 }
 
-/// With only the points that can be drawn, and only the series that have some.
-Plot drawable(Plot plot) {
+Plot without_undrawable_points(Plot plot) {
   if (!plot.categories.empty()) plot.x.scale = Scale::linear;
   for (Series& series : plot.series) {
     std::erase_if(series.points, [&](Series::Point at) { return !fits(plot.x, at.x) || !fits(plot.y, at.y); });
@@ -143,7 +134,7 @@ std::string category_axis(const Plot& plot, Labels& labels) {
   std::string bands;
   std::size_t longest = 0;
   for (std::size_t i = 0; i < plot.categories.size(); ++i) {
-    ticks += fmt::format("{}{} {}", i == 0 ? "" : ", ", labels.stand_in(plot.categories[i]), i);
+    ticks += fmt::format("{}{} {}", i == 0 ? "" : ", ", labels.placeholder(plot.categories[i]), i);
     longest = std::max(longest, plot.categories[i].size());
     if (i % 2 == 0) continue;
     bands +=
@@ -167,7 +158,7 @@ std::string style_of(const Series& series, bool has_categories) {
                      colour);
 }
 
-/// The key goes under the plot, in as many columns as fit.
+/// Returns the commands that size the plot and put its key under it, in as many columns as fit.
 std::string page_and_key(const Plot& plot) {
   constexpr std::size_t characters_across = 66;
   constexpr std::size_t sample_characters = 6;
@@ -182,7 +173,7 @@ std::string page_and_key(const Plot& plot) {
   return fmt::format(
       "reset\nset terminal svg size {},{} dynamic noenhanced font 'sans-serif,12'\n"
       "set key below Left reverse samplen 2.5 width -2 maxcols {}\n",
-      width, height_without_key + rows * key_row_height, columns);
+      plot_width, height_without_key + rows * key_row_height, columns);
 }
 
 std::string script_for(const Plot& plot, Labels& labels) {
@@ -192,8 +183,8 @@ std::string script_for(const Plot& plot, Labels& labels) {
   std::string script = page_and_key(plot) +
                        "set border 3 lc rgb '#59636e'\nset tics nomirror out scale 0.5 textcolor rgb '#1f2328'\n"
                        "set grid xtics ytics lt 1 lw 0.6 lc rgb '#e0e4e9'\n";
-  script += fmt::format("set xlabel {} offset 0,0.5\n", labels.stand_in(plot.x.label));
-  script += fmt::format("set ylabel {} offset 1.5,0\n", labels.stand_in(plot.y.label));
+  script += fmt::format("set xlabel {} offset 0,0.5\n", labels.placeholder(plot.x.label));
+  script += fmt::format("set ylabel {} offset 1.5,0\n", labels.placeholder(plot.y.label));
   script += has_categories ? category_axis(plot, labels) : numeric_axis('x', plot.x, range_of(plot, &Series::Point::x));
   script += numeric_axis('y', plot.y, range_of(plot, &Series::Point::y));
   script += has_categories ? fmt::format("set boxwidth {}\n", pitch) : "set boxwidth 0.9 relative\n";
@@ -201,7 +192,7 @@ std::string script_for(const Plot& plot, Labels& labels) {
   for (std::size_t i = 0; i < plot.series.size(); ++i) {
     const Series& series = plot.series[i];
     script += fmt::format("{} '-' using 1:2 with {} title {}", i == 0 ? "plot" : ",", style_of(series, has_categories),
-                          labels.stand_in(series.label));
+                          labels.placeholder(series.label));
     const double shift = pitch * (i - (plot.series.size() - 1) / 2.0);
     for (const Series::Point& point : series.points) data += fmt::format("{} {}\n", point.x + shift, point.y);
     data += "e\n";
@@ -209,26 +200,33 @@ std::string script_for(const Plot& plot, Labels& labels) {
   return script + "\n" + data;
 }
 
-/// Without what belongs only to a file, and with ids of its own.
+/// Removes the parts of the SVG that only a file needs, and makes its ids unique on the page.
 Html for_a_page(std::string svg, const Plot& plot, const Labels& labels, const std::string& id) {
   svg.erase(0, svg.find("<svg"));
   erase_between(svg, " xmlns", "\"\n");
   erase_between(svg, "<title>", "</title>");
   erase_between(svg, "<desc>", "</desc>");
   erase_between(svg, "<filter", "</filter>");
-  replace_all(svg, "xlink:href", "href");
+  svg = with_replaced(svg, {{"xlink:href", "href"}});
   for (const std::string start : {" id='", " id=\"", "href='#", "href=\"#", "url(#"})
-    replace_all(svg, start, start + id);
+    svg = with_replaced(svg, {{start, std::string(start).append(id)}});
   labels.restore(svg);
   svg.insert(std::string_view("<svg").size(), fmt::format(R"( role="img" aria-label="{}")", Html(plot.title).markup()));
   return Html::trusted(std::move(svg));
+}
+
+/// Returns empty plots, since a page is still useful without them. It warns only once, as a class has many pages.
+std::vector<Html> without_plots(std::size_t count, const std::string& what_gnuplot_did) {
+  static std::once_flag warned;
+  std::call_once(warned, warn, "pages have tables but no plots, since gnuplot " + what_gnuplot_did);
+  return std::vector<Html>(count);
 }
 
 }  // namespace
 
 Colour nth_colour(std::size_t index) { return static_cast<Colour>(index % palette.size()); }
 
-bool has_gnuplot() { return process::find_program("gnuplot").has_value(); }
+bool has_gnuplot() { return find_program("gnuplot").has_value(); }
 
 std::vector<Html> draw(std::span<const Plot> plots, std::string_view id_prefix) {
   std::vector<Html> drawn(plots.size());
@@ -236,23 +234,24 @@ std::vector<Html> draw(std::span<const Plot> plots, std::string_view id_prefix) 
   std::vector<std::size_t> wanted;
   std::string script = "set encoding utf8\n";
   for (std::size_t i = 0; i < plots.size(); ++i) {
-    const Plot plot = drawable(plots[i]);
+    const Plot plot = without_undrawable_points(plots[i]);
     if (plot.series.empty()) continue;
     wanted.push_back(i);
     script += fmt::format("set output '{}.svg'\n{}unset output\n", i, script_for(plot, labels[i]));
   }
-  if (wanted.empty() || !has_gnuplot()) return drawn;
-  try {
-    const process::TempFolder folder;
-    process::write_file(folder.path() / "plots.gp", script);
-    const process::Command gnuplot{.program = "gnuplot", .arguments = {"-d", "plots.gp"}, .folder = folder.path()};
-    if (!process::run(gnuplot).succeeded()) return drawn;
-    for (const std::size_t i : wanted) {
-      drawn[i] = for_a_page(process::read_file(folder.path() / fmt::format("{}.svg", i)), plots[i], labels[i],
-                            Html(fmt::format("{}{}-", id_prefix, i)).markup());
-    }
-  } catch (const std::system_error&) {
-    return std::vector<Html>(plots.size());  // a page is still of use without its plots
+  if (wanted.empty()) return drawn;
+  if (!has_gnuplot()) return without_plots(plots.size(), "is not installed");
+
+  const TempFolder folder;
+  write_file(folder.path() / "plots.gp", script);
+  const process::Exit exit =
+      process::run({.program = "gnuplot", .arguments = {"-d", "plots.gp"}, .folder = folder.path()});
+  if (!exit.succeeded())
+    return without_plots(plots.size(), fmt::format("{}: {}", process::describe(exit), trimmed(exit.errors)));
+  for (const std::size_t i : wanted) {
+    const std::optional<std::string> svg = read_text(folder.path() / fmt::format("{}.svg", i));
+    if (!svg || !mentions(*svg, "</svg>")) return without_plots(plots.size(), "left a plot unfinished");
+    drawn[i] = for_a_page(*svg, plots[i], labels[i], Html(fmt::format("{}{}-", id_prefix, i)).markup());
   }
   return drawn;
 }

@@ -1,5 +1,5 @@
 /// @file
-/// Plots, drawn by gnuplot as SVG for a page. No label ever reaches gnuplot, so none can be a command.
+/// Draws plots as SVG with gnuplot. No label ever reaches gnuplot, so none can be run as a command.
 #pragma once
 
 #include <cstdint>
@@ -14,7 +14,7 @@ namespace spanlab::report {
 
 enum class Colour : std::uint8_t { blue, orange, green, purple, red, teal, brown, pink, grey, black };
 
-/// A colour for each of a list of things. They repeat after ten.
+/// Returns the colour for an item of a list. The colours repeat after ten.
 Colour nth_colour(std::size_t index);
 
 struct Series {
@@ -31,16 +31,15 @@ struct Series {
 };
 
 struct Axis {
-  /// Both of the last two are logarithmic.
   enum class Scale : std::uint8_t { linear, powers_of_ten, powers_of_two };
 
   std::string label;
   Scale scale = Scale::linear;
-  bool counts = false;  ///< so that a tick never stands between two whole numbers
+  bool counts = false;  ///< if true, no tick stands between two whole numbers
 };
 
 struct Plot {
-  std::string title;  ///< for those who cannot see it; it is not drawn
+  std::string title;  ///< for screen readers and captions; it is not drawn
   Axis x;
   Axis y;
   /// If there are any, each x is an index into these, and the series stand side by side: as bars, or else as dots.
@@ -50,11 +49,10 @@ struct Plot {
 
 bool has_gnuplot();
 
-/// An `svg` element for each plot, from one run of gnuplot. It is empty for a plot with no point, and all are if
-/// gnuplot is missing or fails. Their ids start with `id_prefix`, which must differ between calls for one page.
+/// Returns an `svg` element for each plot, or an empty one for a plot with no point. If gnuplot is missing or fails, it
+/// warns and all are empty. Their ids start with `id_prefix`, which must differ between calls for one page.
 std::vector<Html> draw(std::span<const Plot> plots, std::string_view id_prefix = "plot");
 
-/// A drawn plot as the contents of a .svg file.
 std::string svg_file(const Html& drawn);
 
 }  // namespace spanlab::report

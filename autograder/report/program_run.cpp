@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "report/terminal.hpp"
+#include "support/encoding.hpp"
 
 namespace spanlab::report {
 namespace {
@@ -12,26 +13,17 @@ namespace {
 using result::Severity;
 using result::Status;
 
-constexpr std::size_t indent = 2;
-
-/// A library kernel's template arguments can fill a screen.
+/// Cuts a long name, since a library kernel's template arguments can fill a screen.
 std::string shortened(std::string_view name) {
   constexpr std::size_t longest = 100;
   return name.size() <= longest ? std::string(name) : fmt::format("{}...", name.substr(0, longest));
 }
 
 std::string render_kernel(const result::KernelCost& kernel, const Style& style) {
-  constexpr std::size_t cells_a_row = 6;
-  std::vector<std::vector<std::string>> rows;
-  for (const observers::Measure& measure : observers::plain_measures()) {
-    if (kernel.counts.*measure.field == 0) continue;
-    if (rows.empty() || rows.back().size() == cells_a_row) rows.emplace_back();
-    rows.back().insert(rows.back().end(), {std::string(measure.name), grouped(kernel.counts.*measure.field) + "  "});
-  }
   const result::Location& at = kernel.location;
   const std::string place = at.line == 0 ? "" : fmt::format("  {}:{}", printable(at.file), at.line);
   return fmt::format("kernel {}{}\n{}", style.paint(Tone::strong, printable(shortened(kernel.name))),
-                     style.paint(Tone::faint, place), table(rows, "lrlrlr", indent));
+                     style.paint(Tone::faint, place), render_counts(kernel.counts, observers::plain_measures()));
 }
 
 std::string counted(const result::ProgramRun& run, Severity severity) {

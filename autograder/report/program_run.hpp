@@ -1,5 +1,5 @@
 /// @file
-/// What `spanlab run` found, for a person at a terminal.
+/// Renders what `spanlab run` found for a terminal.
 #pragma once
 
 #include <string>
@@ -10,7 +10,7 @@
 
 namespace spanlab::report {
 
-/// Each kernel's counts, then the findings, then a line that sums up. `subject` names the program.
+/// Returns each kernel's counts, then the findings, then a summary line. `subject` names the program.
 std::string render_program_run(std::string_view subject, const result::ProgramRun& run, const Style& style);
 
 }  // namespace spanlab::report

@@ -6,6 +6,8 @@
 
 #include "report/cases.hpp"
 #include "report/timings.hpp"
+#include "support/encoding.hpp"
+#include "support/text.hpp"
 
 namespace spanlab::report {
 namespace {
@@ -16,14 +18,10 @@ using result::Status;
 using result::TaskResult;
 using Rows = std::vector<std::vector<std::string>>;
 
-constexpr std::size_t indent = 2;
-
 std::string indented(std::string_view text, std::size_t depth) {
   std::string lines;
-  while (!text.empty()) {
-    const std::string_view line = text.substr(0, text.find('\n'));
+  for (const std::string_view line : lines_of(text)) {
     lines += fmt::format("{:{}}{}\n", "", line.empty() ? 0 : depth, printable(line));
-    text.remove_prefix(std::min(line.size() + 1, text.size()));
   }
   return lines;
 }
@@ -38,7 +36,7 @@ std::string render_promise(const result::Promise& promise, const Style& style) {
                      table(rows, "lrrl", 2 * indent));
 }
 
-/// `more` goes between the source lines and the advice.
+/// Renders a finding, with `more` between the source lines and the advice.
 std::string render_with(std::string_view subject, const Finding& finding, const std::string& more, const Style& style) {
   const std::string label = fmt::format("{}[{}]", name_of(finding.severity), name_of(finding.kind));
   std::string text = fmt::format("{}: {}: {}", style.paint(Tone::strong, subject),
@@ -56,20 +54,7 @@ std::string render_with(std::string_view subject, const Finding& finding, const 
   return text;
 }
 
-/// The measures that are not zero, side by side.
-std::string render_counts(const result::Cost& cost) {
-  constexpr std::size_t cells_a_row = 6;
-  Rows rows;
-  for (const observers::Measure& measure : observers::measures()) {
-    if (cost.counts.*measure.field == 0) continue;
-    if (rows.empty() || rows.back().size() == cells_a_row) rows.emplace_back();
-    rows.back().emplace_back(measure.name);
-    rows.back().push_back(grouped(cost.counts.*measure.field) + "  ");
-  }
-  return table(rows, "lrlrlr", indent);
-}
-
-/// The figure behind a right answer is shown when only the answers were asked for.
+/// Explains the answers. The evidence for a right answer is shown only if the result has no tasks.
 std::string render_answers(const result::Result& result, const Style& style) {
   std::string text;
   for (const result::Answer& answer : result.answers) {
@@ -84,6 +69,18 @@ std::string render_answers(const result::Result& result, const Style& style) {
 }
 
 }  // namespace
+
+std::string render_counts(const observers::Counts& counts, std::span<const observers::Measure> measures) {
+  constexpr std::size_t cells_a_row = 6;
+  Rows rows;
+  for (const observers::Measure& measure : measures) {
+    if (counts.*measure.field == 0) continue;
+    if (rows.empty() || rows.back().size() == cells_a_row) rows.emplace_back();
+    rows.back().emplace_back(measure.name);
+    rows.back().push_back(grouped(counts.*measure.field) + "  ");
+  }
+  return table(rows, "lrlrlr", indent);
+}
 
 std::string render_finding(std::string_view subject, const Finding& finding, const Style& style) {
   return render_with(subject, finding, "", style);
@@ -114,7 +111,8 @@ std::string render_task(const TaskResult& task, bool in_full, const Style& style
   }
   add_section("promised and kept", kept);
   if (task.cases == 1 && !task.costs.empty()) {
-    add_section(fmt::format("counted (case {})", task.costs.front().case_name), render_counts(task.costs.front()));
+    const result::Cost& cost = task.costs.front();
+    add_section(fmt::format("counted (case {})", cost.case_name), render_counts(cost.counts, observers::measures()));
   }
   return text;
 }

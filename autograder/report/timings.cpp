@@ -7,7 +7,9 @@
 #include <vector>
 
 #include "report/cases.hpp"
+#include "report/columns.hpp"
 #include "report/terminal.hpp"
+#include "support/encoding.hpp"
 
 namespace spanlab::report {
 namespace {
@@ -15,18 +17,13 @@ namespace {
 using result::Timing;
 using Cells = std::vector<std::string>;
 
-constexpr std::size_t indent = 2;
-
 struct TimeColumn {
   std::string heading;
   std::function<std::string(const Timing&)> cell;
 };
 
 void add_peer_columns(std::vector<TimeColumn>& columns, const std::string& name) {
-  const auto time_of = [name](const Timing& row) -> std::optional<double> {
-    const auto peer = std::ranges::find(row.peers, name, &result::PeerTime::name);
-    return peer == row.peers.end() ? std::nullopt : std::optional{peer->us};
-  };
+  const auto time_of = [name](const Timing& row) { return peer_time(result::RecordedTime{.peers = row.peers}, name); };
   columns.push_back({name, [=](const Timing& row) { return time_text(time_of(row)); }});
   columns.push_back({"speed-up", [=](const Timing& row) {
                        const auto us = time_of(row);
@@ -35,8 +32,9 @@ void add_peer_columns(std::vector<TimeColumn>& columns, const std::string& name)
 }
 
 std::vector<TimeColumn> columns_for(std::span<const Timing> rows) {
-  std::vector<TimeColumn> columns = {{"input", [](const Timing& row) { return series_of(row.case_name); }},
-                                     {"n", [](const Timing& row) { return size_text(row.n); }}};
+  std::vector<TimeColumn> columns = {
+      {"input", [](const Timing& row) { return CaseName::parse(row.case_name).series(); }},
+      {"n", [](const Timing& row) { return size_text(row.n); }}};
   columns.push_back({"measured us", [](const Timing& row) { return time_text(row.measured_us); }});
   columns.push_back({"spread", spread_text});
   if (std::ranges::any_of(rows, [](const Timing& row) { return row.floor_us.has_value(); })) {
@@ -48,7 +46,7 @@ std::vector<TimeColumn> columns_for(std::span<const Timing> rows) {
   }
   Cells peers;
   for (const Timing& row : rows) {
-    for (const result::PeerTime& peer : row.peers) place_in(peers, peer.name);
+    for (const result::PeerTime& peer : row.peers) find_or_add(peers, peer.name);
   }
   for (const std::string& name : peers) add_peer_columns(columns, name);
   return columns;
@@ -56,19 +54,19 @@ std::vector<TimeColumn> columns_for(std::span<const Timing> rows) {
 
 std::string footnote_marks(const Timing& row, Cells& footnotes) {
   std::string marks;
-  if (row.measured_us && !row.held) marks += fmt::format("[{}]", place_in(footnotes, unheld_note) + 1);
-  if (!row.note.empty()) marks += fmt::format("[{}]", place_in(footnotes, row.note) + 1);
+  if (row.measured_us && !row.held) marks += fmt::format("[{}]", find_or_add(footnotes, unheld_note) + 1);
+  if (!row.note.empty()) marks += fmt::format("[{}]", find_or_add(footnotes, row.note) + 1);
   return marks;
 }
 
-/// The few that matter for any task, and those that its contract speaks of.
+/// Returns the measures that matter for any task, and those that this task's contract names.
 std::vector<observers::Measure> measures_to_show(const result::TaskResult& task) {
   const bool has_work = std::ranges::any_of(task.costs, [](const result::Cost& it) { return it.counts.work > 0; });
   std::string names = has_work ? "traffic launches work span" : "traffic launches instructions queued_span";
   for (const std::string& bound : task.promised) names += " " + bound;
   std::vector<observers::Measure> shown;
   std::ranges::copy_if(observers::measures(), std::back_inserter(shown),
-                       [&](const observers::Measure& measure) { return mentions(names, measure.name); });
+                       [&](const observers::Measure& measure) { return has_word(names, measure.name); });
   return shown;
 }
 
@@ -80,7 +78,7 @@ std::string render_costs(std::span<const result::Cost> costs, std::span<const ob
   std::vector<Cells> rows = {{"input", "n"}};
   for (const observers::Measure& measure : columns) rows[0].emplace_back(measure.name);
   for (const result::Cost& cost : costs) {
-    Cells& row = rows.emplace_back(Cells{series_of(cost.case_name), size_text(cost.n)});
+    Cells& row = rows.emplace_back(Cells{CaseName::parse(cost.case_name).series(), size_text(cost.n)});
     for (const observers::Measure& measure : columns) row.push_back(grouped(cost.counts.*measure.field));
   }
   const std::string alignment = "l" + std::string(columns.size() + 1, 'r');

@@ -1,5 +1,5 @@
 /// @file
-/// A task's counts and times over a sweep, as tables for a terminal.
+/// Renders a task's counts and times over a sweep as tables for a terminal.
 #pragma once
 
 #include <cstdint>
@@ -12,11 +12,11 @@
 
 namespace spanlab::report {
 
-/// A row for each cost, and a column for each of the measures. Empty if there is no cost.
+/// Returns a table with a row for each cost and a column for each measure, or nothing if there is no cost.
 std::string render_costs(std::span<const result::Cost> costs, std::span<const observers::Measure> columns,
                          const Style& style);
 
-/// Each measured time beside the floor and the peers, with notes as footnotes. Empty if nothing was measured.
+/// Returns a table of the measured times, the floor and the peers, with footnotes, or nothing if none was measured.
 std::string render_timings(std::span<const result::Timing> timings, const Style& style);
 
 enum class Detail : std::uint8_t {
@@ -25,11 +25,11 @@ enum class Detail : std::uint8_t {
   extremes,      ///< the largest size of the first input and of the slowest
 };
 
-/// Promised, counted, predicted and measured side by side in 100 columns, under a heading. Empty if there is no time.
+/// Returns promised, counted, predicted and measured side by side in 100 columns, or nothing if there is no time.
 std::string render_columns(const result::Result& result, const result::TaskResult& task, Detail detail,
                            const Style& style);
 
-/// The same for one task of a `bench`, after its findings, its contract and its counts.
+/// Returns all that `bench` shows of one task: its findings, contract, counts and times.
 std::string render_bench(const result::Result& result, const result::TaskResult& task, const Style& style);
 
 }  // namespace spanlab::report

@@ -2,9 +2,11 @@
 /// Variants of one problem side by side: how the clock ranks them, and how each model does.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace spanlab::result {
@@ -12,7 +14,7 @@ namespace spanlab::result {
 /// One variant's times in one case.
 struct Standing {
   std::string variant;
-  std::optional<double> clock_us;  ///< Comparison::clock says whose
+  std::optional<double> clock_us;  ///< Comparison::clock says whose code was timed
   std::optional<double> brent_us;
   std::optional<double> queued_us;
   std::optional<double> machine_us;
@@ -57,5 +59,24 @@ struct Comparison {
   std::string verdict;  ///< which model ranks as the clock does, or why that cannot be said
   std::string note;     ///< which variants are missing, and how to get them
 };
+
+/// One way to put variants in order: the clock, or a model.
+struct Judge {
+  std::string_view key;   ///< the name in JSON
+  std::string_view name;  ///< the name in reports
+  std::optional<double> Standing::* us;
+};
+
+/// The clock comes first.
+constexpr std::array<Judge, 4> judges{{{"clock", "clock", &Standing::clock_us},
+                                       {"brent", "Brent", &Standing::brent_us},
+                                       {"queued", "queued", &Standing::queued_us},
+                                       {"machine", "machine", &Standing::machine_us}}};
+
+/// Returns the variants to which the judge gives a time, fastest first.
+std::vector<const Standing*> ranked(const Contest& contest, const Judge& judge);
+
+/// Returns each input at the largest size that has the most variants. A cap may exclude some from larger sizes.
+std::vector<const Contest*> across_inputs(const Comparison& comparison);
 
 }  // namespace spanlab::result

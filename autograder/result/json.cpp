@@ -21,6 +21,7 @@ void fields(auto& field, Location& it) {
 void fields(auto& field, Finding& it) {
   field("kind", it.kind)("severity", it.severity)("case", it.case_name)("message", it.message);
   field("locations", it.locations)("details", it.details)("advice", it.advice)("command", it.command);
+  field.cause(it.cause, it.kind == Kind::unsupported);
 }
 
 void fields(auto& field, observers::Counts& it) {
@@ -83,11 +84,13 @@ void fields(auto& field, TaskResult& it) {
   field("cases", it.cases)("cases_passed", it.cases_passed)("findings", it.findings)("contract", it.contract);
   field("costs", it.costs)("timings", it.timings)("figures", it.figures)("output", it.output);
   field("source", it.source)("by_line", it.by_line)("promised", it.promised);
+  it.attempted = it.status != Status::not_attempted;
 }
 
 void fields(auto& field, Answer& it) {
   field("id", it.id)("status", it.status).derived("score", it.score())("max_score", it.points);
   field("question", it.question)("given", it.given)("message", it.message);
+  field.cause(it.cause, it.status == Status::needs_review);
 }
 
 void fields(auto& field, Standing& it) {
@@ -141,6 +144,11 @@ struct Writer {
     return (*this)(key, value);
   }
 
+  /// Writes only the causes that the reader cannot infer. It assumes `kit` for an undecided item, and else `code`.
+  void cause(Cause& value, bool /*is_undecided*/) {
+    if (value == Cause::machine || value == Cause::upload) (*this)("cause", value);
+  }
+
   /// Whole numbers are written without a fraction: a score is 2, not 2.0.
   static Json written(double& value) {
     constexpr double exact_limit = 0x1p53;
@@ -168,13 +176,15 @@ struct Writer {
   }
 };
 
+std::string text_of(const Json& json) { return json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n"; }
+
 template <class Enum>
 Enum known(const std::optional<Enum>& value, const Json& json) {
   if (!value) throw std::invalid_argument(fmt::format("a result cannot hold the value {}", json.dump()));
   return *value;
 }
 
-/// Without the library's own prefix, such as "[json.exception.type_error.302]".
+/// Returns the error without the library's own prefix, such as "[json.exception.type_error.302]".
 std::invalid_argument malformed(std::string_view what, const Json::exception& error) {
   const std::string_view message = error.what();
   return std::invalid_argument(fmt::format("malformed {}:{}", what, message.substr(message.find(']') + 1)));
@@ -198,6 +208,12 @@ struct Reader {
     return *this;
   }
 
+  void cause(Cause& value, bool is_undecided) {
+    value = is_undecided ? Cause::kit : Cause::code;
+    (*this)("cause", value);
+  }
+
+  static void read(const Json& json, Cause& value) { value = known(cause_named(json.get<std::string>()), json); }
   static void read(const Json& json, Status& value) { value = known(status_named(json.get<std::string>()), json); }
   static void read(const Json& json, Kind& value) {
     value = known(observers::kind_named(json.get<std::string>()), json);
@@ -227,8 +243,29 @@ struct Reader {
 }  // namespace
 
 std::string to_json(const Result& result) {
-  Result copy = result;  // fields() serves reading too, so it takes nothing const
-  return Writer::written(copy).dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
+  Result copy = result;  // fields() is also used for reading, so it cannot take a const
+  return text_of(Writer::written(copy));
+}
+
+std::string to_json(ProgramRun run) {
+  const auto plain = [](const observers::Counts& counts) {
+    Json json;
+    for (const observers::Measure& it : observers::plain_measures()) json[std::string(it.name)] = counts.*it.field;
+    return json;
+  };
+  Writer field;
+  field.derived("format", result_format)("status", run.status)("exit_status", run.exit_status)("seed", run.seed);
+  field("checks", run.checks)("findings", run.findings);
+  for (Json& finding : field.object["findings"]) {
+    finding.erase("case");
+    finding.erase("command");
+  }
+  Json& kernels = field.object["kernels"] = Json::array();
+  for (KernelCost& it : run.kernels) {
+    kernels.push_back({{"name", it.name}, {"location", Writer::written(it.location)}, {"counts", plain(it.counts)}});
+  }
+  field.object["total"] = plain(run.total);
+  return text_of(field.object);
 }
 
 Result from_json(std::string_view text) {
@@ -240,7 +277,7 @@ Result from_json(std::string_view text) {
     Result result;
     Reader::read(json, result);
     for (std::size_t i = 0; i < result.tasks.size(); ++i) {
-      const Json& task = json["tasks"][i];  // one that gives only its total keeps that
+      const Json& task = json["tasks"][i];  // a task may give only its max_score
       if (!task.contains("max_points")) result.tasks[i].max_points.correct = task.value("max_score", 0.0);
     }
     return result;

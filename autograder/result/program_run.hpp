@@ -28,7 +28,4 @@ struct ProgramRun {
   observers::Counts total;  ///< copies and fills included
 };
 
-/// docs/run.md has the fields.
-std::string to_json(const ProgramRun& run);
-
 }  // namespace spanlab::result

@@ -3,12 +3,12 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <fstream>
 #include <set>
-#include <sstream>
 #include <stdexcept>
 
 #include "result/json.hpp"
+#include "support/errors.hpp"
+#include "support/files.hpp"
 
 namespace spanlab::result {
 namespace {
@@ -23,12 +23,10 @@ std::optional<Result> load_recording(const fs::path& assignment_folder, std::str
   const fs::path file = assignment_folder / folder_name / fmt::format("{}.json", profile);
   std::error_code ignored;
   if (!fs::is_regular_file(file, ignored)) return std::nullopt;
-  std::ostringstream text;
-  text << std::ifstream(file).rdbuf();
   try {
-    return from_json(text.str());
+    return from_json(read_file(file));
   } catch (const std::invalid_argument& error) {
-    throw std::invalid_argument(fmt::format("{}: {}", file.string(), error.what()));
+    throw InputError(fmt::format("{}: {}", file.string(), error.what()));
   }
 }
 

@@ -10,13 +10,13 @@
 
 namespace spanlab::result {
 
-/// The recording made on `profile` ("h100"); nothing if there is none. Throws std::invalid_argument, naming the file.
+/// Returns the recording made on `profile` ("h100"), if there is one. Throws InputError, naming the file.
 std::optional<Result> load_recording(const std::filesystem::path& assignment_folder, std::string_view profile);
 
-/// The same, or failing that the assignment's first recording by name. Its `gpu` says whose times they are.
+/// Does the same, but falls back on the first recording by name. Its `gpu` says where it was measured.
 std::optional<Result> load_nearest_recording(const std::filesystem::path& assignment_folder, std::string_view profile);
 
-/// What the reference for a task ("scan/blelloch") took in a case; nothing if it was not measured.
+/// Returns the time of the reference for a task ("scan/blelloch") in one case, if it was measured.
 std::optional<RecordedTime> recorded_time(const Result& recording, std::string_view task_id,
                                           std::string_view case_name);
 

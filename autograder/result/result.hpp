@@ -23,6 +23,17 @@ enum class Status : std::uint8_t { passed, failed, not_attempted, needs_review }
 std::string_view name_of(Status status);
 std::optional<Status> status_named(std::string_view name);
 
+/// Where a failure comes from. Only the student's code can cost points: any other cause leaves the task undecided.
+enum class Cause : std::uint8_t {
+  code,     ///< what the student's code did
+  kit,      ///< something that the kit does not support, or cannot decide
+  machine,  ///< a fault of the machine. It is never stored, so the next run tries again
+  upload,   ///< it is not clear which file was handed in, or the file cannot be used
+};
+
+std::string_view name_of(Cause cause);
+std::optional<Cause> cause_named(std::string_view name);
+
 struct Location {
   std::string file;  ///< the task's file has no folder
   std::uint32_t line = 0;
@@ -39,15 +50,21 @@ struct Finding {
   std::vector<std::string> details;  ///< lines to print as they are
   std::string advice;
   std::string command;  ///< runs its case alone
+  Cause cause = Cause::code;
 };
 
-/// What an observer or a compiler found. Its locations have yet to be given their `source`.
+/// Returns an error that leaves its task undecided. Its kind is `unsupported`, whatever the cause.
+Finding undecided(Cause cause, std::string message, std::string advice = {});
+
+/// Converts a finding of an observer or a compiler. The caller fills in each location's `source`.
 Finding finding_of(const observers::Finding& observed);
 
-/// A line of a text, counted from 1, without its indentation. Empty if there is none.
+/// Returns a line of the text, counted from 1, without its indentation. It is empty if there is no such line.
 std::string source_line(std::string_view text, std::uint32_t line);
 
-bool has_error(const std::vector<Finding>& findings);
+/// Returns null if there is none.
+const Finding* first_error(const std::vector<Finding>& findings);
+inline bool has_error(const std::vector<Finding>& findings) { return first_error(findings) != nullptr; }
 
 /// What the emulator counted in one case.
 struct Cost {
@@ -85,7 +102,7 @@ struct Term {
   double us = 0;
 };
 
-/// What the three models make of one case, on the result's profile.
+/// What the three models predict for one case, on the result's profile.
 struct Prediction {
   double brent_us = 0;
   double queued_us = 0;
@@ -101,7 +118,7 @@ struct Prediction {
   std::map<std::string, std::uint64_t> variables;  ///< the case's own at this size, such as m
 };
 
-/// What the kit's reference took when it was recorded. It is never the time of the code at hand.
+/// What the kit's reference took when it was recorded. It is never the time of the code that is being graded.
 struct RecordedTime {
   std::string gpu;
   double us = 0;
@@ -156,7 +173,7 @@ struct Figure {
   std::string svg;
 };
 
-/// Null is undecided: all three in a task that needs review, and speed where it was not measured.
+/// An empty value is undecided. All three are empty if the task needs review, and `speed` if it was not measured.
 struct Points {
   std::optional<double> correct;
   std::optional<double> contract;
@@ -170,6 +187,7 @@ struct MaxPoints {
   double speed = 0;
 };
 
+/// The code in run/ fills in what it observes. Only scoring::score() sets `status`, `points` and `max_points`.
 struct TaskResult {
   std::string id;
   Status status = Status::not_attempted;
@@ -187,12 +205,27 @@ struct TaskResult {
   std::vector<LineCosts> by_line;
   std::vector<std::string> promised;  ///< the contract's clauses, and where each holds
   std::string output;                 ///< the end of what it printed in the case that failed, or in the only case
+  bool attempted = false;             ///< there is a file, and it is not the skeleton
+  bool timed = false;                 ///< it was run on a GPU
 
-  /// Nothing if it needs review.
+  /// Returns nothing if it needs review.
   [[nodiscard]] std::optional<double> score() const;
-  /// Speed counts only if it was measured.
+  /// Includes the speed points only if they were decided.
   [[nodiscard]] double max_score() const;
 };
+
+/// Returns whether the task was right in every case. It may have broken its contract.
+bool gave_right_answers(const TaskResult& task);
+
+/// The counts of one case: the emulator's, or else the prediction's. `counts` is null if there are neither.
+struct CaseCounts {
+  const observers::Counts* counts = nullptr;
+  const Prediction* extended_by = nullptr;  ///< null if they were counted
+
+  /// Returns nothing for an extrapolated count whose growth was not found, unless the count is 0.
+  [[nodiscard]] std::optional<std::uint64_t> of(const observers::Measure& measure) const;
+};
+CaseCounts counts_of(const TaskResult& task, const Timing& row);
 
 /// One of an assignment's questions, graded.
 struct Answer {
@@ -202,8 +235,9 @@ struct Answer {
   Status status = Status::not_attempted;
   double points = 0;  ///< for the right answer
   std::string message;
+  Cause cause = Cause::code;  ///< why it needs review
 
-  /// Nothing if it needs review.
+  /// Returns nothing if it needs review.
   [[nodiscard]] std::optional<double> score() const;
 };
 
@@ -211,16 +245,18 @@ struct Result {
   std::uint64_t seed = 1;
   std::string kit_version;
   std::string compiler;
-  std::optional<std::string> profile;      ///< the name of the one that the predictions use: "h100"
+  std::optional<std::string> profile;      ///< the GPU profile that the predictions use: "h100"
   std::optional<std::string> profile_gpu;  ///< the GPU that it was measured on
   std::optional<std::string> gpu;
   std::optional<std::string> sandbox;    ///< what confined the submission, if anything did
-  std::optional<std::string> only_case;  ///< if one case was run alone, the scores speak of that case and are no grade
+  std::optional<std::string> only_case;  ///< if one case was run alone, the scores cover only it and are not a grade
   std::vector<TaskResult> tasks;
   std::vector<Answer> answers;
   std::vector<Comparison> comparisons;
 
-  /// Of the tasks and answers that have one.
+  /// Returns `passed` only if every item passed. An item that needs review outweighs one that failed.
+  [[nodiscard]] Status status() const;
+  /// Sums the scores of the tasks and answers that are decided.
   [[nodiscard]] double score() const;
   [[nodiscard]] double max_score() const;
 };

@@ -7,25 +7,25 @@
 #include <cctype>
 #include <set>
 
-#include "cli/tests/program.hpp"
 #include "drawing.hpp"
 #include "networks.hpp"
 #include "parts.hpp"
 #include "result/json.hpp"
+#include "support/text.hpp"
 #include "tables.hpp"
+#include "testing/program.hpp"
 
 namespace spanlab::lectures {
 namespace {
 
 namespace fs = std::filesystem;
-using process::read_file;
 using ::testing::Contains;
 using ::testing::HasSubstr;
 
 constexpr int lecture_count = 8;
 constexpr const char* how_to_refresh = "Build the target refresh-lectures to make it anew.";
 
-bool is_refreshing() { return process::environment_variable("SPANLAB_REFRESH").has_value(); }
+bool is_refreshing() { return environment_variable("SPANLAB_REFRESH").has_value(); }
 
 std::vector<fs::path> files_under(const fs::path& folder, const std::set<std::string>& endings) {
   std::vector<fs::path> files;
@@ -77,7 +77,7 @@ Words anchors_of(const std::string& page) {
 }
 
 void expect_fresh(const fs::path& file, const std::string& fresh) {
-  if (is_refreshing()) process::write_file(file, fresh);
+  if (is_refreshing()) write_file(file, fresh);
   EXPECT_EQ(read_file(file), fresh) << file << " is stale. " << how_to_refresh;
 }
 
@@ -158,7 +158,7 @@ TEST(Predictions, AreFresh) {
       EXPECT_NEAR(std::stod(between(read_file(file), place, "\n").at(0)), us, slack * us) << place << how_to_refresh;
     }
   }
-  if (is_refreshing()) process::write_file(file, fresh);
+  if (is_refreshing()) write_file(file, fresh);
 }
 
 TEST(Figures, DrawingsAreFresh) {
@@ -176,7 +176,7 @@ TEST(Figures, PlotsAreFresh) {
       ASSERT_FALSE(svg.empty()) << "Drawing a plot needs gnuplot.";
       const Words box = words_of(between(svg, "viewBox=\"", "\"").at(0));
       svg.insert(svg.find(' '), fmt::format(R"( width="{}" height="{}")", box.at(2), box.at(3)));
-      process::write_file(figure(table.name), svg.insert(svg.find('>') + 1, data + white_card));
+      write_file(figure(table.name), svg.insert(svg.find('>') + 1, data + white_card));
     }
     EXPECT_TRUE(contains(read_file(figure(table.name)), data)) << table.name << " is stale. " << how_to_refresh;
   }

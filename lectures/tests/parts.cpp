@@ -5,11 +5,11 @@
 #include <algorithm>
 #include <map>
 
-#include "cli/tests/generated_parts.hpp"
-#include "cli/tests/program.hpp"
-#include "cli/tests/variant.hpp"
 #include "networks.hpp"
 #include "tables.hpp"
+#include "testing/generated_parts.hpp"
+#include "testing/program.hpp"
+#include "testing/variant.hpp"
 
 namespace spanlab::lectures {
 namespace {
@@ -38,7 +38,7 @@ bool defines(const std::string& definition, const std::string& name) {
 }
 
 std::string code(const Words& request) {
-  const std::string source = process::read_file(checkout() / "lectures" / request.at(1));
+  const std::string source = read_file(checkout() / "lectures" / request.at(1));
   const Words definitions = definitions_in(source);
   Words chosen;
   for (std::size_t i = 2; i < request.size(); ++i) {

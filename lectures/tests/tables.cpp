@@ -8,9 +8,10 @@
 #include <stdexcept>
 
 #include "course/table_reader.hpp"
-#include "process/files.hpp"
 #include "report/text.hpp"
 #include "result/recording.hpp"
+#include "support/files.hpp"
+#include "support/format.hpp"
 
 namespace spanlab::lectures {
 namespace {
@@ -48,7 +49,7 @@ const std::vector<Words>& experiment_cells() {
   static const std::vector<Words> cells = [] {
     std::vector<Words> lines;
     for (const char* file : {"h100.tsv", "predicted.tsv"}) {
-      for (const std::string& line : split(process::read_file(checkout() / "lectures/recorded" / file), "\n")) {
+      for (const std::string& line : split(read_file(checkout() / "lectures/recorded" / file), "\n")) {
         if (!line.empty() && !line.starts_with('#')) lines.push_back(split(line, "\t"));
       }
     }
@@ -138,7 +139,7 @@ Table read_table(const course::TableReader& entry) {
   for (const std::string& row : entry.has("rows") ? entry.texts("rows") : recorded_names(table.name, 1)) {
     const auto [label, key] = labelled(row);
     const bool is_number = label.find_first_not_of(digits) == std::string::npos;
-    table.rows.push_back({is_number ? report::grouped(std::stoull(label)) : label, key});
+    table.rows.push_back({is_number ? grouped(std::stoull(label)) : label, key});
     for (const std::string& column : columns) {
       const std::string formula = replaced(labelled(column).second, "{}", key);
       table.rows.back().cells.push_back(evaluate(formula));
@@ -152,7 +153,7 @@ Table read_table(const course::TableReader& entry) {
 
 /// About three digits. The references' times are recorded to a tenth of a microsecond, and none is below 3.
 std::string shown(double value) {
-  if (value >= 99.95) return report::grouped(static_cast<std::uint64_t>(std::llround(value)));
+  if (value >= 99.95) return grouped(static_cast<std::uint64_t>(std::llround(value)));
   return value >= 3 ? fmt::format("{:.1f}", value) : fmt::format("{:#.3g}", value);
 }
 

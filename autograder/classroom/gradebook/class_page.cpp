@@ -7,6 +7,7 @@
 #include "classroom/gradebook/formats.hpp"
 #include "report/html.hpp"
 #include "report/plot.hpp"
+#include "support/format.hpp"
 
 namespace spanlab::gradebook {
 namespace {
@@ -16,7 +17,7 @@ using report::Html;
 using report::Tone;
 using Rows = std::vector<std::vector<Html>>;
 
-/// Longer lists fold away.
+/// A longer list is collapsed until the reader opens it.
 constexpr std::size_t most_shown = 10;
 
 Html link_to(const Person& person, const std::string& text) {
@@ -27,24 +28,24 @@ Html link_to(const Person& person) { return link_to(person, person.label()); }
 
 Html faint(const Html& text) { return element("p", {{"class", "faint"}}, text); }
 
-Html folded(std::string_view summary, const Html& content) {
+Html collapsed(std::string_view summary, const Html& content) {
   return element("details", element("summary", summary) + content);
 }
 
 Html links_to(const Gradebook& book, const std::vector<std::size_t>& people) {
   Html links;
   for (const std::size_t person : people) links += Html(links.empty() ? "" : "; ") + link_to(book.people[person]);
-  return people.size() <= most_shown ? links : folded(fmt::format("{} students", people.size()), links);
+  return people.size() <= most_shown ? links : collapsed(fmt::format("{} students", people.size()), links);
 }
 
-/// The rows past the first few are in a table of their own, folded away.
+/// Shows the first few rows, and puts the others in a collapsed table.
 Html long_table(const Rows& rows, std::string_view alignment) {
   if (rows.size() <= most_shown + 1) return report::html_table(rows, alignment);
   const auto cut = rows.begin() + most_shown + 1;
   Rows rest{rows.front()};
   rest.insert(rest.end(), cut, rows.end());
   return report::html_table({rows.begin(), cut}, alignment) +
-         folded(fmt::format("{} more", rest.size() - 1), report::html_table(rest, alignment));
+         collapsed(fmt::format("{} more", rest.size() - 1), report::html_table(rest, alignment));
 }
 
 Html headline(const Gradebook& book) {
@@ -71,7 +72,7 @@ Html reviews(const Gradebook& book) {
   const Html heading = element("h2", "Needs review");
   if (book.reviews.empty()) return heading + faint("Nothing does.");
   Rows rows{{"student", "item", "why"}};
-  for (const auto& [person, item, why] : book.reviews) rows.push_back({link_to(book.people[person]), item, why});
+  for (const auto& [person, item, why, cause] : book.reviews) rows.push_back({link_to(book.people[person]), item, why});
   return heading +
          element("p",
                  "These students have no total yet. Mend the submission, or give an override in the policy file, "
@@ -79,7 +80,7 @@ Html reviews(const Gradebook& book) {
          report::html_table(rows, "llw");
 }
 
-Html roll_call(const Gradebook& book) {
+Html attendance(const Gradebook& book) {
   Html html;
   const auto add = [&](std::string_view heading, std::string_view meaning, const std::vector<std::size_t>& people) {
     if (!people.empty()) html += element("h3", heading) + faint(meaning) + element("div", links_to(book, people));
@@ -90,7 +91,7 @@ Html roll_call(const Gradebook& book) {
   return html.empty() ? html : element("h2", "Missing, unknown and late") + html;
 }
 
-/// Bars a whole number of points wide, and few enough to label.
+/// Draws a histogram whose bars are a whole number of points wide, and few enough to label.
 Html distribution(const Gradebook& book) {
   constexpr double most_bars = 12;
   const std::vector<double> totals = book.totals();
@@ -155,7 +156,7 @@ Html ranking(const Gradebook& book, std::vector<Speed> speeds) {
   for (std::size_t i = 0; i < speeds.size(); ++i) {
     const Speed& speed = speeds[i];
     if (i == 0 || speed.us != speeds[i - 1].us) rank = i + 1;
-    rows.push_back({std::to_string(rank), link_to(book.people[speed.person]), report::readable(speed.us),
+    rows.push_back({std::to_string(rank), link_to(book.people[speed.person]), readable(speed.us),
                     speed.of_floor ? fmt::format("{:.0f}%", percent * *speed.of_floor) : ""});
   }
   return element("div", element("h3", speeds.front().task + ", " + speeds.front().basis) + long_table(rows, "rlrr"));
@@ -215,7 +216,7 @@ Html remarks(const Gradebook& book) {
 
 std::string render_class_page(const Gradebook& book) {
   const Html replay = element("footer", "To replay a dispute: " + element("code", book.replay("STUDENT")));
-  return report::html_page("Class: " + book.subject, headline(book) + reviews(book) + roll_call(book) + scores(book) +
+  return report::html_page("Class: " + book.subject, headline(book) + reviews(book) + attendance(book) + scores(book) +
                                                          commonest_faults(book) + speed_rankings(book) +
                                                          everyone(book) + remarks(book) + replay);
 }

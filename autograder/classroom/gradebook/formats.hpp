@@ -1,5 +1,5 @@
 /// @file
-/// A gradebook for people and for programs. docs/formats.md has the fields.
+/// Writes a gradebook for people and for programs. docs/formats.md has the fields.
 #pragma once
 
 #include <span>
@@ -10,20 +10,20 @@
 
 namespace spanlab::gradebook {
 
-/// `id`, `name`, each of the columns, and `total`.
+/// Writes `id`, `name`, each of the columns, and `total`.
 std::string to_csv(const Gradebook& book);
 
-/// What `grade --json` prints.
+/// Returns what `grade --json` prints.
 std::string to_json(const Gradebook& book);
 
-/// A result as `check --json` has it, with two more fields: the `submission`, and its `students`.
+/// Returns a result as `check --json` has it, with two more fields: the `submission`, and its `students`.
 std::string to_json(const Gradebook& book, const intake::Student& student, std::span<const Person> people,
-                    const engine::Scored& scored);
+                    const pipeline::Conclusion& scored);
 
-/// The class page, whose links lead to the reports beside it.
+/// Returns the class page, whose links lead to the reports beside it.
 std::string render_class_page(const Gradebook& book);
 
-/// How the class did, and what is left for the instructor to do.
+/// Says how the class did, and what is left for the instructor to do.
 std::string render_summary(const Gradebook& book, const report::Style& style);
 
 }  // namespace spanlab::gradebook

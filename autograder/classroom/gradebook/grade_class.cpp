@@ -3,41 +3,38 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include <algorithm>
-
 #include "classroom/gradebook/outputs.hpp"
-#include "process/cell.hpp"
-#include "process/files.hpp"
-#include "questions/questions.hpp"
+#include "grading/questions/questions.hpp"
+#include "support/files.hpp"
 
 namespace spanlab::gradebook {
 namespace {
 
 namespace fs = std::filesystem;
 
-std::vector<std::string> names_written(const engine::Store& store) {
-  return {files::grades,  files::upload,  files::class_page,      files::feedback,
-          files::results, files::reports, engine::Log::file_name, store.sources().filename()};
+std::vector<std::string> names_written(const store::Store& store) {
+  return {files::grades,  files::upload,  files::class_page, files::feedback,
+          files::results, files::reports, files::log,        store.sources().filename()};
 }
 
-/// No input may be taken for an output, nor the other way round.
-void require_apart(const Request& request, const engine::Store& store) {
-  const fs::path& submissions = request.options.settings.submissions;
-  if (!fs::exists(submissions)) throw course::InputError(fmt::format("there is no {}", submissions.string()));
-  if (process::is_within(store.out(), submissions)) {
-    throw course::InputError(
+/// Throws InputError if an output lies among the submissions, or if an input would be overwritten.
+void require_separate_paths(const Request& request, const store::Store& store) {
+  const fs::path submissions = fs::weakly_canonical(fs::absolute(request.options.submissions));
+  if (!fs::exists(submissions)) throw InputError(fmt::format("there is no {}", submissions.string()));
+  if (is_within(store.out(), submissions)) {
+    throw InputError(
         fmt::format("--out {} lies among the submissions, where it would pass for a student's", store.out().string()));
   }
   for (const fs::path& input : {submissions, fs::path(request.roster), fs::path(request.policy)}) {
     for (const std::string& name : names_written(store)) {
-      if (input.empty() || !process::is_within(fs::weakly_canonical(fs::absolute(input)), store.out() / name)) continue;
-      throw course::InputError(
+      if (input.empty() || !is_within(fs::weakly_canonical(fs::absolute(input)), store.out() / name)) continue;
+      throw InputError(
           fmt::format("`grade` writes {}, so it cannot also read it. Give it a copy", (store.out() / name).string()));
     }
   }
 }
 
-/// By assignment, how many students have a file of it with this outcome.
+/// Counts, for each assignment, the students who have one of its files with this outcome.
 std::map<std::string, std::size_t> students_with(intake::Outcome outcome, const intake::Download& download) {
   std::map<std::string, std::size_t> counts;
   for (const intake::Student& student : download.students) {
@@ -50,17 +47,17 @@ std::map<std::string, std::size_t> students_with(intake::Outcome outcome, const 
   return counts;
 }
 
-/// A skeleton, or an archive that could hold anything, counts only if nobody has a file of their own.
+/// Finds the assignments that anyone worked on. Skeletons and doubtful files count only if nobody has real work.
 std::vector<std::string> assignments_handed_in(const course::Course& course, const fs::path& submissions,
-                                               const engine::Store& store, Gradebook& book) {
-  const process::TempFolder folder(store.scratch());
+                                               const store::Store& store, Gradebook& book) {
+  const TempFolder folder(store.scratch());
   const intake::Download all =
       intake::collect(submissions, intake::request_for(course, course.select({})), folder.path());
   std::map<std::string, std::size_t> counts = students_with(intake::Outcome::found, all);
   if (counts.empty()) counts = students_with(intake::Outcome::skeleton, all);
   if (counts.empty()) counts = students_with(intake::Outcome::needs_review, all);
   if (counts.empty()) {
-    throw course::InputError(fmt::format(
+    throw InputError(fmt::format(
         "no task's file could be taken from {}, which was read as {}. Name the assignment, to see why for each student",
         submissions.string(), all.description));
   }
@@ -77,8 +74,8 @@ std::vector<std::string> assignments_handed_in(const course::Course& course, con
   return ids;
 }
 
-/// Answers are graded against the student's own code, so the tasks behind them are collected too.
-std::vector<course::Selected> tasks_to_collect(const course::Course& course, const engine::Scope& scope) {
+/// Adds the tasks that the questions ask about, since answers are graded against the student's own code.
+std::vector<course::Selected> tasks_to_collect(const course::Course& course, const course::Scope& scope) {
   std::vector<std::string> ids;
   ids.reserve(scope.tasks.size());
   for (const course::Selected& selected : scope.tasks) ids.push_back(selected.task->id());
@@ -88,71 +85,69 @@ std::vector<course::Selected> tasks_to_collect(const course::Course& course, con
   return course.select(ids);
 }
 
-/// A policy may name a task that is not being graded now.
+/// Checks the policy's names against the whole course, since it may name a task that is not being graded now.
 void check_policy(const course::Course& course, const policy::Policy& policy, const Gradebook& book) {
-  std::vector<policy::Standing> standings;
-  standings.reserve(book.people.size());
-  for (const Person& person : book.people) standings.push_back(person.standing);
+  std::vector<policy::StudentInfo> infos;
+  infos.reserve(book.people.size());
+  for (const Person& person : book.people) infos.push_back(person.info);
   std::vector<std::string> items;
   for (const course::Assignment& assignment : course.assignments) {
     for (const course::Task& task : assignment.tasks) items.push_back(task.id());
     for (const course::Question& question : assignment.questions)
       items.push_back(assignment.name + "/" + question.name);
   }
-  policy::check_names(policy, standings, items);
+  policy::check_names(policy, infos, items);
 }
 
-engine::Scope scope_of(const course::Course& course, const std::vector<std::string>& ids) {
-  return {course.select(ids), questions::asked_by(course, ids)};
-}
-
-/// All that can be checked before the folder is touched.
+/// Reads and checks all that it can before anything is written to --out.
 Class read_class(const course::Course& course, const Request& request) {
-  Class of{.course = &course, .scope = scope_of(course, request.ids)};
-  if (!request.policy.empty()) of.policy = policy::read_policy(request.policy);
-  if (!request.roster.empty()) of.roster = roster::read_roster(request.roster);
-  if (!request.column.empty() && !of.roster) throw course::InputError("--column picks a column of --roster: give both");
-  if (of.policy.speed_from_prediction && !request.options.settings.predicts()) {
-    throw course::InputError("the policy awards speed points from predictions, and --profile none makes none");
+  Class setup{.course = &course, .scope = course.scope(request.ids)};
+  if (!request.policy.empty()) setup.policy = policy::read_policy(request.policy);
+  if (!request.roster.empty()) setup.roster = roster::read_roster(request.roster);
+  if (!request.column.empty() && !setup.roster) throw InputError("--column picks a column of --roster: give both");
+  if (setup.policy.speed_from_prediction && request.options.profile == "none") {
+    throw InputError("the policy awards speed points from predictions, and --profile none makes none");
   }
-  return of;
+  return setup;
 }
 
 }  // namespace
 
 Gradebook grade_class(const course::Course& course, const Request& request) {
-  const engine::Store store(request.options.settings.out);
-  require_apart(request, store);
-  Class of = read_class(course, request);
+  if (request.options.out.empty() || request.options.submissions.empty()) throw InputError("a folder's name is empty");
+  request.options.slurm.require_consistent();
+  const store::Store store(request.options.out);
+  require_separate_paths(request, store);
+  Class setup = read_class(course, request);
   const process::Descriptor lock = store.claim(names_written(store));
-  engine::Log log(store);
+  pipeline::Log log(store.out() / files::log);
   Gradebook book{.out = store.out(), .course_folder = course.folder};
 
-  const fs::path& submissions = request.options.settings.submissions;
+  const fs::path submissions = fs::weakly_canonical(fs::absolute(request.options.submissions));
   const std::vector<std::string> ids =
       request.ids.empty() ? assignments_handed_in(course, submissions, store, book) : request.ids;
-  of.scope = scope_of(course, ids);
+  setup.scope = course.scope(ids);
   book.subject = fmt::format("{}", fmt::join(ids, " "));
   if (request.ids.empty())
     log.say(fmt::format("No ID was given, so this grades what was handed in: {}.", book.subject));
-  if (of.roster) {
-    of.column = roster::choose_column(*of.roster, request.column, of.scope.tasks);
-    book.roster = of.roster->description;
-    book.notes = of.roster->notes;
-    if (!of.column.note.empty()) book.notes.push_back(of.column.note);
+  if (setup.roster) {
+    setup.column = roster::choose_column(*setup.roster, request.column, setup.scope.tasks);
+    book.roster = setup.roster->description;
+    book.notes = setup.roster->notes;
+    if (!setup.column.note.empty()) book.notes.push_back(setup.column.note);
   }
 
   intake::Download download =
-      intake::collect(submissions, intake::request_for(course, tasks_to_collect(course, of.scope)), store.sources());
-  of.students = std::move(download.students);
+      intake::collect(submissions, intake::request_for(course, tasks_to_collect(course, setup.scope)), store.sources());
+  setup.students = std::move(download.students);
   book.source = download.description;
   book.notes.insert(book.notes.end(), download.notes.begin(), download.notes.end());
-  log.say(fmt::format("{} is {}, with {} submissions.", submissions.string(), book.source, of.students.size()));
-  enrol(of, book);
-  check_policy(course, of.policy, book);
+  log.say(fmt::format("{} is {}, with {} submissions.", submissions.string(), book.source, setup.students.size()));
+  add_columns_and_people(setup, book);
+  check_policy(course, setup.policy, book);
 
-  const engine::Outcome outcome = engine::grade(course, of.scope, of.students, request.options, log);
-  write_outputs(of, outcome, book);
+  const store::Outcome outcome = store::update(course, setup.scope, setup.students, request.options, log);
+  write_outputs(setup, outcome, book);
   log.record(fmt::format("Finished. {}", book.conditions()));
   return book;
 }

@@ -1,5 +1,5 @@
 /// @file
-/// All of `spanlab grade` but its arguments: collect, grade, write.
+/// Does the work of `spanlab grade`: collects the submissions, grades them and writes the outputs.
 #pragma once
 
 #include <string>
@@ -14,10 +14,10 @@ struct Request {
   std::string roster;            ///< a file, as is `policy`; empty for none
   std::string column;
   std::string policy;
-  engine::Options options;  ///< its settings name the submissions and the output
+  store::Options options;
 };
 
-/// Whatever is wrong with the request is found before anything is graded, and throws course::InputError.
+/// Throws InputError for any mistake in the request, before anything is graded.
 Gradebook grade_class(const course::Course& course, const Request& request);
 
 }  // namespace spanlab::gradebook

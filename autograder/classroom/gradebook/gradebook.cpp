@@ -6,36 +6,35 @@
 #include <algorithm>
 #include <cmath>
 
-#include "build/text.hpp"
-#include "process/shell_word.hpp"
+#include "support/case_name.hpp"
+#include "support/encoding.hpp"
+#include "support/text.hpp"
 
 namespace spanlab::gradebook {
 namespace {
 
 using result::Status;
 
-const result::Finding* first_error(const result::TaskResult& task) {
-  const auto found = std::ranges::find(task.findings, result::Severity::error, &result::Finding::severity);
-  return found == task.findings.end() ? nullptr : &*found;
-}
-
-/// Its first line, cut between words if it is long.
-std::string gist_of(std::string_view message) {
+/// Returns the message's first line, cut between words if it is long.
+std::string first_line_of(std::string_view message) {
   constexpr std::size_t longest = 160;
-  const std::string_view line = build::before(message, "\n");
+  const std::string_view line = before(message, "\n");
   if (line.size() <= longest) return std::string(line);
   return std::string(line.substr(0, std::min(longest, line.rfind(' ', longest)))) + " ...";
 }
 
-std::string why_review(const result::TaskResult& task) {
-  const auto found = std::ranges::find_if(task.findings, [](const result::Finding& finding) {
-    return finding.severity == result::Severity::error && finding.kind == result::Kind::unsupported;
-  });
-  return found == task.findings.end() ? "" : found->message;
+/// Returns the error that leaves the task undecided. A fault of the machine comes first, since it blocks the upload.
+result::Finding why_review(const result::TaskResult& task) {
+  result::Finding why{.cause = result::Cause::kit};
+  for (const result::Finding& finding : task.findings) {
+    if (finding.severity != result::Severity::error || finding.cause == result::Cause::code) continue;
+    if (why.message.empty() || finding.cause == result::Cause::machine) why = finding;
+  }
+  return why;
 }
 
 std::string column_of(const result::Answer& answer) {
-  return fmt::format("{}/{}", build::before(answer.id, "/"), course::answers_name);
+  return fmt::format("{}/{}", before(answer.id, "/"), course::answers_name);
 }
 
 void add_to(Cell& cell, const policy::Item& item, Status status, bool is_first) {
@@ -47,7 +46,7 @@ void add_to(Cell& cell, const policy::Item& item, Status status, bool is_first) 
   if (!cell.score) cell.status = Status::needs_review;
 }
 
-/// Fit for a student who may not open the report.
+/// Sums up the grade for a student who may never open the report.
 std::string comment_on(const Person& person, const std::vector<std::string>& columns, const result::Result& result) {
   const policy::Grade& grade = person.grade;
   std::string text = grade.total
@@ -61,11 +60,12 @@ std::string comment_on(const Person& person, const std::vector<std::string>& col
     const auto task = std::ranges::find(result.tasks, columns[i], &result::TaskResult::id);
     if (cell.overridden) continue;
     if (cell.status == Status::not_attempted) text += " (not attempted)";
-    if (task == result.tasks.end() || task->status != Status::failed || !first_error(*task)) continue;
-    text += fmt::format(" ({}: {})", name_of(first_error(*task)->kind), gist_of(first_error(*task)->message));
+    if (task == result.tasks.end() || task->status != Status::failed) continue;
+    const result::Finding* error = first_error(task->findings);
+    if (error) text += fmt::format(" ({}: {})", name_of(error->kind), first_line_of(error->message));
   }
   for (const std::string& note : grade.notes) text += "\n" + note;
-  return text;
+  return printable(text);
 }
 
 std::string kind_of_fault(const result::TaskResult& task, const result::Finding& error) {
@@ -74,11 +74,11 @@ std::string kind_of_fault(const result::TaskResult& task, const result::Finding&
   return std::string(name_of(error.kind));
 }
 
-/// Nothing if one of the inputs has no time, since a mean over fewer inputs compares with nobody's.
+/// Returns nothing if an input has no time, since a mean over fewer inputs cannot be compared with the others.
 std::optional<Speed> speed_of(const result::TaskResult& task, bool measured) {
   std::map<std::string, const result::Timing*> largest;
   for (const result::Timing& timing : task.timings) {
-    largest[timing.case_name.substr(0, timing.case_name.rfind("/n="))] = &timing;
+    largest[CaseName::parse(timing.case_name).input] = &timing;
   }
   if (largest.empty()) return std::nullopt;
   double log_us = 0;
@@ -128,6 +128,10 @@ std::vector<std::size_t> Gradebook::late() const {
   return indices_where(people, [](const Person& person) { return person.grade.late; });
 }
 
+bool Gradebook::has_open_fault() const {
+  return std::ranges::count(reviews, result::Cause::machine, &Review::cause) > 0;
+}
+
 std::vector<double> Gradebook::totals() const {
   std::vector<double> all;
   for (const Person& person : people) {
@@ -171,28 +175,28 @@ std::string Gradebook::conditions() const {
 
 std::string Gradebook::replay(const std::string& submission_id) const {
   return fmt::format("spanlab check {} --from {} --seed {} --sandbox auto --course {}", subject,
-                     process::shell_word(engine::Store(out).sources() / submission_id), run.seed,
-                     process::shell_word(course_folder));
+                     shell_word(store::Store(out).sources() / submission_id), run.seed, shell_word(course_folder));
 }
 
-void Gradebook::enter(std::size_t person, const policy::Policy& policy, const result::Result& result) {
+void Gradebook::grade_person(std::size_t person, const policy::Policy& policy, const result::Result& result) {
   Person& who = people.at(person);
-  who.grade = policy::apply(policy, who.standing, result);
+  who.grade = policy::apply(policy, who.info, result);
   who.cells.resize(columns.size());
   std::set<std::string> begun;
-  const auto add = [&](const policy::Item& item, const std::string& column, Status status, const std::string& why) {
+  const auto add = [&](const policy::Item& item, const std::string& column, Status status, const result::Finding& why) {
     Cell& cell = who.cells.at(std::ranges::find(columns, column) - columns.begin());
     add_to(cell, item, status, begun.insert(column).second);
-    if (!item.score && !who.grade.total) reviews.push_back({person, item.id, why});
+    if (!item.score && !who.grade.total) reviews.push_back({person, item.id, why.message, why.cause});
   };
   auto item = who.grade.items.begin();
   for (const result::TaskResult& task : result.tasks) add(*item++, task.id, task.status, why_review(task));
-  for (const result::Answer& answer : result.answers) add(*item++, column_of(answer), answer.status, answer.message);
+  for (const result::Answer& answer : result.answers)
+    add(*item++, column_of(answer), answer.status, {.message = answer.message, .cause = answer.cause});
   who.comment = comment_on(who, columns, result);
   for (const std::string& note : who.grade.notes) remarks.push_back({person, note});
 }
 
-void Gradebook::survey(std::size_t person, const intake::Student& student, const engine::Scored& scored) {
+void Gradebook::add_submission(std::size_t person, const intake::Student& student, const pipeline::Conclusion& scored) {
   for (const std::string& note : intake_notes(student)) remarks.push_back({person, note});
   for (const std::string& note : scored.notes) remarks.push_back({person, note});
   sandboxes.insert(scored.sandboxes.begin(), scored.sandboxes.end());
@@ -200,8 +204,8 @@ void Gradebook::survey(std::size_t person, const intake::Student& student, const
     const auto gpu = scored.gpus.find(task.id);
     const bool measured = gpu != scored.gpus.end();
     if (measured) ++gpus[gpu->second];
-    if (const result::Finding* error = first_error(task); error && task.status == Status::failed) {
-      faults.push_back({person, task.id, kind_of_fault(task, *error), gist_of(error->message)});
+    if (const result::Finding* error = first_error(task.findings); error && task.status == Status::failed) {
+      faults.push_back({person, task.id, kind_of_fault(task, *error), first_line_of(error->message)});
     }
     std::optional<Speed> speed = task.status == Status::passed ? speed_of(task, measured) : std::nullopt;
     if (!speed) continue;
@@ -224,8 +228,7 @@ std::vector<std::string> intake_notes(const intake::Student& student) {
   if (!student.refusal.empty()) return {"Nothing was taken: " + student.refusal};
   std::vector<std::string> notes = student.notes;
   for (const intake::File& file : student.files) {
-    const bool is_plainly_missing = file.outcome == intake::Outcome::missing && file.note.ends_with(" was handed in");
-    if (file.note.empty() || is_plainly_missing || file.outcome == intake::Outcome::needs_review) continue;
+    if (file.note.empty() || file.is_plainly_missing || file.outcome == intake::Outcome::needs_review) continue;
     notes.push_back(fmt::format("{}: {}", file.id, file.note));
   }
   return notes;

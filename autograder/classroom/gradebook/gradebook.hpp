@@ -1,5 +1,5 @@
 /// @file
-/// A class's grades. It keeps a few lines for each student and none of their results, so it stays small.
+/// Holds a class's grades. It keeps a few lines for each student and none of their results, so it stays small.
 #pragma once
 
 #include <array>
@@ -11,26 +11,28 @@
 #include <string>
 #include <vector>
 
-#include "classroom/engine/scorer.hpp"
 #include "classroom/policy/policy.hpp"
+#include "classroom/store/update.hpp"
+#include "grading/conclusion.hpp"
 
 namespace spanlab::gradebook {
 
-/// What `grade` writes in its folder, besides the store, the sources and the log.
+/// `grade` writes these in its folder, besides the store and the sources.
 namespace files {
 constexpr const char* grades = "grades.csv";
 constexpr const char* upload = "upload.csv";
 constexpr const char* class_page = "index.html";
 constexpr const char* feedback = "feedback.zip";
+constexpr const char* log = "grade.log";
 constexpr const char* results = "results";
 constexpr const char* reports = "reports";
 
-/// Both are relative to the folder.
+/// Both return a path relative to that folder.
 std::string result_of(const std::string& submission_id);
 std::string report_of(const std::string& submission_id);
 }  // namespace files
 
-/// A task, or all of an assignment's questions, for one person.
+/// Holds one person's score for a task, or for all of an assignment's questions.
 struct Cell {
   std::optional<double> score;  ///< nothing if it needs review
   double max_score = 0;
@@ -38,30 +40,31 @@ struct Cell {
   bool overridden = false;
 };
 
-/// One row of the gradebook. The members of a group have a row each, and one submission.
+/// A person is one row of the gradebook. The members of a group have a row each, and share one submission.
 struct Person {
   std::string id;
   std::string name;
   std::string submission;            ///< the id of what they handed in; empty if they are missing
   std::optional<std::size_t> entry;  ///< in the roster; nothing if they are unknown, or there is none
-  policy::Standing standing;
+  policy::StudentInfo info;
 
   policy::Grade grade;
   std::vector<Cell> cells;  ///< one for each of the columns
   std::string comment;      ///< a few lines of plain text
 
-  /// "Student One (311)", or just the one if they are the same.
+  /// Returns "Student One (311)", or only the id if the name adds nothing.
   [[nodiscard]] std::string label() const;
 };
 
-/// Something that the kit could not decide, and that no override has.
+/// Names an item that the kit could not decide, and that no override settles.
 struct Review {
   std::size_t person = 0;
   std::string item;
   std::string why;
+  result::Cause cause = result::Cause::kit;
 };
 
-/// The first error in one task of one submission.
+/// Holds the first error in one task of one submission.
 struct Fault {
   std::size_t person = 0;
   std::string task;
@@ -69,7 +72,7 @@ struct Fault {
   std::string message;
 };
 
-/// A task that passed, by the geometric mean of its times on the largest of each input.
+/// Holds the geometric mean of a passed task's times, on each input at its largest size.
 struct Speed {
   std::size_t person = 0;
   std::string task;
@@ -78,13 +81,13 @@ struct Speed {
   std::optional<double> of_floor;
 };
 
-/// What the intake chose for someone, or what the policy did to their grade.
+/// Says which file was chosen for someone, or what the policy did to their grade.
 struct Remark {
   std::size_t person = 0;
   std::string text;
 };
 
-/// One column, over those who handed something in.
+/// Sums up one column, over those who handed something in.
 struct Tally {
   std::array<std::size_t, 4> by_status{};  ///< in the order of result::Status
   double mean = 0;                         ///< of those that have a score
@@ -97,7 +100,7 @@ struct Gradebook {
   std::string subject;  ///< the IDs, as they would be typed: "scan histogram/tuned"
   std::string source;   ///< "a Canvas bulk download"
   std::string roster;   ///< "a Canvas gradebook"; empty if there is none
-  engine::RunRecord run;
+  pipeline::Settings run;
   std::size_t graded = 0;  ///< different files, in this run
   std::size_t reused = 0;
 
@@ -113,33 +116,35 @@ struct Gradebook {
   std::vector<std::string> warnings;        ///< what could make the grades wrong or unfair
   std::vector<std::string> notes;
 
-  /// Indices of people.
+  /// These three return indices into `people`.
   [[nodiscard]] std::vector<std::size_t> missing() const;
   [[nodiscard]] std::vector<std::size_t> unknown() const;
   [[nodiscard]] std::vector<std::size_t> late() const;
 
-  /// Of those who handed something in and have one, rising.
+  /// Checks whether the machine failed on something that no override settles. If so, nothing may be uploaded.
+  [[nodiscard]] bool has_open_fault() const;
+  /// Returns the totals of those who handed something in and need no review, in rising order.
   [[nodiscard]] std::vector<double> totals() const;
   [[nodiscard]] std::optional<double> median() const;
   [[nodiscard]] double max_total() const;
   [[nodiscard]] Tally tally(std::size_t column) const;
-  /// A sentence with the seed, the kit, the compiler, the sandbox and the GPU.
+  /// Names the seed, the kit, the compiler, the sandbox and the GPU.
   [[nodiscard]] std::string conditions() const;
-  /// The command that grades one submission again, exactly as it was graded.
+  /// Returns the command that grades one submission again, exactly as it was graded.
   [[nodiscard]] std::string replay(const std::string& submission_id) const;
 
-  /// Grades a person by the policy, and notes what their result has for review.
-  void enter(std::size_t person, const policy::Policy& policy, const result::Result& result);
+  /// Grades a person by the policy, and lists their items that need review.
+  void grade_person(std::size_t person, const policy::Policy& policy, const result::Result& result);
   /// Notes the faults, times and choices of a submission, under the first of its people.
-  void survey(std::size_t person, const intake::Student& student, const engine::Scored& scored);
+  void add_submission(std::size_t person, const intake::Student& student, const pipeline::Conclusion& scored);
 };
 
-/// At most two decimals, and no grouping.
+/// Writes at most two decimals, and does not group the digits.
 std::string points_text(double points);
-/// The same, or `needs_review`.
+/// Does the same, or returns `needs_review`.
 std::string points_text(const std::optional<double>& points);
 
-/// Which file was taken and why, where neither the name nor the result says so, and the student's other notes.
+/// Returns the student's notes, and says which file was taken and why if neither its name nor the result shows that.
 std::vector<std::string> intake_notes(const intake::Student& student);
 
 }  // namespace spanlab::gradebook

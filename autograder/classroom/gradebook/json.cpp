@@ -12,7 +12,7 @@ using Json = nlohmann::ordered_json;
 
 constexpr int gradebook_format = 1;
 
-/// As grades.csv has it, but with null for what needs review.
+/// Rounds points as grades.csv does, but returns null for what needs review.
 Json points(const std::optional<double>& value) { return value ? Json::parse(points_text(value)) : Json(); }
 
 std::string text_of(const Json& json) { return json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n"; }
@@ -43,8 +43,9 @@ std::string to_json(const Gradebook& book) {
   Json people = Json::array();
   for (const Person& person : book.people) people.push_back(json_of(book, person));
   Json reviews = Json::array();
-  for (const auto& [person, item, why] : book.reviews) {
+  for (const auto& [person, item, why, cause] : book.reviews) {
     reviews.push_back({{"id", book.people[person].id}, {"item", item}, {"why", why}});
+    if (cause == result::Cause::machine) reviews.back()["cause"] = name_of(cause);
   }
   return text_of({{"format", gradebook_format},
                   {"seed", book.run.seed},
@@ -64,7 +65,7 @@ std::string to_json(const Gradebook& book) {
 }
 
 std::string to_json(const Gradebook& book, const intake::Student& student, std::span<const Person> people,
-                    const engine::Scored& scored) {
+                    const pipeline::Conclusion& scored) {
   constexpr auto outcomes = std::to_array<const char*>({"found", "skeleton", "missing", "needs_review"});
   Json taken = Json::array();
   for (const intake::File& file : student.files) {

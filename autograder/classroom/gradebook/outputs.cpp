@@ -8,13 +8,12 @@
 #include <mutex>
 #include <span>
 
-#include "build/text.hpp"
 #include "classroom/gradebook/formats.hpp"
-#include "classroom/intake/zip_writer.hpp"
-#include "compare/compare.hpp"
-#include "course/text_file.hpp"
-#include "judge/parallel.hpp"
 #include "report/page.hpp"
+#include "support/encoding.hpp"
+#include "support/parallel.hpp"
+#include "support/text.hpp"
+#include "support/zip/zip_writer.hpp"
 
 namespace spanlab::gradebook {
 namespace {
@@ -28,8 +27,8 @@ void append(std::vector<std::string>& lines, const std::vector<std::string>& mor
 Person person_of(const roster::Roster& roster, std::size_t index) {
   const roster::Entry& entry = roster.entries[index];
   Person person{.id = entry.id, .name = entry.name, .entry = index};
-  person.standing = {{entry.id, entry.name}, entry.late, entry.submitted};
-  append(person.standing.names, entry.aliases);
+  person.info = {{entry.id, entry.name}, entry.late, entry.submitted};
+  append(person.info.names, entry.aliases);
   return person;
 }
 
@@ -37,10 +36,10 @@ void add_people(const intake::Student& student, std::vector<Person> members, Gra
   if (members.empty()) members.push_back({.id = student.key, .name = student.name});
   for (Person& person : members) {
     person.submission = student.id;
-    person.standing.marked_late |= student.late;
+    person.info.marked_late |= student.late;
     if (person.name.empty()) person.name = student.name;
     // A group's own name would not say which of its members is meant.
-    if (members.size() == 1) append(person.standing.names, {student.id, student.key, student.name});
+    if (members.size() == 1) append(person.info.names, {student.id, student.key, student.name});
     book.people.push_back(person);
   }
 }
@@ -50,14 +49,14 @@ std::span<const Person> people_of(const Gradebook& book, const intake::Student& 
   return {first, std::find_if(first, book.people.end(), [&](const Person& it) { return it.submission != student.id; })};
 }
 
-/// What a student's report says above the tasks.
+/// Returns what a student's report says above the tasks.
 report::PageOptions heading_of(const intake::Student& student, std::span<const Person> people,
-                               const engine::Scored& scored) {
+                               const pipeline::Conclusion& scored) {
   std::vector<std::string> names;
   std::vector<std::string> lines;
   for (const Person& person : people) {
     names.push_back(person.label());
-    const std::string total(build::before(person.comment, "\n"));
+    const std::string total(before(person.comment, "\n"));
     lines.push_back(fmt::format("{}{}.", people.size() > 1 ? person.label() + ". " : "", total));
     append(lines, person.grade.notes);
   }
@@ -69,7 +68,7 @@ report::PageOptions heading_of(const intake::Student& student, std::span<const P
   return {fmt::format("{}", fmt::join(names, ", ")), fmt::format("{}", fmt::join(lines, "\n"))};
 }
 
-/// Students are scored in parallel, and the lists should not show in which order.
+/// Sorts the lists by person, since students are scored in parallel and finish in any order.
 void put_in_order(Gradebook& book) {
   std::ranges::stable_sort(book.reviews, {}, &Review::person);
   std::ranges::stable_sort(book.faults, {}, &Fault::person);
@@ -77,7 +76,7 @@ void put_in_order(Gradebook& book) {
   std::ranges::stable_sort(book.remarks, {}, &Remark::person);
 }
 
-void add_warnings(const Class& of, const engine::Outcome& outcome, Gradebook& book) {
+void add_warnings(const Class& setup, const store::Outcome& outcome, Gradebook& book) {
   if (book.sandboxes.contains("none")) {
     book.warnings.emplace_back(
         "Submissions ran in no sandbox, so they could read the solutions and each other's work.");
@@ -88,8 +87,8 @@ void add_warnings(const Class& of, const engine::Outcome& outcome, Gradebook& bo
         "do not compare. For one model, run again on it with --redo timing.");
   }
   const auto has_speed_points = [](const course::Selected& it) { return it.task->points.speed > 0; };
-  if (std::ranges::none_of(of.scope.tasks, has_speed_points)) return;
-  if (of.policy.speed_from_prediction) {
+  if (std::ranges::none_of(setup.scope.tasks, has_speed_points)) return;
+  if (setup.policy.speed_from_prediction) {
     (outcome.timed ? book.warnings : book.notes)
         .emplace_back("Speed points come from predicted times wherever no GPU measured them, as the policy asks.");
   } else if (!outcome.timed) {
@@ -97,7 +96,7 @@ void add_warnings(const Class& of, const engine::Outcome& outcome, Gradebook& bo
   }
 }
 
-/// Notes come from many places, and some as clauses.
+/// Gives each note a capital letter and a full stop, since some arrive as clauses.
 void make_sentences(std::vector<std::string>& notes) {
   for (std::string& note : notes) {
     if (note.empty() || note.ends_with('.')) continue;
@@ -108,29 +107,29 @@ void make_sentences(std::vector<std::string>& notes) {
   }
 }
 
-/// Someone who handed in nothing may have been excused on the platform, so only an override gives them a mark.
-std::string filled_roster(const Class& of, Gradebook& book) {
+/// Returns upload.csv. Someone who handed in nothing may have been excused, so only an override gives them a mark.
+std::string filled_roster(const Class& setup, Gradebook& book) {
   std::vector<roster::Mark> marks;
   for (const Person& person : book.people) {
     if (!person.entry || (person.submission.empty() && !person.grade.overridden)) continue;
     marks.push_back({*person.entry, person.grade.total, person.grade.max_total, person.comment});
   }
-  roster::Upload upload = roster::fill_in(*of.roster, of.column, marks);
+  roster::Upload upload = roster::fill_in(*setup.roster, setup.column, marks);
   append(book.notes, upload.notes);
-  if (marks.size() < of.roster->entries.size()) {
+  if (marks.size() < setup.roster->entries.size()) {
     book.notes.emplace_back("Those who are missing have zeros in grades.csv, and keep what the platform has for them.");
   }
   return std::move(upload.csv);
 }
 
-void pack_feedback(const Class& of, const Gradebook& book, const engine::Store& store) {
+void pack_feedback(const Class& setup, const Gradebook& book, const store::Store& store) {
   const fs::path draft = store.scratch() / files::feedback;
-  intake::ZipWriter zip(draft);
-  for (const intake::Student& student : of.students) {
+  ZipWriter zip(draft);
+  for (const intake::Student& student : setup.students) {
     const std::span<const Person> people = people_of(book, student);
     std::string comment;
     for (const Person& person : people)
-      comment += (people.size() > 1 ? person.label() + "\n" : "") + person.comment + "\n";
+      comment += (people.size() > 1 ? printable(person.label()) + "\n" : "") + person.comment + "\n";
     zip.add_file(intake::report_name(student, "report.html"), book.out / files::report_of(student.id));
     zip.add(intake::report_name(student, "comment.txt"), comment);
   }
@@ -138,22 +137,22 @@ void pack_feedback(const Class& of, const Gradebook& book, const engine::Store& 
   fs::rename(draft, book.out / files::feedback);
 }
 
-/// A student who has left the download must not keep a report, nor a class an upload from before its grades changed.
-void remove_outdated(const Class& of, const engine::Store& store) {
+/// Removes the files of students who have left the download, and an upload.csv that this run would not replace.
+void remove_outdated(const Class& setup, const store::Store& store) {
   std::set<std::string> current;
-  if (of.roster) current.insert(files::upload);
-  for (const intake::Student& student : of.students) {
+  if (setup.roster) current.insert(files::upload);
+  for (const intake::Student& student : setup.students) {
     current.insert({files::result_of(student.id), files::report_of(student.id)});
   }
   const fs::path list = store.folder() / "outputs";
-  const std::string written = course::read_text(list).value_or("");
-  for (const std::string_view file : build::lines_of(written)) {
+  const std::string written = read_text(list).value_or("");
+  for (const std::string_view file : lines_of(written)) {
     if (!file.empty() && !current.contains(std::string(file))) fs::remove(store.out() / file);
   }
   store.write(list, fmt::format("{}\n", fmt::join(current, "\n")));
 
   // A similarity checker would match a renamed student with their own old copy.
-  for (const std::string_view file : build::lines_of(written)) {
+  for (const std::string_view file : lines_of(written)) {
     const fs::path id = fs::path(file).stem();
     if (file == files::result_of(id) && !current.contains(std::string(file))) fs::remove_all(store.sources() / id);
   }
@@ -161,60 +160,69 @@ void remove_outdated(const Class& of, const engine::Store& store) {
 
 }  // namespace
 
-void enrol(const Class& of, Gradebook& book) {
-  for (const course::Selected& selected : of.scope.tasks) book.columns.push_back(selected.task->id());
-  for (const course::Assignment* assignment : of.scope.questions) {
+void add_columns_and_people(const Class& setup, Gradebook& book) {
+  for (const course::Selected& selected : setup.scope.tasks) book.columns.push_back(selected.task->id());
+  for (const course::Assignment* assignment : setup.scope.questions) {
     const auto is_its = [&](const std::string& id) { return id.starts_with(assignment->name + "/"); };
     const auto first = std::ranges::find_if(book.columns, is_its);
     book.columns.insert(std::find_if_not(first, book.columns.end(), is_its), course::answers_id(*assignment));
   }
 
-  const roster::Matching matching = of.roster ? roster::match(*of.roster, of.students) : roster::Matching{};
-  for (std::size_t i = 0; i < of.students.size(); ++i) {
+  const roster::Matching matching = setup.roster ? roster::match(*setup.roster, setup.students) : roster::Matching{};
+  for (std::size_t i = 0; i < setup.students.size(); ++i) {
     std::vector<Person> members;
-    if (of.roster) {
-      for (const std::size_t entry : matching.entries_of[i]) members.push_back(person_of(*of.roster, entry));
+    if (setup.roster) {
+      for (const std::size_t entry : matching.entries_of[i]) members.push_back(person_of(*setup.roster, entry));
     }
-    add_people(of.students[i], std::move(members), book);
+    add_people(setup.students[i], std::move(members), book);
   }
   for (const std::size_t entry : matching.missing) {
-    Person& person = book.people.emplace_back(person_of(*of.roster, entry));
-    person.standing = {person.standing.names};  // Moodle dates a row without a submission too
+    Person& person = book.people.emplace_back(person_of(*setup.roster, entry));
+    person.info = {person.info.names};  // Moodle dates a row without a submission too
   }
   append(book.notes, matching.notes);
 }
 
-void write_outputs(const Class& of, const engine::Outcome& outcome, Gradebook& book) {
-  const engine::Store store(book.out);
-  book.run = outcome.run;
+void write_outputs(const Class& setup, const store::Outcome& outcome, Gradebook& book) {
+  const store::Store store(book.out);
+  book.run = outcome.planner.settings();
   book.graded = outcome.graded;
   book.reused = outcome.reused;
-  remove_outdated(of, store);
+  remove_outdated(setup, store);
 
-  const engine::Scorer scorer(of.scope, store, outcome.run, {outcome.timed, of.policy.speed_from_prediction});
+  const pipeline::Records records(store.folder());
+  const pipeline::Terms terms =
+      pipeline::terms_for_students(book.run.seed, {outcome.timed, setup.policy.speed_from_prediction});
   std::mutex guard;
-  judge::in_parallel(of.students.size(), judge::processor_count(), [&](std::size_t i) {
-    const intake::Student& student = of.students[i];
-    engine::Scored scored = scorer.score(student, outcome.students[i]);
-    compare::add_context(*of.course, scored.result);
-    compare::add_comparisons(*of.course, scored.result);
+  in_parallel(setup.students.size(), processor_count(), [&](std::size_t i) {
+    const intake::Student& student = setup.students[i];
+    const pipeline::Conclusion scored = conclude(store::work_of(outcome.planner, student), records, terms);
     const std::span<const Person> people = people_of(book, student);
     {
       const std::scoped_lock lock(guard);
       const std::size_t first = people.data() - book.people.data();
-      book.survey(first, student, scored);
+      book.add_submission(first, student, scored);
       for (std::size_t member = 0; member < people.size(); ++member)
-        book.enter(first + member, of.policy, scored.result);
+        book.grade_person(first + member, setup.policy, scored.result);
     }
     store.write(files::result_of(student.id), to_json(book, student, people, scored));
     store.write(files::report_of(student.id), report::render_html(scored.result, heading_of(student, people, scored)));
   });
-  for (const std::size_t person : book.missing()) book.enter(person, of.policy, scorer.score_absent().result);
+  const result::Result absent = conclude(outcome.planner.plan_nothing(), records, terms).result;
+  for (const std::size_t person : book.missing()) book.grade_person(person, setup.policy, absent);
   put_in_order(book);
-  add_warnings(of, outcome, book);
+  add_warnings(setup, outcome, book);
 
-  pack_feedback(of, book, store);
-  if (of.roster) store.write(files::upload, filled_roster(of, book));
+  if (book.has_open_fault()) {
+    // Files of an earlier run are removed too, since they could be mistaken for this run's.
+    for (const char* file : {files::upload, files::feedback}) fs::remove(store.out() / file);
+    book.warnings.emplace_back(
+        "The machine failed on some files, which have no grade yet. So there is nothing to hand back, and no file for "
+        "the platform.");
+  } else {
+    pack_feedback(setup, book, store);
+    if (setup.roster) store.write(files::upload, filled_roster(setup, book));
+  }
   make_sentences(book.notes);
   store.write(files::class_page, render_class_page(book));
   store.write(files::grades, to_csv(book));

@@ -10,20 +10,19 @@
 
 namespace spanlab::gradebook {
 
-/// The class as the instructor has described it.
 struct Class {
   const course::Course* course = nullptr;
-  engine::Scope scope;
+  course::Scope scope;
   std::vector<intake::Student> students;
   std::optional<roster::Roster> roster;
   roster::Column column;
   policy::Policy policy;
 };
 
-/// Fills in the gradebook's columns and people: a submission's people together, and then those who are missing.
-void enrol(const Class& of, Gradebook& book);
+/// Adds the people of each submission next to each other, and then those who are missing.
+void add_columns_and_people(const Class& setup, Gradebook& book);
 
 /// Grades the people, and writes the files. Those that an earlier run wrote and this one does not are removed.
-void write_outputs(const Class& of, const engine::Outcome& outcome, Gradebook& book);
+void write_outputs(const Class& setup, const store::Outcome& outcome, Gradebook& book);
 
 }  // namespace spanlab::gradebook

@@ -4,17 +4,20 @@
 #include <algorithm>
 
 #include "classroom/gradebook/formats.hpp"
-#include "report/csv_line.hpp"
+#include "support/csv_line.hpp"
+#include "support/encoding.hpp"
+#include "support/format.hpp"
+#include "support/text.hpp"
 
 namespace spanlab::gradebook {
 namespace {
 
 using report::Tone;
 
-/// The class page has the rest.
+/// The summary lists this many, and the class page has the rest.
 constexpr std::size_t most_listed = 12;
 
-std::string paragraph(std::string_view text) { return report::wrapped(report::printable(text), 2); }
+std::string paragraph(std::string_view text) { return wrapped(printable(text), 2); }
 
 std::string tasks_table(const Gradebook& book, const report::Style& style) {
   std::vector<std::vector<std::string>> rows{{"", "passed", "failed", "not attempted", "needs review", "mean"}};
@@ -48,14 +51,18 @@ std::string section(const std::string& heading, const std::vector<std::string>& 
   return text;
 }
 
-/// One for each person, since an archive that was refused leaves every item to review for one reason.
+/// Returns one line for each person, since a refused archive sends every item to review for the same reason.
 std::vector<std::string> review_lines(const Gradebook& book) {
   std::vector<std::string> lines;
   for (auto first = book.reviews.begin(); first != book.reviews.end();) {
     const auto end = std::ranges::upper_bound(book.reviews, first->person, {}, &Review::person);
     const std::string more = end - first > 1 ? fmt::format(" and {} more", end - first - 1) : "";
-    lines.push_back(fmt::format("{}, {}{}: {}", book.people[first->person].label(), first->item, more,
-                                first->why.substr(0, first->why.find('\n'))));
+    // A fault of the machine comes first, since it holds up the whole class.
+    const auto fault = std::ranges::find(first, end, result::Cause::machine, &Review::cause);
+    const Review& shown = fault == end ? *first : *fault;
+    lines.insert(
+        fault == end ? lines.end() : lines.begin(),
+        fmt::format("{}, {}{}: {}", book.people[shown.person].label(), shown.item, more, before(shown.why, "\n")));
     first = end;
   }
   return lines;
@@ -73,6 +80,10 @@ std::string next_steps(const Gradebook& book) {
     const std::string near = (book.out / file).lexically_proximate(std::filesystem::current_path());
     return near.starts_with("..") ? (book.out / file).string() : near;
   };
+  if (book.has_open_fault()) {
+    return "  1. Mend the machine, as the lines under \"Needs review\" say\n"
+           "  2. Run the same command again. It grades only what is left\n";
+  }
   std::vector<std::string> steps{"Look over the class: " + path(files::class_page)};
   if (!book.reviews.empty()) {
     steps.emplace_back(
@@ -84,7 +95,7 @@ std::string next_steps(const Gradebook& book) {
           : fmt::format("Upload {}. {} has each task's points", path(files::upload), files::grades));
   steps.push_back("Hand back " + path(files::feedback));
   std::string text;
-  for (std::size_t i = 0; i < steps.size(); ++i) text += fmt::format("  {}. {}\n", i + 1, steps[i]);
+  for (std::size_t i = 0; i < steps.size(); ++i) text += fmt::format("  {}. {}\n", i + 1, printable(steps[i]));
   return text;
 }
 
@@ -94,12 +105,12 @@ std::string to_csv(const Gradebook& book) {
   std::vector<std::string> cells{"id", "name"};
   cells.insert(cells.end(), book.columns.begin(), book.columns.end());
   cells.emplace_back("total");
-  std::string text = report::csv_line(cells);
+  std::string text = csv_line(cells);
   for (const Person& person : book.people) {
     cells = {person.id, person.name};
     for (const Cell& cell : person.cells) cells.push_back(points_text(cell.score));
     cells.push_back(points_text(person.grade.total));
-    text += report::csv_line(cells);
+    text += csv_line(cells);
   }
   return text;
 }

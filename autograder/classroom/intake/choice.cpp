@@ -8,6 +8,7 @@
 #include <tuple>
 
 #include "classroom/intake/names.hpp"
+#include "support/format.hpp"
 
 namespace spanlab::intake {
 namespace {
@@ -18,13 +19,13 @@ std::string listed(const Candidates& candidates) {
   constexpr std::size_t most_listed = 4;
   std::vector<std::string> paths;
   for (const Candidate* candidate : candidates) {
-    if (paths.size() < most_listed) paths.push_back(shown(candidate->path));
+    if (paths.size() < most_listed) paths.push_back(path_text(candidate->path));
   }
   const std::size_t more = candidates.size() - paths.size();
   return fmt::format("{}{}", fmt::join(paths, ", "), more == 0 ? "" : fmt::format(" and {} more", more));
 }
 
-/// The folder of a handout that the file lies under, such as "assignments" or "lectures"; empty if it is in none.
+/// Returns the folder of a handout that holds the file, such as "assignments", or "" if the file is in none.
 std::string part_of_handout(const Candidate& candidate, const Gathered& gathered) {
   for (const std::vector<std::string>& root : gathered.handouts) {
     if (candidate.path.size() > root.size() + 1 && std::equal(root.begin(), root.end(), candidate.path.begin())) {
@@ -34,15 +35,15 @@ std::string part_of_handout(const Candidate& candidate, const Gathered& gathered
   return {};
 }
 
-/// Examples and tests of the kit may have a task's name.
-bool is_the_kits(const Candidate& candidate, const Gathered& gathered) {
+/// Recognises the kit's own examples and tests, which may have a task's name.
+bool belongs_to_kit(const Candidate& candidate, const Gathered& gathered) {
   const std::string part = part_of_handout(candidate, gathered);
   const bool in_grading = std::ranges::count(candidate.path, "grading") > 0;
   return part == "lectures" || part == "autograder" || part == "common" || part == "benchmarks" || part == "docs" ||
          (part == "assignments" && in_grading) || (part == "solutions" && gathered.has_references);
 }
 
-/// The assignment that the nearest folder or archive above the file is named for; empty if none is.
+/// Returns the assignment that the nearest folder or archive above the file is named after, or "" if there is none.
 std::string assignment_above(const Candidate& candidate, const Request& request) {
   for (std::size_t above = candidate.path.size() - 1; above-- > 0;) {
     const std::optional<ArchiveName> archive = archive_name(candidate.path[above]);
@@ -54,8 +55,8 @@ std::string assignment_above(const Candidate& candidate, const Request& request)
   return {};
 }
 
-/// Where assignments share a file's name, as all do answers.toml, its text decides and then its folder.
-bool is_another_assignments(const Candidate& candidate, const Request& request, const Gathered& gathered) {
+/// Tells apart files that have one name in several assignments, such as answers.toml: by text, and then by folder.
+bool belongs_elsewhere(const Candidate& candidate, const Request& request, const Gathered& gathered) {
   const WantedFile& wanted = request.files[candidate.wanted];
   if (candidate.traits.fits) return false;
   if (const std::string above = assignment_above(candidate, request); !above.empty()) {
@@ -69,7 +70,7 @@ bool is_another_assignments(const Candidate& candidate, const Request& request, 
   });
 }
 
-/// Narrows the candidates down, and keeps the reasons.
+/// Narrows the candidates down, and keeps the reason for each one that it drops.
 class Shortlist {
  public:
   explicit Shortlist(Candidates candidates) : left_(std::move(candidates)) {
@@ -99,7 +100,7 @@ class Shortlist {
 
 bool is_in_backup(const Candidate& candidate) { return std::ranges::any_of(candidate.path, is_backup_folder); }
 
-/// In assignments/<assignment>/, where `check` reads it.
+/// Checks that the file is in assignments/<assignment>/, where `check` reads it.
 bool is_in_place(const Candidate& candidate, const WantedFile& wanted) {
   const std::vector<std::string>& path = candidate.path;
   return path.size() >= 3 && path[path.size() - 3] == "assignments" && path[path.size() - 2] == wanted.assignment;
@@ -122,12 +123,12 @@ void narrow(Shortlist& list, const Request& request, const WantedFile& wanted, c
   list.pass_over([&](const Candidate& c) { return !is_in_place(c, wanted); }, "not where `check` reads it");
 }
 
-/// Why the best candidate cannot simply be taken; empty if it can.
+/// Returns why the best candidate cannot simply be taken, or "" if it can.
 std::string doubt_about(const Candidates& left, const Candidates& all, const Request& request,
                         const Gathered& gathered) {
   const Candidate& best = *left.front();
   const WantedFile& wanted = request.files[best.wanted];
-  const std::string path = shown(best.path);
+  const std::string path = path_text(best.path);
   if (std::ranges::any_of(left,
                           [&](const Candidate* c) { return c->hash != best.hash || c->problem != best.problem; })) {
     return fmt::format("different files could be {}: {}", wanted.name, listed(left));
@@ -154,6 +155,7 @@ std::string doubt_about(const Candidates& left, const Candidates& all, const Req
 
 File without_candidates(File file, const WantedFile& wanted, const Gathered& gathered) {
   file.note = fmt::format("no {} was handed in", wanted.name);
+  file.is_plainly_missing = gathered.unsearched.empty() && gathered.unopened.empty();
   if (!gathered.unsearched.empty())
     file.note += fmt::format(" (the build folder {} was not searched)", gathered.unsearched);
   if (!gathered.unopened.empty()) {
@@ -176,8 +178,8 @@ Choice choose(const Request& request, std::size_t wanted, const Gathered& gather
   }
   Candidates all;
   for (const Candidate& candidate : gathered.candidates) {
-    if (candidate.wanted != wanted || is_the_kits(candidate, gathered)) continue;
-    if (!is_another_assignments(candidate, request, gathered)) all.push_back(&candidate);
+    if (candidate.wanted != wanted || belongs_to_kit(candidate, gathered)) continue;
+    if (!belongs_elsewhere(candidate, request, gathered)) all.push_back(&candidate);
   }
   if (all.empty()) return {without_candidates(file, want, gathered)};
 
@@ -192,7 +194,7 @@ Choice choose(const Request& request, std::size_t wanted, const Gathered& gather
     return {file};
   }
   file.outcome = best.traits.untouched ? Outcome::skeleton : Outcome::found;
-  file.origin = shown(best.path);
+  file.origin = path_text(best.path);
   std::string reasons = list.reasons();
   if (left.size() > 1) reasons += fmt::format("; the same text is in {}", listed({left.begin() + 1, left.end()}));
   if (best.likeness != Likeness::exact || !reasons.empty()) {

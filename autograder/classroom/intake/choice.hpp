@@ -1,5 +1,5 @@
 /// @file
-/// Which of a student's files is the wanted one.
+/// Decides which of a student's files is the wanted one.
 #pragma once
 
 #include <cstddef>
@@ -15,7 +15,7 @@ struct Choice {
   std::filesystem::path text;  ///< the chosen candidate's copy; empty if none was chosen
 };
 
-/// For `request.files[wanted]`. The order in which the files were met makes no difference.
+/// Chooses the file for `request.files[wanted]`. The order in which the files were found makes no difference.
 Choice choose(const Request& request, std::size_t wanted, const Gathered& gathered);
 
 }  // namespace spanlab::intake

@@ -9,8 +9,9 @@
 #include <sstream>
 
 #include "classroom/intake/names.hpp"
-#include "course/text_file.hpp"
-#include "process/files.hpp"
+#include "support/encoding.hpp"
+#include "support/files.hpp"
+#include "support/text.hpp"
 
 namespace spanlab::intake {
 namespace {
@@ -20,12 +21,12 @@ namespace fs = std::filesystem;
 constexpr std::size_t most_candidates = 1000;
 constexpr std::size_t most_path_bytes = 1024;
 
-std::string size_text(std::uint64_t bytes) {
+std::string bytes_text(std::uint64_t bytes) {
   constexpr std::uint64_t mebibyte = 1 << 20;
   return bytes % mebibyte == 0 ? fmt::format("{} MiB", bytes / mebibyte) : fmt::format("{} bytes", bytes);
 }
 
-std::string_view objection_to(Item::Type type) {
+std::string_view why_refused(Item::Type type) {
   switch (type) {
     case Item::Type::link: return "is a link";
     case Item::Type::special: return "is a device, a pipe or a socket";
@@ -39,7 +40,7 @@ std::span<const std::string> folders_of(const Item& item) {
   return std::span(item.path).first(item.path.size() - (item.type == Item::Type::folder ? 0 : 1));
 }
 
-/// A file with one task's name is never a loose match for another's: `lazy_keys.cuh` is not `keys.cuh`.
+/// Returns the wanted files that the name resembles. One task's name never matches another: `lazy_keys` is not `keys`.
 std::vector<Candidate> candidates_by_name(const Item& item, const Request& request) {
   std::vector<Candidate> found;
   for (std::size_t index = 0; index < request.files.size(); ++index) {
@@ -54,7 +55,7 @@ std::vector<Candidate> candidates_by_name(const Item& item, const Request& reque
 
 }  // namespace
 
-std::string shown(const std::vector<std::string>& path) {
+std::string path_text(const std::vector<std::string>& path) {
   std::string text = fmt::to_string(fmt::join(path, "/"));
   constexpr std::size_t each_end = 100;
   if (text.size() <= 2 * each_end) return text;
@@ -77,11 +78,11 @@ void Gatherer::refuse(const std::string& reason) {
 }
 
 bool Gatherer::visit(const Item& item, std::uint64_t archive_depth) {
-  if (item.climbs) throw Refusal(fmt::format("{} leads out of its folder", shown(item.path)));
+  if (item.escapes) throw Refusal(fmt::format("{} leads out of its folder", path_text(item.path)));
   if (item.path.empty()) return true;
-  // In a folder, what is skipped is never touched. In an archive it has to be read past, and so it counts.
+  // A skipped item in a folder is never opened. In an archive it must be unpacked, so it counts against the limits.
   const bool skipped = is_skipped(item);
-  if (!skipped || archive_depth > 0) check(item, archive_depth);
+  if (!skipped || archive_depth > 0) enforce_limits(item, archive_depth);
   if (skipped) return false;
 
   const std::span<const std::string> folders = folders_of(item);
@@ -94,11 +95,11 @@ bool Gatherer::visit(const Item& item, std::uint64_t archive_depth) {
   ++gathered_.files;
   const std::optional<ArchiveName> archive = archive_name(item.path.back());
   if (!archive) {
-    consider(item, archive_depth);
+    add_candidates(item, archive_depth);
   } else if (archive->readable) {
     open_archive(item, archive_depth);
   } else if (gathered_.unopened.empty()) {
-    gathered_.unopened = shown(item.path);
+    gathered_.unopened = path_text(item.path);
   }
   return false;
 }
@@ -108,14 +109,14 @@ bool Gatherer::is_skipped(const Item& item) {
   const auto at = std::ranges::find_if(
       folders, [](const std::string& folder) { return is_never_searched(folder) && !archive_name(folder); });
   if (at == folders.end()) return is_clutter(item.path.back());
-  if (!is_clutter(*at) && gathered_.unsearched.empty()) gathered_.unsearched = shown({folders.begin(), at + 1});
+  if (!is_clutter(*at) && gathered_.unsearched.empty()) gathered_.unsearched = path_text({folders.begin(), at + 1});
   return true;
 }
 
-void Gatherer::check(const Item& item, std::uint64_t archive_depth) {
+void Gatherer::enforce_limits(const Item& item, std::uint64_t archive_depth) {
   const Limits& limits = request_->limits;
-  if (const std::string_view objection = objection_to(item.type); !objection.empty()) {
-    throw Refusal(fmt::format("{} {}", shown(item.path), objection));
+  if (const std::string_view objection = why_refused(item.type); !objection.empty()) {
+    throw Refusal(fmt::format("{} {}", path_text(item.path), objection));
   }
   if (++entries_ > limits.entries)
     throw Refusal(fmt::format("it holds more than {} files and folders", limits.entries));
@@ -130,44 +131,44 @@ void Gatherer::check(const Item& item, std::uint64_t archive_depth) {
 
 void Gatherer::count_bytes(std::uint64_t bytes) {
   const std::uint64_t most = request_->limits.unpacked_bytes;
-  if (bytes > most - bytes_) throw Refusal(fmt::format("it unpacks to more than {}", size_text(most)));
+  if (bytes > most - bytes_) throw Refusal(fmt::format("it unpacks to more than {}", bytes_text(most)));
   bytes_ += bytes;
 }
 
 void Gatherer::open_archive(const Item& item, std::uint64_t archive_depth) {
   const Limits& limits = request_->limits;
-  const std::string name = shown(item.path);
+  const std::string name = path_text(item.path);
   if (archive_depth >= limits.archive_depth) {
     throw Refusal(fmt::format("its archives are nested more than {} deep ({})", limits.archive_depth, name));
   }
   fs::create_directories(scratch_);
-  const process::TempFolder folder(scratch_);
+  const TempFolder folder(scratch_);
   const fs::path file = folder.path() / "archive";
   std::ofstream out(file, std::ios::binary);
   const std::uint64_t size = item.size > limits.archive_bytes ? item.size : item.copy(out, limits.archive_bytes);
   if (size > limits.archive_bytes)
-    throw Refusal(fmt::format("{} is larger than {}", name, size_text(limits.archive_bytes)));
-  if (!out.flush()) throw std::runtime_error(fmt::format("cannot write {}: is the disk full?", file.string()));
-  count_bytes(archive_depth == 0 ? size : size - std::min(size, item.size));  // a declared size may be a lie
+    throw Refusal(fmt::format("{} is larger than {}", name, bytes_text(limits.archive_bytes)));
+  if (!out.flush()) throw std::system_error(errno, std::generic_category(), "cannot write " + file.string());
+  count_bytes(archive_depth == 0 ? size : size - std::min(size, item.size));  // the declared size may be false
 
   walk_archive(file, name, [&](Item inner) {
-    if (inner.path.empty() && !inner.climbs) return true;
+    if (inner.path.empty() && !inner.escapes) return true;
     inner.path.insert(inner.path.begin(), item.path.begin(), item.path.end());
     return visit(inner, archive_depth + 1);
   });
 }
 
-void Gatherer::consider(const Item& item, std::uint64_t archive_depth) {
+void Gatherer::add_candidates(const Item& item, std::uint64_t archive_depth) {
   std::vector<Candidate> found = candidates_by_name(item, *request_);
   if (found.empty()) return;
   const std::uint64_t most = request_->limits.file_bytes;
   std::ostringstream bytes;
   const std::uint64_t read = item.size > most ? 0 : item.copy(bytes, most);
   count_bytes(archive_depth == 0 ? read : read - std::min(read, item.size));
-  const std::string text = course::normalised_text(bytes.view());
+  const std::string text = normalised_text(bytes.view());
   std::string problem;
   if (text.find('\0') != std::string::npos) problem = "is not text";
-  if (std::max(item.size, read) > most) problem = fmt::format("is larger than {}", size_text(most));
+  if (std::max(item.size, read) > most) problem = fmt::format("is larger than {}", bytes_text(most));
 
   const fs::path copy = scratch_ / std::to_string(gathered_.candidates.size());
   for (Candidate& candidate : found) {
@@ -178,7 +179,7 @@ void Gatherer::consider(const Item& item, std::uint64_t archive_depth) {
     candidate.hash = std::hash<std::string_view>{}(trimmed(text));
     candidate.copy = copy;
     candidate.problem = problem;
-    if (problem.empty() && !fs::exists(copy)) process::write_file(copy, text);
+    if (problem.empty() && !fs::exists(copy)) write_file(copy, text);
     gathered_.candidates.push_back(std::move(candidate));
   }
   if (gathered_.candidates.size() > most_candidates) {

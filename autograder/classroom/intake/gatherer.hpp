@@ -21,7 +21,7 @@ struct Candidate {
   Traits traits;
   std::uint64_t upload = 0;    ///< higher if it was handed in later; 0 if that is unknown
   std::size_t hash = 0;        ///< of its text, but for spaces at either end
-  std::filesystem::path copy;  ///< its text waits on disk, so that memory does not grow with the class
+  std::filesystem::path copy;  ///< its text is kept on disk, so that memory does not grow with the class
   std::string problem;         ///< why it cannot be used: "is not text"
 };
 
@@ -30,7 +30,7 @@ struct Gathered {
   std::set<std::vector<std::string>> handouts;  ///< the folders that hold an assignments/
   std::string unopened;                         ///< the first archive of a kind that is not read
   std::string unsearched;                       ///< the first build folder
-  bool has_references = false;                  ///< a whole checkout: solutions/ is the kit's, as its variants/ show
+  bool has_references = false;                  ///< solutions/ has variants/, so it is the kit's and not the student's
   std::uint64_t files = 0;
   std::string refusal;
 };
@@ -43,7 +43,7 @@ class Gatherer {
   /// Takes an item whose path starts at the student's own folder, and returns whether to visit what it holds. After a
   /// refusal it takes no more.
   bool take(const Item& item, std::uint64_t upload = 0);
-  /// Only the first reason is kept.
+  /// Refuses the whole submission. Only the first reason is kept.
   void refuse(const std::string& reason);
 
   [[nodiscard]] const Gathered& gathered() const { return gathered_; }
@@ -51,10 +51,10 @@ class Gatherer {
  private:
   bool visit(const Item& item, std::uint64_t archive_depth);
   bool is_skipped(const Item& item);
-  void check(const Item& item, std::uint64_t archive_depth);
+  void enforce_limits(const Item& item, std::uint64_t archive_depth);
   void count_bytes(std::uint64_t bytes);
   void open_archive(const Item& item, std::uint64_t archive_depth);
-  void consider(const Item& item, std::uint64_t archive_depth);
+  void add_candidates(const Item& item, std::uint64_t archive_depth);
 
   const Request* request_;
   std::filesystem::path scratch_;
@@ -64,7 +64,7 @@ class Gatherer {
   std::uint64_t bytes_ = 0;
 };
 
-/// The parts between slashes, cut short in the middle if they are very long.
-std::string shown(const std::vector<std::string>& path);
+/// Joins the parts with slashes, and leaves out the middle of a very long path.
+std::string path_text(const std::vector<std::string>& path);
 
 }  // namespace spanlab::intake

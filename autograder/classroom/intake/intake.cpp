@@ -11,31 +11,30 @@
 #include "classroom/intake/choice.hpp"
 #include "classroom/intake/layout.hpp"
 #include "classroom/intake/names.hpp"
-#include "course/text_file.hpp"
-#include "process/files.hpp"
+#include "support/encoding.hpp"
+#include "support/files.hpp"
 
 namespace spanlab::intake {
 namespace {
 
 namespace fs = std::filesystem;
 
-/// A student, while the download is being read.
-struct Pending {
+struct PendingStudent {
   Label label;
   Gatherer gatherer;
-  bool typed = false;
+  bool is_text_entry = false;
 };
 
-/// Leaves an unchanged file alone, and never leaves half of one.
+/// Copies `text` to `target` in one step, unless it is unchanged. Without a `text`, it removes the target.
 void install(const fs::path& text, const fs::path& target) {
   if (text.empty()) {
     fs::remove(target);
     return;
   }
-  const std::string bytes = process::read_file(text);
-  if (fs::is_regular_file(target) && process::read_file(target) == bytes) return;
+  const std::string bytes = read_file(text);
+  if (fs::is_regular_file(target) && read_file(target) == bytes) return;
   const fs::path unfinished = target.string() + ".part";
-  process::write_file(unfinished, bytes);
+  write_file(unfinished, bytes);
   fs::rename(unfinished, target);
 }
 
@@ -54,7 +53,7 @@ void take_files(Student& student, const Gathered& gathered, const Request& reque
   }
 }
 
-void note_typed_entry(Student& student, const Gathered& gathered) {
+void note_text_entry(Student& student, const Gathered& gathered) {
   if (gathered.files > 0 || !gathered.refusal.empty()) {
     student.notes.emplace_back("a text entry or a link was handed in too, and was not read");
     return;
@@ -65,33 +64,33 @@ void note_typed_entry(Student& student, const Gathered& gathered) {
   }
 }
 
-/// The entry of the download that holds `out`, which is then no student's; empty if none does.
+/// Returns the entry of the download that holds `out`, or "" if none does. That entry belongs to no student.
 std::string entry_holding(const fs::path& out, const fs::path& submissions) {
   const fs::path inside = fs::weakly_canonical(fs::absolute(out)).lexically_relative(fs::canonical(submissions));
   return inside.empty() || *inside.begin() == ".." ? "" : readable_name(inside.begin()->string());
 }
 
-class Sorter {
+class StudentSorter {
  public:
-  Sorter(const Request& request, Layout layout, std::string own_entry)
+  StudentSorter(const Request& request, Layout layout, std::string own_entry)
       : request_(&request), layout_(std::move(layout)), own_entry_(std::move(own_entry)) {}
 
   /// Hands an item of the download to its student's gatherer.
   bool visit(const Item& whole) {
-    std::optional<Item> item = below(layout_.root, whole);
+    std::optional<Item> item = relative_to(layout_.root, whole);
     if (!item) {
-      if (whole.climbs) ignored.insert(shown(whole.path));
+      if (whole.escapes) ignored.insert(path_text(whole.path));
       return whole.path.size() <= layout_.root.size();
     }
     const std::string top = item->path.front();
     if (is_clutter(top) || top == own_entry_) return false;
     const std::optional<Label> label = label_of(layout_.platform, top, top_type(*item));
-    if (!label || (item->climbs && (top == ".." || std::ranges::count(item->path, "..") == 0))) {
-      ignored.insert(item->climbs ? shown(item->path) : top);
+    if (!label || (item->escapes && (top == ".." || std::ranges::count(item->path, "..") == 0))) {
+      ignored.insert(item->escapes ? path_text(item->path) : top);
       return false;
     }
-    Pending& student = pending_for(*label);
-    if (label->typed) return false;
+    PendingStudent& student = pending_for(*label);
+    if (label->is_text_entry) return false;
     if (!label->file_name.empty()) {
       item->path.front() = label->file_name;
     } else if (item->path.size() > 1 || item->type == Item::Type::folder) {
@@ -100,31 +99,31 @@ class Sorter {
     return student.gatherer.take(*item, label->upload);
   }
 
-  std::map<std::string, Pending> students;  ///< by key
+  std::map<std::string, PendingStudent> students;  ///< by key
   std::set<std::string> ignored;
 
  private:
-  Pending& pending_for(const Label& label) {
+  PendingStudent& pending_for(const Label& label) {
     auto at = students.find(label.key);
     if (at == students.end()) {
       const Gatherer gatherer(*request_, scratch_.path() / std::to_string(students.size()));
-      at = students.emplace(label.key, Pending{label, gatherer}).first;
+      at = students.emplace(label.key, PendingStudent{label, gatherer}).first;
     }
-    Pending& student = at->second;
+    PendingStudent& student = at->second;
     const bool late = student.label.late || label.late;
     if (label.upload > student.label.upload) student.label = label;
     student.label.late = late;
-    student.typed = student.typed || label.typed;
+    student.is_text_entry = student.is_text_entry || label.is_text_entry;
     return student;
   }
 
   const Request* request_;
   Layout layout_;
   std::string own_entry_;
-  process::TempFolder scratch_;
+  TempFolder scratch_;
 };
 
-/// A key that is safe keeps its name before any other is given one.
+/// Gives each student a unique id. Keys that are already safe as file names are served first, so they stay unchanged.
 void give_ids(std::vector<Student>& students) {
   std::set<std::string> used;
   for (Student& student : students) {
@@ -167,14 +166,14 @@ std::string note_on_ignored(const std::set<std::string>& ignored) {
 void require_folder_or_file(const fs::path& source) {
   std::error_code ignored;
   if (fs::is_directory(source, ignored) || fs::is_regular_file(source, ignored)) return;
-  throw course::InputError(fmt::format("{}: there is no such folder or archive", source.string()));
+  throw InputError(fmt::format("{}: there is no such folder or archive", source.string()));
 }
 
 Download collect_class(const fs::path& submissions, const Request& request, const fs::path& out) {
   const std::string own_entry = entry_holding(out, submissions);
   const Layout layout = recognise(submissions, request, own_entry);
   if (layout.inner_archive) return collect_class(*layout.inner_archive, request, out);
-  Sorter sorter(request, layout, own_entry);
+  StudentSorter sorter(request, layout, own_entry);
   walk(submissions, [&](const Item& item) { return sorter.visit(item); });
 
   Download download{layout.platform, description_of(layout.platform, fs::is_directory(submissions))};
@@ -189,10 +188,10 @@ Download collect_class(const fs::path& submissions, const Request& request, cons
   give_ids(download.students);
   if (layout.platform == Platform::folders) strip_shared_prefix(download);
   for (Student& student : download.students) {
-    const Pending& pending = sorter.students.at(student.key);
+    const PendingStudent& pending = sorter.students.at(student.key);
     student.folder = out / student.id;
     take_files(student, pending.gatherer.gathered(), request);
-    if (pending.typed) note_typed_entry(student, pending.gatherer.gathered());
+    if (pending.is_text_entry) note_text_entry(student, pending.gatherer.gathered());
   }
   if (!sorter.ignored.empty()) download.notes.push_back(note_on_ignored(sorter.ignored));
   return download;
@@ -207,7 +206,7 @@ Request request_for(const course::Course& course, const std::vector<course::Sele
     for (const course::Task& task : assignment.tasks) {
       const bool taken =
           std::ranges::any_of(tasks, [&](const course::Selected& one) { return one.task->id() == task.id(); });
-      const std::string skeleton = course::read_text(assignment.folder / task.file_name()).value_or("");
+      const std::string skeleton = read_text(assignment.folder / task.file_name()).value_or("");
       request.files.push_back({assignment.name, task.file_name(), skeleton, taken});
       any_taken = any_taken || taken;
     }
@@ -227,18 +226,18 @@ const File* Student::file(std::string_view file_id) const {
 Download collect(const fs::path& submissions, const Request& request, const fs::path& out) {
   require_folder_or_file(submissions);
   if (fs::exists(out) && fs::equivalent(out, submissions)) {
-    throw course::InputError(fmt::format("{}: the chosen files cannot be written over the submissions", out.string()));
+    throw InputError(fmt::format("{}: the chosen files cannot be written over the submissions", out.string()));
   }
   try {
     return collect_class(submissions, request, out);
   } catch (const Refusal& refusal) {
-    throw course::InputError(refusal.what());
+    throw InputError(refusal.what());
   }
 }
 
 Student collect_one(const fs::path& submission, const Request& request, const fs::path& out) {
   require_folder_or_file(submission);
-  const process::TempFolder scratch;
+  const TempFolder scratch;
   Gatherer gatherer(request, scratch.path());
   const fs::path source = fs::canonical(submission);
   try {

@@ -1,6 +1,5 @@
 /// @file
-/// From what a learning platform hands an instructor to one clean folder for each student. docs/class_files.md has the
-/// rules.
+/// Turns a learning platform's download into one clean folder for each student. docs/class_files.md has the rules.
 #pragma once
 
 #include <cstdint>
@@ -13,7 +12,7 @@
 
 namespace spanlab::intake {
 
-/// What one student may hand in. Past any of these the submission is refused.
+/// A submission that exceeds one of these limits is refused.
 struct Limits {
   std::uint64_t file_bytes = 1 << 20;        ///< of a task's file or answers; a larger one costs that task alone
   std::uint64_t archive_bytes = 64 << 20;    ///< of one archive, packed
@@ -23,12 +22,11 @@ struct Limits {
   std::uint64_t archive_depth = 3;  ///< a zip in a zip is 2; the class's own zip does not count
 };
 
-/// A file that a student may hand in.
 struct WantedFile {
   std::string assignment;
   std::string name;      ///< "blelloch.cuh" or "answers.toml"
   std::string skeleton;  ///< its text as it was handed out
-  bool taken = true;     ///< else it belongs to a task that is not being graded, and only helps to tell files apart
+  bool taken = true;     ///< false if its task is not being graded; it then only helps to tell files apart
 };
 
 struct Request {
@@ -36,7 +34,7 @@ struct Request {
   Limits limits;
 };
 
-/// The files of these tasks, and answers.toml of each of their assignments that has one.
+/// Asks for the files of these tasks, and for the answers.toml of each of their assignments that has questions.
 Request request_for(const course::Course& course, const std::vector<course::Selected>& tasks);
 
 enum class Outcome : std::uint8_t {
@@ -46,20 +44,21 @@ enum class Outcome : std::uint8_t {
   needs_review  ///< not written: several files could be the one, or the one cannot be used
 };
 
-/// What became of one wanted file.
+/// Says what became of one wanted file.
 struct File {
   std::string id;    ///< "scan/blelloch", or "scan/answers"
   std::string path;  ///< inside the student's folder: "scan/blelloch.cuh"
   Outcome outcome = Outcome::missing;
   std::string origin;  ///< where it was found: "hw1.zip/src/Blelloch (1).cu"
   std::string note;    ///< what was chosen and why, or why nothing was; empty if there is nothing to explain
+  bool is_plainly_missing = false;  ///< its note says only that it is missing
 };
 
 enum class Platform : std::uint8_t { canvas, moodle, folders };
 
 struct Student {
-  /// Safe as a file name, and unlike any other in the download even if letter case is ignored: Canvas's user id,
-  /// Moodle's participant id, or the name of the student's folder.
+  /// This is Canvas's user id, Moodle's participant id, or the name of the student's folder. It is safe as a file name,
+  /// and is unique in the download even if letter case is ignored.
   std::string id;
   std::string name;  ///< as the download spells it, without the prefix that all repositories share
   std::string key;   ///< what a roster is searched for: `id` before it was made safe
@@ -71,7 +70,7 @@ struct Student {
   std::vector<File> files;       ///< one for each file that the request takes, in its order
   std::vector<std::string> notes;
 
-  /// Null if the request did not take it.
+  /// Returns null if the request did not ask for that file.
   [[nodiscard]] const File* file(std::string_view file_id) const;
 };
 
@@ -82,15 +81,14 @@ struct Download {
   std::vector<std::string> notes;  ///< what was ignored
 };
 
-/// Recognises a class's submissions, a folder or an archive, and writes each student's files to `out`/<id>/. Run again,
-/// it replaces what changed and removes what is no longer handed in. Throws course::InputError only if the download
-/// as a whole cannot be used.
+/// Reads a class's submissions from a folder or an archive, and writes each student's files to `out`/<id>/. A second
+/// run replaces what changed and removes what is gone. Throws InputError only if the whole download cannot be used.
 Download collect(const std::filesystem::path& submissions, const Request& request, const std::filesystem::path& out);
 
-/// The same for one student's folder or archive, whose files go to `out` itself.
+/// Does the same for one student's folder or archive, whose files go to `out` itself.
 Student collect_one(const std::filesystem::path& submission, const Request& request, const std::filesystem::path& out);
 
-/// The name in a zip of feedback under which the student's platform hands `file_name` ("report.html") back to them.
+/// Returns the name that `file_name` needs in a zip of feedback, so that the platform hands it back to this student.
 std::string report_name(const Student& student, std::string_view file_name);
 
 }  // namespace spanlab::intake

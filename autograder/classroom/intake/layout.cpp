@@ -8,17 +8,17 @@
 
 #include "classroom/intake/likeness.hpp"
 #include "classroom/intake/names.hpp"
+#include "support/text.hpp"
 
 namespace spanlab::intake {
 namespace {
 
 namespace fs = std::filesystem;
-constexpr std::size_t nowhere = std::string_view::npos;
 
-/// Removes and returns the text up to the next underscore; empty if there is none.
+/// Removes and returns the text up to the next underscore. Returns "" if there is no underscore.
 std::string_view take_field(std::string_view& text) {
   const std::size_t end = text.find('_');
-  if (end == nowhere) return {};
+  if (end == std::string::npos) return {};
   const std::string_view field = text.substr(0, end);
   text.remove_prefix(end + 1);
   return field;
@@ -26,10 +26,10 @@ std::string_view take_field(std::string_view& text) {
 
 bool is_canvas_id(std::string_view field) { return all_digits(field) && field.front() != '0'; }
 
-/// `rest` is `<attachment>_<file>`, `text.html` or `link.html`, and ends `entry`.
+/// Completes the label from `rest`, the end of `entry`, which is `<attachment>_<file>`, `text.html` or `link.html`.
 std::optional<Label> with_upload(Label label, std::string_view entry, std::string_view rest) {
-  label.typed = rest == "text.html" || rest == "link.html";
-  if (!label.typed) {
+  label.is_text_entry = rest == "text.html" || rest == "link.html";
+  if (!label.is_text_entry) {
     const std::string_view attachment = take_field(rest);
     if (!is_canvas_id(attachment) || rest.empty()) return std::nullopt;
     std::from_chars(attachment.data(), attachment.data() + attachment.size(), label.upload);
@@ -39,7 +39,7 @@ std::optional<Label> with_upload(Label label, std::string_view entry, std::strin
   return label;
 }
 
-/// `[LATE_]anon_<id>_<attachment>_<file>`
+/// Parses `[LATE_]anon_<id>_<attachment>_<file>`.
 std::optional<Label> anonymous_canvas_label(std::string_view entry) {
   std::string_view rest = entry;
   std::string_view field = take_field(rest);
@@ -51,12 +51,12 @@ std::optional<Label> anonymous_canvas_label(std::string_view entry) {
   return with_upload({.key = id, .name = "anonymous " + id, .late = late}, entry, rest);
 }
 
-/// `<name>[_LATE]_<user>_<attachment>_<file>`, where the name may hold underscores but no field of digits.
+/// Parses `<name>[_LATE]_<user>_<attachment>_<file>`. The name may hold underscores, but no field of digits.
 std::optional<Label> canvas_label(std::string_view entry) {
   if (auto label = anonymous_canvas_label(entry)) return label;
   std::string_view rest = entry;
   take_field(rest);
-  while (rest.find('_') != nowhere) {
+  while (rest.find('_') != std::string::npos) {
     std::string_view name = entry.substr(0, entry.size() - rest.size() - 1);
     const std::string_view user = take_field(rest);
     if (!is_canvas_id(user)) continue;
@@ -68,19 +68,18 @@ std::optional<Label> canvas_label(std::string_view entry) {
   return std::nullopt;
 }
 
-/// `<name>[_<participant>]_assignsubmission_<plugin>[_[<file>]]`
+/// Parses `<name>[_<participant>]_assignsubmission_<plugin>[_[<file>]]`.
 std::optional<Label> moodle_label(std::string_view entry) {
   constexpr std::string_view mark = "_assignsubmission_";
-  const std::size_t at = entry.find(mark);
-  if (at == nowhere) return std::nullopt;
-  const std::string owner(entry.substr(0, at));
-  std::string_view rest = entry.substr(at + mark.size());
-  const std::string_view plugin = rest.substr(0, rest.find('_'));
-  rest.remove_prefix(std::min(plugin.size() + 1, rest.size()));
-
-  Label label{.key = owner, .name = owner, .file_name = std::string(rest), .typed = plugin != "file"};
+  if (!mentions(entry, mark)) return std::nullopt;
+  const std::string owner(before(entry, mark));
+  const std::string_view rest = after(entry, mark);
+  Label label{.key = owner,
+              .name = owner,
+              .file_name = std::string(after(rest, "_")),
+              .is_text_entry = before(rest, "_") != "file"};
   label.return_prefix = fmt::format("{}{}file_", owner, mark);
-  if (const std::size_t last = owner.rfind('_'); last != nowhere && all_digits(owner.substr(last + 1))) {
+  if (const std::size_t last = owner.rfind('_'); last != std::string::npos && all_digits(owner.substr(last + 1))) {
     label.key = owner.substr(last + 1);
     label.name = owner.substr(0, last);
   }
@@ -102,10 +101,10 @@ using Entries = std::map<std::string, Item::Type>;
 Entries entries_of(const fs::path& source, const std::vector<std::string>& root, const std::string& ignored) {
   Entries entries;
   walk(source, [&](const Item& item) {
-    const std::optional<Item> inside = below(root, item);
+    const std::optional<Item> inside = relative_to(root, item);
     if (!inside) return item.path.size() <= root.size();
     const std::string& name = inside->path.front();
-    if (!item.climbs && !is_clutter(name) && name != ignored) entries[name] = top_type(*inside);
+    if (!item.escapes && !is_clutter(name) && name != ignored) entries[name] = top_type(*inside);
     return false;
   });
   return entries;
@@ -119,7 +118,7 @@ std::ptrdiff_t count_labels(Platform platform, const Entries& entries) {
   });
 }
 
-/// A platform wins if it explains at least as many entries as there are other folders and archives.
+/// Returns the platform whose way of naming fits at least as many entries as there are other folders and archives.
 Platform platform_of(const Entries& entries) {
   for (const Platform platform : {Platform::moodle, Platform::canvas}) {
     Entries others = entries;
@@ -130,7 +129,7 @@ Platform platform_of(const Entries& entries) {
   return Platform::folders;
 }
 
-/// Whether the entries are those of one student's work: a task's file, or an assignment's folder.
+/// Recognises one student's work by a task's file or an assignment's folder.
 bool is_one_submission(const Entries& entries, const Request& request) {
   const auto is_work = [&](const auto& entry) {
     return entry.first == "assignments" || std::ranges::any_of(request.files, [&](const WantedFile& wanted) {
@@ -140,7 +139,7 @@ bool is_one_submission(const Entries& entries, const Request& request) {
   return std::ranges::any_of(entries, is_work);
 }
 
-/// Whether the only folder of a download wraps the class, rather than being its only student.
+/// Decides whether the only folder of a download holds the whole class, or is its only student.
 bool wraps_class(const std::string& folder, const Entries& inside, bool in_archive, const Request& request) {
   if (platform_of(inside) != Platform::folders) return true;
   if (is_one_submission(inside, request)) return false;
@@ -152,7 +151,7 @@ bool is_platform_archive(const fs::path& file) {
   try {
     return fs::is_regular_file(fs::symlink_status(file)) && platform_of(entries_of(file, {}, {})) != Platform::folders;
   } catch (const Refusal&) {
-    return false;  // a student's, then, who will be told
+    return false;  // so it is one student's archive, and its refusal is reported for them
   }
 }
 
@@ -162,7 +161,7 @@ void require_students(const fs::path& submissions, const Entries& entries, const
   };
   const bool is_handout = entries.contains("assignments") && entries.contains("spanlab");
   if (!is_handout && std::ranges::any_of(entries, is_student)) return;
-  throw course::InputError(fmt::format(
+  throw InputError(fmt::format(
       "{} holds {}. Give a Canvas or Moodle bulk download, or a folder with a folder or an archive for each student",
       submissions.string(), is_one_submission(entries, request) ? "one student's files" : "no submissions"));
 }
@@ -174,7 +173,7 @@ std::optional<Label> label_of(Platform platform, const std::string& name, Item::
   return platform == Platform::moodle ? moodle_label(name) : folder_label(name, type);
 }
 
-std::optional<Item> below(const std::vector<std::string>& root, const Item& item) {
+std::optional<Item> relative_to(const std::vector<std::string>& root, const Item& item) {
   if (item.path.size() <= root.size() || !std::equal(root.begin(), root.end(), item.path.begin())) return std::nullopt;
   Item inside = item;
   inside.path.erase(inside.path.begin(), inside.path.begin() + std::ssize(root));

@@ -1,5 +1,5 @@
 /// @file
-/// Which platform a download comes from, and whose each of its entries is.
+/// Finds out which platform a download comes from, and to which student each of its entries belongs.
 #pragma once
 
 #include <cstdint>
@@ -13,7 +13,7 @@
 
 namespace spanlab::intake {
 
-/// What the name of an entry at the top of a download says.
+/// Holds what the name of an entry at the top of a download says.
 struct Label {
   std::string key;
   std::string name;
@@ -21,29 +21,29 @@ struct Label {
   std::string return_prefix;
   std::uint64_t upload = 0;  ///< Canvas's attachment id, which grows with time
   bool late = false;
-  bool typed = false;  ///< a text entry or a link, and no file
+  bool is_text_entry = false;  ///< a text entry or a link, and no file
 };
 
-/// Nothing if the platform gives no entry that name.
+/// Returns nothing if the platform would not give an entry that name.
 std::optional<Label> label_of(Platform platform, const std::string& name, Item::Type type);
 
 struct Layout {
   Platform platform = Platform::folders;
   std::vector<std::string> root;  ///< the folders that wrap the students' entries
-  /// The download is this archive, which lies alone in the folder that was named.
+  /// If it is set, the folder that was named holds only this archive, which is the real download.
   std::optional<std::filesystem::path> inner_archive;
 };
 
-/// `ignored` is an entry at the top that is no student's. Throws course::InputError if it is no class's download.
+/// Skips the entry `ignored` at the top. Throws InputError if `submissions` is not the download of a class.
 Layout recognise(const std::filesystem::path& submissions, const Request& request, const std::string& ignored);
 
-/// The item as seen from inside `root`; nothing if it lies elsewhere. An entry at the top has a path of one part.
-std::optional<Item> below(const std::vector<std::string>& root, const Item& item);
+/// Returns the item with its path relative to `root`, or nothing if it lies elsewhere.
+std::optional<Item> relative_to(const std::vector<std::string>& root, const Item& item);
 
-/// The type of the entry at the top that the item is, or is in.
+/// Returns the type of the first part of the item's path.
 Item::Type top_type(const Item& item);
 
-/// What all names begin with, up to a `-` or `_`, if it leaves more than a number of each: "hw1-" of "hw1-ann-lee".
+/// Returns the names' common start up to a `-` or `_`, such as "hw1-". More than a number must remain of each name.
 std::string shared_prefix(const std::vector<std::string>& names);
 
 }  // namespace spanlab::intake

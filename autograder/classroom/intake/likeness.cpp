@@ -5,37 +5,32 @@
 #include <algorithm>
 #include <cctype>
 #include <set>
-#include <sstream>
 
 #include "classroom/intake/names.hpp"
+#include "support/text.hpp"
 
 namespace spanlab::intake {
 namespace {
 
-constexpr std::size_t nowhere = std::string_view::npos;
-
-bool is_one_of(std::string_view word, std::initializer_list<std::string_view> words) {
-  return std::ranges::find(words, word) != words.end();
-}
-
 bool is_letter_or_digit(unsigned char letter) { return std::isalnum(letter) != 0 || letter >= 0x80; }
 
-/// "Hillis-Steele (1).cu" has hillis, steele, 1 and cu.
+/// Splits "Hillis-Steele (1).cu" into hillis, steele, 1 and cu.
 std::vector<std::string> words_of(std::string_view name) {
   std::string text = folded(name);
   std::ranges::replace_if(text, [](char letter) { return !is_letter_or_digit(letter); }, '/');
   return path_parts(text);
 }
 
-/// A counter, a part of the UUID that Canvas uses when it stops counting, "copy", or an extension typed twice.
+/// Accepts a counter, a part of the UUID that Canvas uses when it stops counting, "copy", or an extension typed twice.
 bool marks_a_copy(const std::string& word) {
   constexpr std::size_t shortest_uuid_part = 4;
-  const bool of_uuid = word.size() >= shortest_uuid_part && word.find_first_not_of("0123456789abcdef") == nowhere;
+  const bool of_uuid =
+      word.size() >= shortest_uuid_part && word.find_first_not_of("0123456789abcdef") == std::string::npos;
   return all_digits(word) || of_uuid || is_one_of(word, {"copy", "kopie", "copie", "copia", "cuh", "cu", "toml"});
 }
 
-/// Without comments, and with a space only between two words. Quotes are not parsed: this compares, and never compiles.
-std::string essence(std::string_view text) {
+/// Removes comments, and all spaces but one between two words. It ignores quotes, since the result is only compared.
+std::string compact_code(std::string_view text) {
   const auto in_word = [](char letter) { return is_letter_or_digit(letter) || letter == '_'; };
   std::string kept;
   bool apart = false;
@@ -54,31 +49,28 @@ std::string essence(std::string_view text) {
 }
 
 bool is_blank_sheet(std::string_view text) {
-  std::istringstream lines{std::string(text)};
-  for (std::string line; std::getline(lines, line);) {
-    const std::string said = essence(line.substr(0, line.find('#')));
-    if (!said.empty() && !said.starts_with("format=") && !said.ends_with("=\"\"")) return false;
-  }
-  return true;
+  return std::ranges::all_of(lines_of(text), [](std::string_view line) {
+    const std::string said = compact_code(before(line, "#"));
+    return said.empty() || said.starts_with("format=") || said.ends_with("=\"\"");
+  });
 }
 
-/// The keys of an answer sheet, whether or not their lines are commented out.
+/// Returns the keys of an answer sheet, even those whose lines are commented out.
 std::set<std::string> keys_of(std::string_view text) {
   std::set<std::string> keys;
-  std::istringstream lines{std::string(text)};
-  for (std::string line; std::getline(lines, line);) {
+  for (const std::string_view line : lines_of(text)) {
     const std::size_t first = line.find_first_not_of("# \t");
     const std::size_t equals = line.find('=');
-    if (equals != nowhere) keys.emplace(trimmed(std::string_view(line).substr(first, equals - first)));
+    if (equals != std::string::npos) keys.emplace(trimmed(line.substr(first, equals - first)));
   }
   return keys;
 }
 
-/// Whether the text shares more with the wanted sheet, in keys and its heading, than with any other assignment's.
+/// Checks that the text's keys and heading match the wanted sheet better than any other assignment's.
 bool answers_fit(std::string_view text, const WantedFile& wanted, const Request& request) {
   const std::set<std::string> given = keys_of(text);
   const auto shared = [&](const WantedFile& sheet) {
-    const bool names_it = text.find(fmt::format(" {}/{}", sheet.assignment, course::answers_name)) != nowhere;
+    const bool names_it = mentions(text, fmt::format(" {}/{}", sheet.assignment, course::answers_name));
     return (names_it ? 1 : 0) +
            std::ranges::count_if(keys_of(sheet.skeleton), [&](const std::string& key) { return given.contains(key); });
   };
@@ -128,11 +120,11 @@ Traits traits_of(std::string_view text, const WantedFile& wanted, const Request&
     const bool blank = is_blank_sheet(text);
     return {.untouched = blank, .unfinished = blank, .fits = answers_fit(text, wanted, request)};
   }
-  const std::string code = essence(text);
-  const auto has = [&](const std::string& part) { return code.find(part) != nowhere; };
+  const std::string code = compact_code(text);
+  const auto has = [&](const std::string& part) { return mentions(code, part); };
   const std::string function = wanted.name.substr(0, wanted.name.rfind('.')) + "(";
   const bool unfinished = has("not_attempted(");
-  return {.untouched = code.empty() || (unfinished && code == essence(wanted.skeleton)),
+  return {.untouched = code.empty() || (unfinished && code == compact_code(wanted.skeleton)),
           .unfinished = unfinished,
           .is_program = has("int main(") || has('"' + wanted.name + '"') || has('/' + wanted.name + '"'),
           .fits = has("namespace " + wanted.assignment + "{") && has(" " + function)};

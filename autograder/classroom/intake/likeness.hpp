@@ -1,9 +1,8 @@
 /// @file
-/// How much a file that was handed in, by its name and by its text, is like one that is wanted.
+/// Measures how much a file that was handed in resembles a wanted one, by its name and by its text.
 #pragma once
 
 #include <cstdint>
-#include <string>
 #include <string_view>
 
 #include "classroom/intake/intake.hpp"
@@ -20,16 +19,15 @@ enum class Likeness : std::uint8_t {
 
 Likeness likeness(std::string_view file_name, std::string_view wanted_name);
 
-/// Hidden files and folders, and what editors and operating systems add.
+/// Recognises hidden files and folders, and those that editors and operating systems add.
 bool is_clutter(std::string_view name);
-/// The same, and folders that a build makes.
+/// Recognises the same, and also the folders that a build makes.
 bool is_never_searched(std::string_view folder);
-/// `old`, `backup` and the like.
 bool is_backup_folder(std::string_view folder);
 
 bool is_answers(const WantedFile& wanted);
 
-/// What a text says of itself, comments aside.
+/// Describes a file by its text, with the comments left out.
 struct Traits {
   bool untouched = false;   ///< it is the skeleton, or is empty
   bool unfinished = false;  ///< it still calls not_attempted(), or gives no answer

@@ -1,5 +1,5 @@
 /// @file
-/// Names of people and files, as different systems spell them.
+/// Cleans and compares the names of people and files, which different systems spell differently.
 #pragma once
 
 #include <optional>
@@ -9,22 +9,20 @@
 
 namespace spanlab::intake {
 
-/// For comparing: Latin letters in lower case and without accents, whether those were composed or not.
+/// Returns the text in lower case, with Latin letters and punctuation in ASCII. Its length may change: ß becomes ss.
 std::string folded(std::string_view text);
 
-/// Without spaces, no-break ones too, at either end.
-std::string_view trimmed(std::string_view text);
-
-/// One or more, and nothing else.
+bool is_one_of(std::string_view word, std::initializer_list<std::string_view> words);
+/// Returns false for an empty text too.
 bool all_digits(std::string_view text);
 
-/// The parts between slashes, without empty ones and `.`.
+/// Splits a path at its slashes, and drops empty parts and `.`.
 std::vector<std::string> path_parts(std::string_view path);
 
-/// A file's name as printable UTF-8, from UTF-8 or from the code page that Windows writes zips in.
+/// Returns a file's name as printable UTF-8. It reads UTF-8, and the code page that Windows uses in zips.
 std::string readable_name(std::string_view bytes);
 
-/// Fit to be a file's name on any system, a part of a link and an argument of a command.
+/// Returns a name that is safe as a file's name on any system, in a link, and as an argument of a command.
 std::string safe_name(std::string_view name);
 
 struct ArchiveName {
@@ -32,7 +30,7 @@ struct ArchiveName {
   bool readable = false;  ///< zip and tar are; rar and 7z are not
 };
 
-/// Nothing if the name is no archive's.
+/// Returns nothing if the name does not end like an archive's.
 std::optional<ArchiveName> archive_name(std::string_view file_name);
 
 }  // namespace spanlab::intake

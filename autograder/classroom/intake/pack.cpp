@@ -3,8 +3,8 @@
 #include <fmt/core.h>
 
 #include "classroom/intake/likeness.hpp"
-#include "classroom/intake/zip_writer.hpp"
-#include "course/text_file.hpp"
+#include "support/encoding.hpp"
+#include "support/zip/zip_writer.hpp"
 
 namespace spanlab::intake {
 namespace {
@@ -13,12 +13,12 @@ namespace fs = std::filesystem;
 
 std::string accepted_text(const fs::path& file, const Limits& limits) {
   if (fs::is_regular_file(file) && fs::file_size(file) > limits.file_bytes) {
-    throw course::InputError(
+    throw InputError(
         fmt::format("{} is larger than {} bytes, and would not be graded", file.string(), limits.file_bytes));
   }
-  const std::optional<std::string> text = course::read_text(file);
+  const std::optional<std::string> text = read_text(file);
   if (!text || text->find('\0') != std::string::npos)
-    throw course::InputError(fmt::format("cannot read {} as text", file.string()));
+    throw InputError(fmt::format("cannot read {} as text", file.string()));
   return *text;
 }
 
@@ -29,7 +29,7 @@ std::string warning_about(const std::string& text, const WantedFile& wanted, con
   return traits.untouched ? "has no code" : "";
 }
 
-/// Work that was saved under a name such as `blelloch.cu` would silently stay behind.
+/// Returns a hint if work may be saved under a name such as `blelloch.cu`, which would silently be left out.
 std::string hint_at_copy(const fs::path& folder, const WantedFile& wanted) {
   std::error_code ignored;
   for (const fs::directory_entry& entry : fs::directory_iterator(folder, ignored)) {
@@ -57,15 +57,15 @@ std::vector<PackedFile> pack(const Request& request, const fs::path& from, const
     files.push_back(std::move(file));
   }
   if (texts.empty()) {
-    throw course::InputError(fmt::format("there is nothing to hand in: {} must hold {}", from.string(),
-                                         files.empty() ? "a task's file" : files.front().path));
+    throw InputError(fmt::format("there is nothing to hand in: {} must hold {}", from.string(),
+                                 files.empty() ? "a task's file" : files.front().path));
   }
   try {
     ZipWriter writer(zip);
     for (const auto& [path, text] : texts) writer.add(path, text);
     writer.finish();
   } catch (const std::system_error& error) {
-    throw course::InputError(fmt::format("cannot write {}: {}", zip.string(), error.code().message()));
+    throw InputError(fmt::format("cannot write {}: {}", zip.string(), error.code().message()));
   }
   return files;
 }

@@ -1,5 +1,5 @@
 /// @file
-/// The zip that a student hands in.
+/// Writes the zip that a student hands in.
 #pragma once
 
 #include <filesystem>
@@ -16,7 +16,7 @@ struct PackedFile {
   std::string warning;  ///< "is missing"; empty if all is well
 };
 
-/// Zips `from`/<assignment>/<file> for each file that the request takes. Throws course::InputError, and writes
+/// Zips `from`/<assignment>/<file> for each file that the request takes. Throws InputError, and writes
 /// nothing, if there is none, if one would not be accepted, or if the zip cannot be written.
 std::vector<PackedFile> pack(const Request& request, const std::filesystem::path& from,
                              const std::filesystem::path& zip);

@@ -10,7 +10,8 @@
 #include <memory>
 
 #include "classroom/intake/names.hpp"
-#include "classroom/intake/utf8_names.hpp"
+#include "support/text.hpp"
+#include "support/zip/utf8_names.hpp"
 
 namespace spanlab::intake {
 namespace {
@@ -19,7 +20,7 @@ namespace fs = std::filesystem;
 
 constexpr std::size_t block_bytes = 1 << 16;
 
-/// `read` fills a block, and returns how much of it.
+/// Copies until more than `most` bytes are written. `read` fills a block, and returns the number of bytes in it.
 template <class Read>
 std::uint64_t copy_blocks(Read read, std::ostream& out, std::uint64_t most) {
   std::array<char, block_bytes> block{};
@@ -51,7 +52,7 @@ Item item_of(archive* reader, archive_entry* entry, const std::string& archive_n
   std::string name = stored ? readable_name(stored) : "(a name that cannot be read)";
   std::ranges::replace(name, '\\', '/');  // as Windows PowerShell writes it
   Item item{.path = path_parts(name), .type = type_of(entry)};
-  item.climbs = name.starts_with('/') || name.find(":/") == 1 || std::ranges::count(item.path, "..") > 0;
+  item.escapes = name.starts_with('/') || name.find(":/") == 1 || std::ranges::count(item.path, "..") > 0;
   item.size = static_cast<std::uint64_t>(std::max<la_int64_t>(archive_entry_size(entry), 0));
   item.copy = [reader, &archive_name](std::ostream& out, std::uint64_t most) {
     const auto read = [&](auto& block) {
@@ -94,8 +95,12 @@ Item item_on_disk(const fs::path& file) {
   if (item.type == Item::Type::file) item.size = fs::file_size(file, ignored);
   item.copy = [file, name = item.path.front()](std::ostream& out, std::uint64_t most) {
     std::ifstream in(file, std::ios::binary);
-    if (!in) throw Refusal(fmt::format("{} cannot be read", name));
-    return copy_blocks([&](auto& block) { return in.read(block.data(), block.size()).gcount(); }, out, most);
+    if (!in && errno == EACCES) throw Refusal(fmt::format("{} cannot be read", name));
+    const auto size = copy_blocks([&](auto& block) { return in.read(block.data(), block.size()).gcount(); }, out, most);
+    // A file that the machine cut short must not be graded.
+    if (!in.is_open() || in.bad())
+      throw std::system_error(errno, std::generic_category(), "cannot read " + file.string());
+    return size;
   };
   return item;
 }

@@ -12,7 +12,7 @@
 
 namespace spanlab::intake {
 
-/// Why a submission is not accepted, as a clause: "hw1.zip is encrypted".
+/// Says in a clause why a submission is not accepted: "hw1.zip is encrypted".
 struct Refusal : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
@@ -22,10 +22,10 @@ struct Item {
 
   std::vector<std::string> path;  ///< as printable UTF-8
   Type type = Type::file;
-  bool climbs = false;     ///< its path is absolute, or has a `..`
+  bool escapes = false;    ///< its path is absolute, or has a `..`
   std::uint64_t size = 0;  ///< as declared
-  /// Writes its bytes and returns their number, stopping once that has passed `most`. Throws Refusal. It works once,
-  /// during the visit.
+  /// Writes its bytes, stops after more than `most`, and returns their number. Call it once, during the visit. Throws
+  /// Refusal.
   std::function<std::uint64_t(std::ostream& out, std::uint64_t most)> copy;
 };
 
@@ -35,10 +35,9 @@ using Visitor = std::function<bool(const Item&)>;
 /// Visits a zip or a tar file, which messages call `name`. Throws Refusal if it cannot be read.
 void walk_archive(const std::filesystem::path& file, const std::string& name, const Visitor& visit);
 
-/// Visits a folder, or else an archive.
 void walk(const std::filesystem::path& source, const Visitor& visit);
 
-/// A file on disk, as the only item of its folder.
+/// Returns an item whose path is only the file's name.
 Item item_on_disk(const std::filesystem::path& file);
 
 }  // namespace spanlab::intake

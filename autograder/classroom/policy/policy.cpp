@@ -7,8 +7,9 @@
 #include <map>
 
 #include "classroom/intake/names.hpp"
-#include "course/assignment.hpp"
-#include "course/suggest.hpp"
+#include "support/errors.hpp"
+#include "support/suggest.hpp"
+#include "support/text.hpp"
 
 namespace spanlab::policy {
 namespace {
@@ -16,31 +17,29 @@ namespace {
 using Days = std::chrono::duration<double, std::chrono::days::period>;
 using Minutes = std::chrono::duration<double, std::chrono::minutes::period>;
 
-bool is_called(const Standing& student, const std::string& name) {
-  const std::string wanted = intake::folded(intake::trimmed(name));
+bool is_called(const StudentInfo& student, const std::string& name) {
+  const std::string wanted = intake::folded(trimmed(name));
   return !wanted.empty() &&
          std::ranges::any_of(student.names, [&](const std::string& own) { return intake::folded(own) == wanted; });
 }
 
-/// Its index.
+/// Returns the student's index. Throws InputError unless exactly one student has that name.
 std::size_t only_student_called(const std::string& name, const std::string& place,
-                                const std::vector<Standing>& students) {
-  const auto has_name = [&](const Standing& student) { return is_called(student, name); };
+                                const std::vector<StudentInfo>& students) {
+  const auto has_name = [&](const StudentInfo& student) { return is_called(student, name); };
   const auto count = std::ranges::count_if(students, has_name);
   if (count == 1) return static_cast<std::size_t>(std::ranges::find_if(students, has_name) - students.begin());
   if (count > 1) {
-    throw course::InputError(
-        fmt::format("{}: `{}` could be {} students. Give an id that only one has", place, name, count));
+    throw InputError(fmt::format("{}: `{}` could be {} students. Give an id that only one has", place, name, count));
   }
   std::vector<std::string> known;
-  for (const Standing& student : students) known.insert(known.end(), student.names.begin(), student.names.end());
+  for (const StudentInfo& student : students) known.insert(known.end(), student.names.begin(), student.names.end());
   std::erase(known, "");
-  throw course::InputError(
-      fmt::format("{}: there is no student `{}`. {}", place, name, course::suggestion(name, known)));
+  throw InputError(fmt::format("{}: there is no student `{}`. {}", place, name, suggestion(name, known)));
 }
 
-/// Of several, the longest.
-const Extension* extension_of(const Policy& policy, const Standing& student) {
+/// Returns the student's extension with the latest deadline, or null.
+const Extension* extension_of(const Policy& policy, const StudentInfo& student) {
   const auto end_of = [&](const Extension& extension) {
     if (extension.until) return Days(extension.until->time_since_epoch());
     return extension.days ? Days(policy.late.due.value_or(Time()).time_since_epoch()) + Days(*extension.days)
@@ -56,13 +55,13 @@ const Extension* extension_of(const Policy& policy, const Standing& student) {
 
 struct Lateness {
   bool late = false;
-  std::optional<double> days;  ///< begun, if the time is known
+  std::optional<double> days;  ///< rounded up; nothing if the time is unknown
 };
 
-Lateness lateness(const LatePenalty& rule, const Extension* extension, const Standing& student) {
+Lateness lateness(const LatePenalty& rule, const Extension* extension, const StudentInfo& student) {
   if (extension && !extension->days && !extension->until) return {};
   const std::optional<Time> deadline = extension && extension->until ? extension->until : rule.due;
-  // Without a time, nothing shows that an extension was overrun.
+  // Without a time of submission, nothing shows that the student missed an extended deadline.
   if (!deadline || !student.submitted) return {.late = student.marked_late && !extension};
   const Days over = Days(*student.submitted - *deadline) - Days(extension ? extension->days.value_or(0) : 0);
   if (over <= Minutes(rule.grace_minutes)) return {};
@@ -87,7 +86,7 @@ std::string with_reason(const std::string& what, const std::string& reason) {
   return fmt::format("{}: {}{}", what, reason, reason.ends_with('.') ? "" : ".");
 }
 
-const Override* override_for(const Policy& policy, const Standing& student, const std::string& item) {
+const Override* override_for(const Policy& policy, const StudentInfo& student, const std::string& item) {
   const auto found = std::ranges::find_if(policy.overrides, [&](const Override& change) {
     return change.item == item && is_called(student, change.student);
   });
@@ -96,26 +95,26 @@ const Override* override_for(const Policy& policy, const Standing& student, cons
 
 }  // namespace
 
-void check_names(const Policy& policy, const std::vector<Standing>& students, const std::vector<std::string>& items) {
+void check_names(const Policy& policy, const std::vector<StudentInfo>& students,
+                 const std::vector<std::string>& items) {
   for (const Extension& extension : policy.extensions)
     only_student_called(extension.student, extension.place, students);
   std::map<std::pair<std::size_t, std::string>, std::string> places;
   for (const Override& change : policy.overrides) {
     const std::size_t student = only_student_called(change.student, change.place, students);
     if (!change.item.empty() && std::ranges::count(items, change.item) == 0) {
-      throw course::InputError(fmt::format("{}: there is no task or question `{}`. {}", change.place, change.item,
-                                           course::suggestion(change.item, items)));
+      throw InputError(fmt::format("{}: there is no task or question `{}`. {}", change.place, change.item,
+                                   suggestion(change.item, items)));
     }
     const auto [first, is_new] = places.emplace(std::pair(student, change.item), change.place);
     if (!is_new) {
-      throw course::InputError(fmt::format("{}: {} of `{}` is already overridden at {}", change.place,
-                                           change.item.empty() ? "the total" : change.item, change.student,
-                                           first->second));
+      throw InputError(fmt::format("{}: {} of `{}` is already overridden at {}", change.place,
+                                   change.item.empty() ? "the total" : change.item, change.student, first->second));
     }
   }
 }
 
-Grade apply(const Policy& policy, const Standing& student, const result::Result& result) {
+Grade apply(const Policy& policy, const StudentInfo& student, const result::Result& result) {
   Grade grade{.total = 0.0};
   for (const result::TaskResult& task : result.tasks) grade.items.push_back({task.id, task.score(), task.max_score()});
   for (const result::Answer& answer : result.answers) grade.items.push_back({answer.id, answer.score(), answer.points});

@@ -1,5 +1,5 @@
 /// @file
-/// The instructor's own decisions: overrides, a late penalty and extensions. docs/class_files.md has the file's keys.
+/// Applies the instructor's overrides, late penalty and extensions. docs/class_files.md has the file's keys.
 #pragma once
 
 #include <chrono>
@@ -12,7 +12,7 @@
 
 namespace spanlab::policy {
 
-/// On the course's wall clock, as the platform shows it to the instructor.
+/// Times are local, as the platform shows them to the instructor.
 using Time = std::chrono::local_seconds;
 
 struct Override {
@@ -49,19 +49,18 @@ struct Policy {
   std::vector<Override> overrides;
 };
 
-/// Throws course::InputError, with the line and the expected form.
+/// Throws InputError, with the line and the expected form.
 Policy read_policy(const std::filesystem::path& file);
 
-/// What is known of one student, besides their result.
-struct Standing {
+struct StudentInfo {
   std::vector<std::string> names;  ///< all that the file may call them: ids, login, name
   bool marked_late = false;        ///< by the platform
   std::optional<Time> submitted;
 };
 
-/// Throws course::InputError if the policy names a student who is not exactly one of `students`, or an item that is
+/// Throws InputError if the policy names a student who is not exactly one of `students`, or an item that is
 /// not among `items`. Give it everyone on the roster, and every task and question of the course.
-void check_names(const Policy& policy, const std::vector<Standing>& students, const std::vector<std::string>& items);
+void check_names(const Policy& policy, const std::vector<StudentInfo>& students, const std::vector<std::string>& items);
 
 struct Item {
   std::string id;
@@ -80,7 +79,7 @@ struct Grade {
   std::vector<std::string> notes;  ///< each thing that the policy did, in a sentence fit for the student
 };
 
-/// Items are overridden first, then the penalty is taken; an overridden total is final.
-Grade apply(const Policy& policy, const Standing& student, const result::Result& result);
+/// Overrides items first, and then takes the late penalty. An overridden total gets no penalty.
+Grade apply(const Policy& policy, const StudentInfo& student, const result::Result& result);
 
 }  // namespace spanlab::policy

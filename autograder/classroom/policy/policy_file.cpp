@@ -1,9 +1,9 @@
 #include <fmt/core.h>
 
-#include "classroom/intake/names.hpp"
 #include "classroom/policy/policy.hpp"
 #include "classroom/roster/times.hpp"
 #include "course/table_reader.hpp"
+#include "support/text.hpp"
 
 namespace spanlab::policy {
 namespace {
@@ -55,7 +55,7 @@ Override override_of(const TableReader& table) {
     table.fail("total", "an override takes `task` and `points`, or else `total`");
   }
   Override change{.student = table.literal("student"), .reason = table.text("reason"), .place = table.place()};
-  if (intake::trimmed(change.reason).empty()) table.fail("reason", "`reason` must say why: the student will read it");
+  if (trimmed(change.reason).empty()) table.fail("reason", "`reason` must say why: the student will read it");
   if (!table.has("total")) change.item = table.text("task");
   if (!table.has("total") && change.item.empty()) table.fail("task", "`task` must be an ID such as \"scan/blelloch\"");
   change.points = table.number(table.has("total") ? "total" : "points");

@@ -7,6 +7,7 @@
 #include "classroom/intake/names.hpp"
 #include "classroom/roster/headings.hpp"
 #include "classroom/roster/roster.hpp"
+#include "support/text.hpp"
 
 namespace spanlab::roster {
 namespace {
@@ -33,10 +34,10 @@ std::string titles(const Roster& roster, const Places& places) {
   return fmt::to_string(fmt::join(all, ", "));
 }
 
-/// The letters of "Lab 3 (5120)" without its id.
-std::string bare(const std::string& title) { return letters_of(title.substr(0, title.rfind('('))); }
+/// Returns the letters of a title such as "Lab 3 (5120)", without its id.
+std::string title_letters(const std::string& title) { return letters_of(title.substr(0, title.rfind('('))); }
 
-/// "Lab 1" is a part of "Lab 1: scan", and not of "Lab 10".
+/// Finds "Lab 1" in "Lab 1: scan", but not in "Lab 10".
 bool has_part(const std::string& title, const std::string& part) {
   const std::string text = intake::folded(title.substr(0, title.rfind('(')));
   const std::size_t at = text.find(intake::folded(part));
@@ -48,18 +49,18 @@ Column asked_of_canvas(const Roster& roster, const std::string& asked) {
   const std::vector<TitleTest> tests{
       [&](const std::string& title) { return title == asked || assignment_id_in(title) == asked; },
       [&](const std::string& title) {
-        return bare(title) == letters_of(asked) || letters_of(title) == letters_of(asked);
+        return title_letters(title) == letters_of(asked) || letters_of(title) == letters_of(asked);
       },
       [&](const std::string& title) { return has_part(title, asked); }};
   for (const TitleTest& test : tests) {
     const Places found = among(roster, all, test);
     if (found.size() == 1) return {roster.header[found.front()], found.front()};
     if (found.size() > 1) {
-      throw course::InputError(
+      throw InputError(
           fmt::format("--column {}: that could be {}. Give the number in brackets", asked, titles(roster, found)));
     }
   }
-  throw course::InputError(
+  throw InputError(
       fmt::format("--column {}: {} has no such assignment. {}", asked, roster.file,
                   all.empty() ? "It has none: make one in Canvas and export the gradebook again, or leave --column out"
                               : "Choose from: " + titles(roster, all)));
@@ -79,10 +80,10 @@ Column default_of_canvas(const Roster& roster, const std::vector<course::Selecte
   });
   const std::vector<std::pair<Places, std::string_view>> guesses{
       {all, "the gradebook's only assignment"},
-      {among(roster, all, [&](const std::string& title) { return !name.empty() && bare(title) == name; }),
+      {among(roster, all, [&](const std::string& title) { return !name.empty() && title_letters(title) == name; }),
        "which has the assignment's name"},
-      {among(roster, ungraded,  // a mere likeness, as of Warp scan to scan, must not cost anyone a grade
-             [&](const std::string& title) { return !name.empty() && bare(title).find(name) != std::string::npos; }),
+      {among(roster, ungraded,  // a similar name, such as "Warp scan" for scan, must not overwrite grades
+             [&](const std::string& title) { return !name.empty() && mentions(title_letters(title), name); }),
        "which has the assignment's name"},
       {ungraded, "the only assignment without grades"}};
   for (const auto& [found, why] : guesses) {
@@ -99,7 +100,7 @@ Column default_of_canvas(const Roster& roster, const std::vector<course::Selecte
 
 Column of_moodle(const Roster& roster, const std::string& asked) {
   if (find_heading(roster.header, Heading::scale)) {
-    throw course::InputError(
+    throw InputError(
         fmt::format("{}: this assignment is graded on a scale. Set its grade type to points in Moodle, and download "
                     "the worksheet again",
                     roster.file));
@@ -109,18 +110,17 @@ Column of_moodle(const Roster& roster, const std::string& asked) {
   if (place && (place == usual || heading_of(roster.header[usual.value_or(0)]) != Heading::grade))
     return {roster.header[*place], place};
   if (usual) {
-    throw course::InputError(fmt::format("--column {}: a Moodle worksheet takes its grades in `{}`. Leave --column out",
-                                         asked, roster.header[*usual]));
+    throw InputError(fmt::format("--column {}: a Moodle worksheet takes its grades in `{}`. Leave --column out", asked,
+                                 roster.header[*usual]));
   }
-  throw course::InputError(fmt::format("{}: name the column for the grades with --column. Its headings are: {}",
-                                       roster.file, fmt::join(roster.header, ", ")));
+  throw InputError(fmt::format("{}: name the column for the grades with --column. Its headings are: {}", roster.file,
+                               fmt::join(roster.header, ", ")));
 }
 
 Column of_plain_list(const Roster& roster, const std::string& asked) {
   const std::string title = asked.empty() ? "grade" : asked;
   if (heading_of(title) <= Heading::group) {
-    throw course::InputError(
-        fmt::format("--column {}: that column says who a student is. Name another, or a new one", asked));
+    throw InputError(fmt::format("--column {}: that column says who a student is. Name another, or a new one", asked));
   }
   const Place place = find_title(roster.header, title);
   if (place) return {roster.header[*place], place};

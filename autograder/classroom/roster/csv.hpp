@@ -17,12 +17,12 @@ struct Row {
   std::vector<std::string> cells;
 };
 
-/// The rows that are not blank, in UTF-8. Its separator is the one under which some row has the most `known_headings`.
-/// Throws course::InputError for a file that is no such table, a workbook for one.
+/// Returns the rows that are not blank, in UTF-8. It picks the separator that gives some row the most `known_headings`.
+/// Throws InputError if the file is no such table, as a workbook is not.
 std::vector<Row> read_csv(const std::filesystem::path& file,
                           const std::function<std::size_t(const Row&)>& known_headings);
 
-/// The last point or comma is the decimal mark, as Canvas reads it.
+/// Takes the last point or comma for the decimal mark, as Canvas does.
 std::optional<double> number_in(std::string_view cell);
 
 }  // namespace spanlab::roster

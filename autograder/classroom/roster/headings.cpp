@@ -6,11 +6,10 @@
 #include <utility>
 
 #include "classroom/intake/names.hpp"
+#include "support/text.hpp"
 
 namespace spanlab::roster {
 namespace {
-
-constexpr std::size_t nowhere = std::string_view::npos;
 
 constexpr auto spellings = std::to_array<std::pair<Heading, std::string_view>>({
     {Heading::id, " id identifier identifiant identificador identificativo studentid userid "},
@@ -38,13 +37,13 @@ Place find_cell(const std::vector<std::string>& header, Test test) {
   return found == header.end() ? std::nullopt : Place(found - header.begin());
 }
 
-/// "Last modified" of "Last modified (grade)"; empty without brackets.
+/// Returns "Last modified " for "Last modified (grade)", and "" for a title without brackets.
 std::string_view before_brackets(std::string_view title) {
   const std::size_t bracket = std::min(title.find('('), title.find("（"));
-  return bracket == nowhere ? "" : title.substr(0, bracket);
+  return bracket == std::string::npos ? "" : title.substr(0, bracket);
 }
 
-/// Whether every student has the same number there.
+/// Checks that every student has the same number in the column.
 bool is_constant(const Roster& roster, std::size_t column) {
   const std::optional<double> first = number_in(roster.rows.front().cells[column]);
   return first && std::ranges::all_of(roster.rows, [&](const Row& row) {
@@ -56,7 +55,6 @@ bool is_constant(const Roster& roster, std::size_t column) {
 
 std::string letters_of(std::string_view text) {
   std::string letters = intake::folded(text);
-  for (std::size_t at = 0; (at = letters.find("\u00a0")) != nowhere;) letters.erase(at, 2);
   std::erase_if(letters, [](unsigned char letter) { return letter < 0x80 && std::isalnum(letter) == 0; });
   return letters;
 }
@@ -64,7 +62,7 @@ std::string letters_of(std::string_view text) {
 Heading heading_of(std::string_view cell) {
   const std::string word = " " + letters_of(cell) + " ";
   for (const auto& [heading, words] : spellings) {
-    if (words.find(word) != nowhere) return heading;
+    if (mentions(words, word)) return heading;
   }
   return Heading::other;
 }
@@ -84,28 +82,26 @@ Place find_title(const std::vector<std::string>& header, std::string_view title)
   return find_cell(header, [&](const std::string& cell) { return letters_of(cell) == letters_of(title); });
 }
 
-std::string cell_at(const Row& row, Place place) {
-  return place ? std::string(intake::trimmed(row.cells[*place])) : "";
-}
+std::string cell_at(const Row& row, Place place) { return place ? std::string(trimmed(row.cells[*place])) : ""; }
 
 std::string assignment_id_in(std::string_view title) {
   const std::size_t bracket = title.rfind('(');
-  if (bracket == nowhere || !title.ends_with(')')) return {};
+  if (bracket == std::string::npos || !title.ends_with(')')) return {};
   const std::string_view id = title.substr(bracket + 1, title.size() - bracket - 2);
   return intake::all_digits(id) ? std::string(id) : "";
 }
 
 std::string participant_in(std::string_view cell) {
-  cell = intake::trimmed(cell);
+  cell = trimmed(cell);
   const std::size_t word_end = cell.find_last_not_of("0123456789");
-  return word_end == nowhere ? "" : std::string(cell.substr(word_end + 1));
+  return word_end == std::string::npos ? "" : std::string(cell.substr(word_end + 1));
 }
 
 WorksheetColumns worksheet_columns(const Roster& roster) {
   const std::vector<std::string>& header = roster.header;
   WorksheetColumns columns{.grade = find_heading(header, Heading::grade),
                            .maximum = find_heading(header, Heading::maximum)};
-  // In every language the two times have one heading, but for a word in brackets.
+  // In every language, the headings of the two times differ only in a word in brackets.
   for (std::size_t second = 1; second < header.size() && !columns.graded; ++second) {
     const std::string_view shared = before_brackets(header[second]);
     if (shared.empty() || !assignment_id_in(header[second]).empty()) continue;

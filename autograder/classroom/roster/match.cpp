@@ -16,8 +16,8 @@ using intake::Platform;
 using intake::Student;
 using Keys = std::vector<std::string>;
 
-/// One way to compare: a student and an entry match if they have a key in common.
-struct Round {
+/// Under a rule, a student and an entry match if they have a key in common.
+struct Rule {
   std::function<Keys(const Student&)> of_student;
   std::function<Keys(const Entry&)> of_entry;
   std::string_view remark;  ///< for the instructor, if the match is worth a look
@@ -38,7 +38,7 @@ Keys identifiers(const Entry& entry) {
   return keys;
 }
 
-/// "onestudent" and "studentone" of "One, Student": Canvas runs the words together, last name first.
+/// Returns "onestudent" and "studentone" for "One, Student", since Canvas joins the words with the last name first.
 Keys name_spellings(const Entry& entry) {
   Keys keys{letters_of(entry.name)};
   for (std::size_t at = 0; at < entry.name.size(); ++at) {
@@ -48,7 +48,7 @@ Keys name_spellings(const Entry& entry) {
   return keys;
 }
 
-/// Each id with each name, for a round in which both must agree.
+/// Pairs each id with each name, for a rule under which both must agree.
 Keys paired(const Keys& ids, const Keys& names) {
   Keys keys;
   for (const std::string& id : without_zeros(ids)) {
@@ -57,7 +57,7 @@ Keys paired(const Keys& ids, const Keys& names) {
   return keys;
 }
 
-/// What is left of a repository's name after each prefix that another student's has too.
+/// Returns what remains of a repository's name after each prefix that another student's name has too.
 Keys without_prefixes(const Student& student, const std::vector<Student>& students) {
   Keys keys;
   for (std::size_t end = 0; (end = student.key.find_first_of("-_", end)) != std::string::npos;) {
@@ -77,8 +77,8 @@ bool has_teams(const Roster& roster, const std::vector<Student>& students) {
                              [&](const Student& student) { return groups.contains(letters_of(student.name)); });
 }
 
-/// The surer ones first. A platform's download and its own roster are joined by the platform's id alone.
-std::vector<Round> rounds_for(const Roster& roster, const std::vector<Student>& students) {
+/// Returns the rules, the most reliable first. A download is matched with its own platform's roster by id alone.
+std::vector<Rule> rules_for(const Roster& roster, const std::vector<Student>& students) {
   const Platform platform = students.front().platform;
   const bool same_platform = (platform == Platform::canvas && roster.kind == Kind::canvas) ||
                              (platform == Platform::moodle && roster.kind == Kind::moodle);
@@ -89,25 +89,25 @@ std::vector<Round> rounds_for(const Roster& roster, const std::vector<Student>& 
     return Keys{intake::folded(student.key), intake::folded(student.name)};
   };
   const auto name = [](const Student& student) { return Keys{letters_of(student.name), letters_of(student.key)}; };
-  const Round by_name{name, name_spellings, "by name"};
-  const Round by_group{[](const Student& student) { return Keys{letters_of(student.name)}; },
-                       [](const Entry& entry) { return Keys{letters_of(entry.group)}; }, "", true};
+  const Rule by_name{name, name_spellings, "by name"};
+  const Rule by_group{[](const Student& student) { return Keys{letters_of(student.name)}; },
+                      [](const Entry& entry) { return Keys{letters_of(entry.group)}; }, "", true};
 
   // Moodle names a team's files with the team's id, which may be some participant's too.
   if (platform == Platform::moodle && has_teams(roster, students)) return {by_group, by_name};
   if (same_platform) return {{key, id}, {key, [](const Entry& entry) { return without_zeros({entry.id}); }}};
   if (other_platform) return {by_group, by_name};
-  const Round by_number{[keys](const Student& student) { return without_zeros(keys(student)); },
-                        [](const Entry& entry) { return without_zeros(identifiers(entry)); }, "without leading zeros"};
-  // A platform's ids may equal a plain list's by chance, so there a name outranks one.
-  const Round by_both{[name](const Student& student) { return paired({student.key}, name(student)); },
-                      [](const Entry& entry) { return paired(identifiers(entry), name_spellings(entry)); }};
-  const Round nameless{key, [](const Entry& entry) { return entry.name.empty() ? identifiers(entry) : Keys{}; }};
+  const Rule by_number{[keys](const Student& student) { return without_zeros(keys(student)); },
+                       [](const Entry& entry) { return without_zeros(identifiers(entry)); }, "without leading zeros"};
+  // A platform's id may equal one in a plain list by chance, so names are tried before ids.
+  const Rule by_both{[name](const Student& student) { return paired({student.key}, name(student)); },
+                     [](const Entry& entry) { return paired(identifiers(entry), name_spellings(entry)); }};
+  const Rule nameless{key, [](const Entry& entry) { return entry.name.empty() ? identifiers(entry) : Keys{}; }};
   if (platform != Platform::folders) {
     return {by_group, by_both, by_name, nameless, {keys, identifiers, "by id, though the names differ,"}, by_number};
   }
-  const Round by_ending{[&](const Student& student) { return without_zeros(without_prefixes(student, students)); },
-                        by_number.of_entry};
+  const Rule by_ending{[&](const Student& student) { return without_zeros(without_prefixes(student, students)); },
+                       by_number.of_entry};
   return {{key, id}, {keys, identifiers}, by_number, by_ending, by_name, by_group};
 }
 
@@ -118,20 +118,20 @@ class Matcher {
     matching_.entries_of.resize(students.size());
   }
 
-  void play(const Round& round) {
-    const std::vector<std::set<std::size_t>> wishes = wishes_in(round);
-    std::map<std::size_t, int> demand;
-    for (const std::set<std::size_t>& wish : wishes) {
-      for (const std::size_t entry : wish) ++demand[entry];
+  void apply_rule(const Rule& rule) {
+    const std::vector<std::set<std::size_t>> candidates = candidates_under(rule);
+    std::map<std::size_t, int> claims;
+    for (const std::set<std::size_t>& matches : candidates) {
+      for (const std::size_t entry : matches) ++claims[entry];
     }
-    for (std::size_t student = 0; student < wishes.size(); ++student) {
-      const std::set<std::size_t>& wish = wishes[student];
-      if (wish.empty()) continue;
-      const bool contested = std::ranges::any_of(wish, [&](std::size_t entry) { return demand[entry] > 1; });
-      if (contested || (wish.size() > 1 && !round.is_group)) {
-        doubts_.emplace(student, *wish.begin());
+    for (std::size_t student = 0; student < candidates.size(); ++student) {
+      const std::set<std::size_t>& matches = candidates[student];
+      if (matches.empty()) continue;
+      const bool contested = std::ranges::any_of(matches, [&](std::size_t entry) { return claims[entry] > 1; });
+      if (contested || (matches.size() > 1 && !rule.is_group)) {
+        doubts_.emplace(student, *matches.begin());
       } else {
-        give(student, wish, round.remark);
+        give(student, matches, rule.remark);
       }
     }
   }
@@ -157,22 +157,22 @@ class Matcher {
   }
 
  private:
-  /// By student who has no entry yet: the free entries that they match.
-  [[nodiscard]] std::vector<std::set<std::size_t>> wishes_in(const Round& round) const {
+  /// Returns the free entries that each student matches, if that student has no entry yet.
+  [[nodiscard]] std::vector<std::set<std::size_t>> candidates_under(const Rule& rule) const {
     std::map<std::string, std::set<std::size_t>> by_key;
     for (std::size_t entry = 0; entry < taken_.size(); ++entry) {
-      for (const std::string& key : round.of_entry(roster_->entries[entry])) {
+      for (const std::string& key : rule.of_entry(roster_->entries[entry])) {
         if (!taken_[entry] && !key.empty()) by_key[key].insert(entry);
       }
     }
-    std::vector<std::set<std::size_t>> wishes(students_->size());
-    for (std::size_t student = 0; student < wishes.size(); ++student) {
+    std::vector<std::set<std::size_t>> candidates(students_->size());
+    for (std::size_t student = 0; student < candidates.size(); ++student) {
       if (!matching_.entries_of[student].empty()) continue;
-      for (const std::string& key : round.of_student((*students_)[student])) {
-        if (wishes[student].empty()) wishes[student] = by_key[key];
+      for (const std::string& key : rule.of_student((*students_)[student])) {
+        if (candidates[student].empty()) candidates[student] = by_key[key];
       }
     }
-    return wishes;
+    return candidates;
   }
 
   void give(std::size_t student, const std::set<std::size_t>& entries, std::string_view remark) {
@@ -200,7 +200,7 @@ class Matcher {
 Matching match(const Roster& roster, const std::vector<Student>& students) {
   Matcher matcher(roster, students);
   if (!students.empty()) {
-    for (const Round& round : rounds_for(roster, students)) matcher.play(round);
+    for (const Rule& rule : rules_for(roster, students)) matcher.apply_rule(rule);
   }
   return matcher.finish();
 }

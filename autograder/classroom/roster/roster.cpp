@@ -11,31 +11,30 @@
 #include "classroom/intake/names.hpp"
 #include "classroom/roster/headings.hpp"
 #include "classroom/roster/times.hpp"
+#include "support/text.hpp"
 
 namespace spanlab::roster {
 namespace {
 
-constexpr std::size_t nowhere = std::string_view::npos;
-
 [[noreturn]] void fail(const Roster& roster, const Row& row, std::string_view message) {
-  throw course::InputError(fmt::format("{}:{}: {}", roster.file, row.line, message));
+  throw InputError(fmt::format("{}:{}: {}", roster.file, row.line, message));
 }
 
 void note(Roster& roster, const Row& row, std::string_view message) {
   roster.notes.push_back(fmt::format("{}:{}: {}", roster.file, row.line, message));
 }
 
-bool is_filled(const std::string& cell) { return !intake::trimmed(cell).empty(); }
-bool has_digit(std::string_view text) { return text.find_first_of("0123456789") != nowhere; }
+bool is_filled(const std::string& cell) { return !trimmed(cell).empty(); }
+bool has_digit(std::string_view text) { return text.find_first_of("0123456789") != std::string::npos; }
 
-/// Up to its last cell that is not empty.
+/// Counts the cells up to the last one that is not empty.
 std::size_t width_of(const Row& row) {
   std::size_t width = row.cells.size();
   while (width > 0 && !is_filled(row.cells[width - 1])) --width;
   return width;
 }
 
-/// Empty columns to the left of a table are a spreadsheet's margin.
+/// Removes the empty columns that a spreadsheet may have to the left of the table.
 void drop_margin(std::span<Row> rows) {
   const auto starts_empty = [](const Row& row) { return !is_filled(row.cells.front()); };
   while (std::ranges::all_of(rows, starts_empty)) {
@@ -43,7 +42,7 @@ void drop_margin(std::span<Row> rows) {
   }
 }
 
-/// For a list without one: an id, or an id and a name in either order.
+/// Makes a header for a list that has none. Its columns are an id, or an id and a name in either order.
 std::vector<std::string> invented_header(const Roster& roster, std::span<const Row> rows) {
   const std::size_t width = width_of(*std::ranges::max_element(rows, {}, width_of));
   constexpr std::size_t widest = 3;
@@ -53,7 +52,7 @@ std::vector<std::string> invented_header(const Roster& roster, std::span<const R
   }
   const auto any_holds = [&](std::size_t column, std::string_view letters) {
     return std::ranges::any_of(rows, [&](const Row& row) {
-      return column < row.cells.size() && cell_at(row, column).find_first_of(letters) != nowhere;
+      return column < row.cells.size() && cell_at(row, column).find_first_of(letters) != std::string::npos;
     });
   };
   if (width == 1) return {"id"};
@@ -63,7 +62,7 @@ std::vector<std::string> invented_header(const Roster& roster, std::span<const R
   return header;
 }
 
-/// Of a list in which no heading is known: the first row that is as wide as the last, unless it alone has no digit.
+/// Finds the first row as wide as the last, in a list with no known heading. Skips it if only that row has no digit.
 std::size_t first_student(std::span<const Row> rows) {
   const std::size_t width = std::min<std::size_t>(width_of(rows.back()), 2);
   auto first = std::ranges::find_if(rows, [&](const Row& row) { return width_of(row) >= width; });
@@ -72,8 +71,8 @@ std::size_t first_student(std::span<const Row> rows) {
   return static_cast<std::size_t>(first - rows.begin());
 }
 
-/// A student may be called "Student", or have the login "user": a header is mostly headings, and has no plain number.
-std::size_t header_merit(const Row& row) {
+/// Counts a row's known headings. One alone beside a number is a student, who may be called "Student" or "user".
+std::size_t header_score(const Row& row) {
   const bool has_number =
       std::ranges::any_of(row.cells, [](const std::string& cell) { return intake::all_digits(cell); });
   const std::size_t known = known_headings(row);
@@ -81,9 +80,9 @@ std::size_t header_merit(const Row& row) {
 }
 
 void split_off_header(Roster& roster, std::vector<Row> all) {
-  if (all.empty()) throw course::InputError(fmt::format("{} is empty", roster.file));
-  const auto header = std::ranges::max_element(all, {}, header_merit);
-  const bool has_header = header_merit(*header) > 0;
+  if (all.empty()) throw InputError(fmt::format("{} is empty", roster.file));
+  const auto header = std::ranges::max_element(all, {}, header_score);
+  const bool has_header = header_score(*header) > 0;
   const std::size_t start = has_header ? static_cast<std::size_t>(header - all.begin()) : first_student(all);
   std::span<Row> rows = std::span(all).subspan(start);
   drop_margin(rows);
@@ -109,12 +108,12 @@ void split_off_header(Roster& roster, std::vector<Row> all) {
   }
 }
 
-/// "1,234,567", with any mark between the groups.
+/// Recognises "1,234,567", with any mark between the groups.
 bool is_grouped(std::string_view id) {
   constexpr std::size_t group = 4;
   for (std::size_t from_end = 1; from_end <= id.size(); ++from_end) {
     const std::string_view allowed = from_end % group == 0 ? ",. '" : "0123456789";
-    if (allowed.find(id[id.size() - from_end]) == nowhere) return false;
+    if (allowed.find(id[id.size() - from_end]) == std::string::npos) return false;
   }
   return id.size() > group && id.size() % group != 0;
 }
@@ -124,14 +123,14 @@ std::string plain_id(std::string id) {
   if (id.starts_with("=\"") && id.ends_with('"') && id.size() > 2) id = id.substr(2, id.size() - 3);
   if (id.starts_with('\'')) id.erase(0, 1);
   const std::size_t mark = id.find_last_of(".,");
-  if (mark != nowhere && (id.substr(mark + 1) == "0" || id.substr(mark + 1) == "00")) {
+  if (mark != std::string::npos && (id.substr(mark + 1) == "0" || id.substr(mark + 1) == "00")) {
     if (const std::string whole = id.substr(0, mark); intake::all_digits(whole) || is_grouped(whole)) id = whole;
   }
   if (is_grouped(id)) std::erase_if(id, [](char letter) { return letter < '0' || letter > '9'; });
   return id;
 }
 
-bool is_rounded(std::string_view id) { return (id.find("E+") != nowhere || id.find("e+") != nowhere) && number_in(id); }
+bool is_rounded(std::string_view id) { return (mentions(id, "E+") || mentions(id, "e+")) && number_in(id); }
 
 struct Columns {
   Place id;
@@ -144,7 +143,7 @@ struct Columns {
   std::vector<std::size_t> aliases;
 };
 
-/// Under a heading that is not known here: the first column, or one of numbers, if it tells everyone apart.
+/// Finds a column with an unknown heading that tells all students apart: the first column, or one of numbers.
 Place column_of_unique_values(const Roster& roster) {
   for (std::size_t column = 0; column < roster.header.size(); ++column) {
     std::set<std::string> values;
@@ -185,7 +184,7 @@ std::string name_in(const Row& row, const Columns& columns) {
   const std::string first = cell_at(row, columns.first_name);
   std::string name = cell_at(row, columns.last_name);
   if (name.empty()) name = cell_at(row, columns.name);  // beside a first name, "Name" may be the last
-  if (!first.empty() && name.find(first) == nowhere) name += (name.empty() ? "" : ", ") + first;
+  if (!first.empty() && !mentions(name, first)) name += (name.empty() ? "" : ", ") + first;
   std::ranges::replace(name, '\n', ' ');
   return name;
 }
@@ -194,10 +193,10 @@ bool says_late(const std::string& status) {
   const std::string text = intake::folded(status);
   return std::ranges::any_of(
       std::initializer_list<std::string_view>{" late", "spat", "retard", "retraso", "atras", "ritardo", "te laat"},
-      [&](std::string_view word) { return text.find(word) != nowhere; });
+      [&](std::string_view word) { return mentions(text, word); });
 }
 
-/// Nothing if the row is no student's.
+/// Returns nothing if the row is not a student's.
 std::optional<Entry> entry_in(Roster& roster, const Row& row, const Columns& columns) {
   Entry entry{
       .id = plain_id(cell_at(row, columns.id)), .name = name_in(row, columns), .group = cell_at(row, columns.group)};
@@ -213,7 +212,7 @@ std::optional<Entry> entry_in(Roster& roster, const Row& row, const Columns& col
   if (roster.kind == Kind::moodle) entry.id = participant_in(entry.id);
   if (roster.kind == Kind::plain && entry.id.empty() && !entry.aliases.empty()) entry.id = entry.aliases.front();
   if (!columns.id) entry.id = entry.name;
-  const bool is_footer = columns.name && entry.name.empty() && entry.id.find(' ') != nowhere;
+  const bool is_footer = columns.name && entry.name.empty() && entry.id.find(' ') != std::string::npos;
   if (letters_of(entry.id).empty() || is_footer || letters_of(entry.id) == "total" ||
       (roster.kind == Kind::canvas && !intake::all_digits(entry.id))) {
     const bool is_canvas_own = roster.kind == Kind::canvas && (entry.name.empty() || &row == points_possible(roster));
@@ -265,13 +264,13 @@ void read_entries(Roster& roster) {
 
 Roster read_roster(const std::filesystem::path& file) {
   Roster roster{.description = "a plain list", .file = file.string()};
-  split_off_header(roster, read_csv(file, header_merit));
+  split_off_header(roster, read_csv(file, header_score));
   roster.kind = kind_of(roster);
   if (roster.kind == Kind::canvas) roster.description = "a Canvas gradebook";
   if (roster.kind == Kind::moodle) roster.description = "a Moodle grading worksheet";
   read_entries(roster);
   if (roster.entries.empty()) {
-    throw course::InputError(
+    throw InputError(
         fmt::format("{} lists no students: it needs a row for each, with an `id` or a `name`", roster.file));
   }
   return roster;

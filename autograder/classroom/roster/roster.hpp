@@ -1,6 +1,5 @@
 /// @file
-/// The class list: who is on it, whose submission is whose, and the list filled in for upload. docs/class_files.md has
-/// the rules.
+/// Reads the class list, matches submissions to it, and fills it in for upload. docs/class_files.md has the rules.
 #pragma once
 
 #include <chrono>
@@ -38,10 +37,10 @@ struct Roster {
   std::vector<Row> rows;  ///< all below the header, each as wide as it
 };
 
-/// Throws course::InputError, with the cause and the line.
+/// Throws InputError, with the cause and the line.
 Roster read_roster(const std::filesystem::path& file);
 
-/// Indices into the roster's entries and into the students.
+/// The numbers are indices into the roster's entries and into the students.
 struct Matching {
   std::vector<std::vector<std::size_t>> entries_of;  ///< by student: one, several for a group, none if unknown
   std::vector<std::size_t> missing;                  ///< entries without a submission
@@ -49,18 +48,17 @@ struct Matching {
   std::vector<std::string> notes;                    ///< matches that were not exact, or could not be made
 };
 
-/// No entry is given to two students.
+/// Gives no entry to two students.
 Matching match(const Roster& roster, const std::vector<intake::Student>& students);
 
-/// Where the grades go.
 struct Column {
   std::string title;
   std::optional<std::size_t> index;  ///< in the header; nothing if the column is to be added
   std::string note;                  ///< why this one, if none was asked for
 };
 
-/// `asked` is `--column`: a title, a part of one, or Canvas's assignment id; it may be empty. The tasks that are being
-/// graded guide the default. Throws course::InputError, so call it before grading.
+/// Picks the column for the grades. `asked` is `--column`: a title, a part of one, or Canvas's assignment id. If it is
+/// empty, the tasks guide the choice. Throws InputError, so call it before grading.
 Column choose_column(const Roster& roster, const std::string& asked, const std::vector<course::Selected>& tasks);
 
 struct Mark {
@@ -75,7 +73,7 @@ struct Upload {
   std::vector<std::string> notes;  ///< for the instructor: scaling, and who was left without a grade
 };
 
-/// An entry without a mark, or without a score, keeps what the platform has for it.
+/// Fills in the marks. An entry without a mark, or without a score, keeps what the platform has for it.
 Upload fill_in(const Roster& roster, const Column& column, const std::vector<Mark>& marks);
 
 }  // namespace spanlab::roster

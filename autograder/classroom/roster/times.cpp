@@ -7,11 +7,12 @@
 #include <vector>
 
 #include "classroom/intake/names.hpp"
+#include "support/text.hpp"
 
 namespace spanlab::roster {
 namespace {
 
-/// In English, German, French, Spanish, Portuguese, Italian and Dutch, without accents.
+/// The names are English, German, French, Spanish, Portuguese, Italian and Dutch, as folded() spells them.
 constexpr auto month_names = std::to_array<std::string_view>({
     " january jan januar janner janvier enero janeiro gennaio januari ",
     " february feb februar fevrier febrero fevereiro febbraio februari ",
@@ -37,8 +38,8 @@ struct Fields {
   void add(const std::string& word) {
     constexpr std::size_t most_digits = 9;
     if (intake::all_digits(word)) numbers.push_back(std::stoi(word.substr(0, most_digits)));
-    const auto* const named = std::ranges::find_if(
-        month_names, [&](std::string_view names) { return names.find(" " + word + " ") != std::string_view::npos; });
+    const auto* const named =
+        std::ranges::find_if(month_names, [&](std::string_view names) { return mentions(names, " " + word + " "); });
     if (named != month_names.end()) month = static_cast<int>(named - month_names.begin()) + 1;
     morning = morning || word == "am";
     afternoon = afternoon || word == "pm";
@@ -62,7 +63,7 @@ Fields fields_of(std::string_view text) {
   return fields;
 }
 
-/// Puts the numbers in the order year, month, day, hour, minute, second. False if they may be in another.
+/// Puts the numbers in the order year, month, day, hour, minute, second. Returns false if their order is unclear.
 bool put_in_order(Fields& fields) {
   constexpr int first_year = 1970;
   std::vector<int>& numbers = fields.numbers;

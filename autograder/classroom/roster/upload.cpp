@@ -7,19 +7,20 @@
 
 #include "classroom/roster/headings.hpp"
 #include "classroom/roster/roster.hpp"
-#include "report/csv_line.hpp"
+#include "support/csv_line.hpp"
+#include "support/text.hpp"
 
 namespace spanlab::roster {
 namespace {
 
 using Cells = std::vector<std::string>;
 
-/// Turns marks into cells, and keeps what the instructor should hear of that.
-class Scorer {
+/// Turns marks into points for the roster's column, and collects notes for the instructor.
+class MarkConverter {
  public:
-  explicit Scorer(const Roster& roster) : roster_(&roster) {}
+  explicit MarkConverter(const Roster& roster) : roster_(&roster) {}
 
-  /// Nothing if the mark needs review.
+  /// Returns nothing if the mark needs review.
   std::optional<double> points(const Mark& mark, std::optional<double> maximum) {
     if (!mark.score) {
       remark("left without a grade until reviewed", mark);
@@ -54,7 +55,7 @@ std::string cell_for(double points, char decimal_mark = '.') {
   return cell;
 }
 
-/// Those of Canvas's columns between ID and Section that the gradebook has, in the one order that its import accepts.
+/// Returns the gradebook's columns between ID and Section, in the only order that Canvas's import accepts.
 Cells optional_canvas_headings(const Roster& roster) {
   const auto has = [&](std::string_view title) { return find_title(roster.header, title).has_value(); };
   if (!has("SIS Login ID")) return {};
@@ -64,14 +65,14 @@ Cells optional_canvas_headings(const Roster& roster) {
   return headings;
 }
 
-/// One assignment, and only students who have a grade: to Canvas an empty cell is a change.
+/// Writes one assignment, and only the students who have a grade, since Canvas takes an empty cell for a change.
 Upload for_canvas(const Roster& roster, const Column& column, const std::vector<Mark>& marks) {
   Cells copied = optional_canvas_headings(roster);
   copied.emplace_back("Section");
   Cells header{"Student", "ID"};
   header.insert(header.end(), copied.begin(), copied.end());
   header.push_back(column.title);
-  std::string csv = report::csv_line(header);
+  std::string csv = csv_line(header);
 
   const Row* const possible = points_possible(roster);
   std::optional<double> maximum = possible ? number_in(cell_at(*possible, column.index)) : std::nullopt;
@@ -80,49 +81,42 @@ Upload for_canvas(const Roster& roster, const Column& column, const std::vector<
     Cells cells(header.size());
     cells.front() = "    Points Possible";
     cells.back() = cell_for(*maximum);
-    csv += report::csv_line(cells);
+    csv += csv_line(cells);
   }
-  Scorer scorer(roster);
+  MarkConverter converter(roster);
   for (const Mark& mark : marks) {
     const Entry& entry = roster.entries.at(mark.entry);
     const Row& row = roster.rows[entry.row];
     if (const std::string before = letters_of(cell_at(row, column.index)); before == "ex" || before == "na") {
-      scorer.remark("excused or not assigned in Canvas, and left so", mark);
-    } else if (const std::optional<double> points = scorer.points(mark, maximum)) {
+      converter.remark("excused or not assigned in Canvas, and left so", mark);
+    } else if (const std::optional<double> points = converter.points(mark, maximum)) {
       Cells cells{entry.name, entry.id};
       for (const std::string& title : copied) cells.push_back(cell_at(row, find_title(roster.header, title)));
       cells.push_back(cell_for(*points));
-      csv += report::csv_line(cells);
+      csv += csv_line(cells);
     }
   }
-  Upload upload{csv, scorer.notes()};
+  Upload upload{csv, converter.notes()};
   if (!maximum && column.index)
     upload.notes.push_back(fmt::format("{} gives no Points Possible, so scores are not scaled", roster.file));
   return upload;
 }
 
-/// Moodle shows a comment as HTML.
+/// Escapes a comment, which Moodle shows as HTML. Its first character must not start a spreadsheet's formula.
 std::string as_html(std::string_view text) {
-  const std::map<char, std::string_view> escapes{{'&', "&amp;"}, {'<', "&lt;"}, {'>', "&gt;"}, {'\n', "<br>"}};
-  std::string html;
-  for (const char letter : text.substr(0, text.find_last_not_of('\n') + 1)) {
-    const bool starts_formula = html.empty() && std::string_view("=+-@").find(letter) != std::string_view::npos;
-    if (starts_formula) {
-      html += fmt::format("&#{};", static_cast<int>(letter));
-    } else {
-      html += escapes.contains(letter) ? escapes.at(letter) : std::string_view(&letter, 1);
-    }
-  }
+  std::string html = with_replaced(text.substr(0, text.find_last_not_of('\n') + 1),
+                                   {{"&", "&amp;"}, {"<", "&lt;"}, {">", "&gt;"}, {"\n", "<br>"}});
+  if (html.find_first_of("=+-@") == 0) html.replace(0, 1, fmt::format("&#{};", static_cast<int>(html.front())));
   return html;
 }
 
 std::string whole_table(const Cells& header, const std::vector<Row>& rows, Place verbatim) {
-  std::string csv = report::csv_line(header);
-  for (const Row& row : rows) csv += report::csv_line(row.cells, verbatim);
+  std::string csv = csv_line(header);
+  for (const Row& row : rows) csv += csv_line(row.cells, verbatim);
   return csv;
 }
 
-/// Moodle reads the mark of the worksheet's language, which a spreadsheet may have changed since.
+/// Returns the decimal mark of the worksheet's language, which Moodle expects even if a spreadsheet has changed it.
 char decimal_mark_of(const Roster& roster, const WorksheetColumns& columns) {
   if (find_title(roster.header, "Identifier")) return '.';
   return cell_at(roster.rows[roster.entries.front().row], columns.maximum).find(',') == std::string::npos ? '.' : ',';
@@ -136,21 +130,22 @@ Upload for_moodle(const Roster& roster, const Column& column, const std::vector<
   for (Row& row : rows) {
     if (number_in(row.cells[grade])) std::ranges::replace(row.cells[grade], ',', decimal_mark);
   }
-  Scorer scorer(roster);
+  MarkConverter converter(roster);
   for (const Mark& mark : marks) {
     Row& row = rows[roster.entries.at(mark.entry).row];
     const std::optional<double> maximum = number_in(cell_at(row, columns.maximum));
-    const std::optional<double> points = scorer.points(mark, maximum);
+    const std::optional<double> points = converter.points(mark, maximum);
     if (!points) continue;
-    if (maximum && *points > *maximum) scorer.remark("lowered to the maximum, above which Moodle takes no grade", mark);
+    if (maximum && *points > *maximum)
+      converter.remark("lowered to the maximum, above which Moodle takes no grade", mark);
     row.cells[grade] = cell_for(std::min(*points, maximum.value_or(*points)), decimal_mark);
     if (!columns.comments || mark.comment.empty()) continue;
     const std::string before = cell_at(row, columns.comments);
     row.cells[*columns.comments] = as_html(mark.comment);
     if (!before.empty() && before != row.cells[*columns.comments])
-      scorer.remark("an earlier comment is replaced", mark);
+      converter.remark("an earlier comment is replaced", mark);
   }
-  Upload upload{whole_table(roster.header, rows, columns.comments), scorer.notes()};
+  Upload upload{whole_table(roster.header, rows, columns.comments), converter.notes()};
   if (!columns.comments) {
     upload.notes.emplace_back(
         "the worksheet has no column for comments: switch feedback comments on in Moodle to upload them");
@@ -167,13 +162,13 @@ Upload for_plain_list(const Roster& roster, const Column& column, const std::vec
   if (!column.index) header.push_back(column.title);
   std::vector<Row> rows = roster.rows;
   for (Row& row : rows) row.cells.resize(header.size());
-  Scorer scorer(roster);
+  MarkConverter converter(roster);
   for (const Mark& mark : marks) {
-    const std::optional<double> points = scorer.points(mark, std::nullopt);
+    const std::optional<double> points = converter.points(mark, std::nullopt);
     if (points)
       rows[roster.entries.at(mark.entry).row].cells[column.index.value_or(header.size() - 1)] = cell_for(*points);
   }
-  return {whole_table(header, rows, std::nullopt), scorer.notes()};
+  return {whole_table(header, rows, std::nullopt), converter.notes()};
 }
 
 }  // namespace

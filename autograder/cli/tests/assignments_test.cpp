@@ -1,15 +1,14 @@
 /// @file
-/// Proves every assignment of the kit, which it finds by itself: references, skeletons, variants and handouts.
-#include <fmt/core.h>
+/// Finds every assignment of the kit, and tests its references, skeletons, variants and handout.
 #include <gmock/gmock.h>
 
 #include <algorithm>
 
 #include "cli/tests/handout.hpp"
-#include "cli/tests/program.hpp"
-#include "cli/tests/variant.hpp"
-#include "questions/questions.hpp"
+#include "grading/questions/questions.hpp"
 #include "report/terminal.hpp"
+#include "testing/program.hpp"
+#include "testing/variant.hpp"
 
 namespace spanlab::cli::testing {
 namespace {
@@ -18,7 +17,7 @@ namespace fs = std::filesystem;
 using result::Severity;
 using result::Status;
 
-/// Printed as its name, which CTest then shows.
+/// GoogleTest prints only its name, which CTest then shows.
 struct File {
   std::string name;
   fs::path path;
@@ -49,7 +48,7 @@ std::vector<fs::path> task_files(const course::Assignment& assignment, const fs:
 
 std::vector<fs::path> references(const course::Assignment& it) { return task_files(it, solutions_of(it)); }
 
-/// Without solutions this is a student's copy, whose skeletons are there to be changed.
+/// Returns none in a student's copy, which has no solutions and whose skeletons are meant to be changed.
 std::vector<fs::path> skeletons(const course::Assignment& it) {
   return fs::exists(solutions_of(it)) ? task_files(it, it.folder) : std::vector<fs::path>{};
 }
@@ -68,8 +67,8 @@ const course::Assignment& assignment_of(const fs::path& file) {
 }
 
 void expect_fresh(const fs::path& file, const std::string& fresh) {
-  if (process::environment_variable("SPANLAB_REFRESH")) process::write_file(file, fresh);
-  EXPECT_EQ(process::read_file(file), fresh) << "Run this test with SPANLAB_REFRESH=1 to write the file anew.";
+  if (environment_variable("SPANLAB_REFRESH")) write_file(file, fresh);
+  EXPECT_EQ(read_file(file), fresh) << "Run this test with SPANLAB_REFRESH=1 to write the file anew.";
 }
 
 std::vector<fs::path> variants(const course::Assignment& assignment) {
@@ -153,7 +152,7 @@ TEST_P(SampleSubmission, GetsItsVerdict) {
 TEST_P(Handout, IsFresh) {
   const fs::path& file = GetParam().path;
   const course::Assignment& assignment = assignment_of(file);
-  expect_fresh(file, refreshed_handout(process::read_file(file), assignment, solutions_of(assignment)));
+  expect_fresh(file, refreshed_handout(read_file(file), assignment, solutions_of(assignment)));
 }
 
 TEST_P(Questions, StandInABlankSheet) {
@@ -176,7 +175,7 @@ TEST(OwnCounts, DecideWhatIsRight) {
     desk.write("scan/blelloch", read_variant(kit_course().folder / file).text);
     return desk.grade({"scan/answers"}).answers;
   };
-  process::write_file(desk.path() / "mine/scan/answers.toml", "blelloch_span = n\nblelloch_work_growth = n log n");
+  write_file(desk.path() / "mine/scan/answers.toml", "blelloch_span = n\nblelloch_work_growth = n log n");
   const std::vector<result::Answer> of_a_tree = answers_with("solutions/scan/blelloch.cuh");
   EXPECT_THAT(of_a_tree.at(1).message, ::testing::HasSubstr("8,192 is too high"));
   EXPECT_EQ(of_a_tree.at(2).status, Status::failed);

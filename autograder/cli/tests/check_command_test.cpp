@@ -1,8 +1,9 @@
 /// @file
-/// `spanlab check` as a whole, on a course of one tiny assignment that the test writes.
+/// Tests `spanlab check` as a whole, on a course of one tiny assignment that the test writes.
 #include <gmock/gmock.h>
 
 #include "cli/tests/tiny_course.hpp"
+#include "support/text.hpp"
 
 namespace spanlab::cli::testing {
 namespace {
@@ -11,7 +12,7 @@ using ::testing::HasSubstr;
 
 TEST_F(Check, GradesANewAssignmentAndEachTaskAlone) {
   EXPECT_EQ(desk().check({"tiny/negate", "--figures", "drawn"}).code, 0);
-  EXPECT_EQ(process::read_file(desk().path() / "drawn/tiny/negate.dot.svg"), "<svg/>");
+  EXPECT_EQ(read_file(desk().path() / "drawn/tiny/negate.dot.svg"), "<svg/>");
 
   const result::Result missing = desk().grade({});
   EXPECT_EQ(missing.tasks.at(1).status, result::Status::not_attempted);
@@ -27,33 +28,33 @@ TEST_F(Check, GradesANewAssignmentAndEachTaskAlone) {
 
 TEST_F(Check, WritesTheSameReportAtOnceOrFromASavedResult) {
   const process::Exit saved = desk().check({"tiny/negate", "--json", "--report", "now.html", "--csv", "new/rows.csv"});
-  process::write_file(desk().path() / "saved.json", saved.output);
+  write_file(desk().path() / "saved.json", saved.output);
   EXPECT_EQ(run_spanlab({"report", "saved.json"}, desk().path()).output, "Wrote saved.html\n");
-  const std::string page = process::read_file(desk().path() / "saved.html");
-  EXPECT_EQ(page, process::read_file(desk().path() / "now.html"));
+  const std::string page = read_file(desk().path() / "saved.html");
+  EXPECT_EQ(page, read_file(desk().path() / "now.html"));
   EXPECT_THAT(page, AllOf(HasSubstr("Counted in the case n=1000"), HasSubstr("each&lt;&lt;&lt;1, n")));
-  EXPECT_THAT(process::read_file(desk().path() / "new/rows.csv"), HasSubstr("\ntiny/negate,passed,n=1000,"));
+  EXPECT_THAT(read_file(desk().path() / "new/rows.csv"), HasSubstr("\ntiny/negate,passed,n=1000,"));
 }
 
 TEST(Report, RendersEveryRecording) {
-  const process::TempFolder folder;
+  const TempFolder folder;
   for (const course::Assignment& assignment : kit_course().assignments) {
     EXPECT_EQ(run_spanlab({"report", assignment.folder / "recorded/h100.json", "--out", "it.html"}, folder.path()).code,
               0);
-    EXPECT_THAT(process::read_file(folder.path() / "it.html"), HasSubstr("this code, on the NVIDIA H100"));
+    EXPECT_THAT(read_file(folder.path() / "it.html"), HasSubstr("this code, on the NVIDIA H100"));
   }
 }
 
 TEST(Report, RefusesWhatIsNoResultAndOverwritesNoInput) {
-  const process::TempFolder folder;
+  const TempFolder folder;
   for (const char* text :
        {"", "[1]", R"({"format": 2})", R"({"format": 1})", R"({"format": 1, "tasks": [{"id": 3}]})"}) {
-    process::write_file(folder.path() / "bad.json", text);
+    write_file(folder.path() / "bad.json", text);
     const process::Exit refused = run_spanlab({"report", "bad.json"}, folder.path());
     EXPECT_EQ(refused.code, 2) << text;
     EXPECT_THAT(refused.errors, HasSubstr("bad.json"));
   }
-  process::write_file(folder.path() / "good.json", R"({"format": 1, "tasks": [{"id": "a/b"}]})");
+  write_file(folder.path() / "good.json", R"({"format": 1, "tasks": [{"id": "a/b"}]})");
   for (const char* out : {"./good.json", "task.cuh", ".", "good.json/page.html"}) {
     EXPECT_EQ(run_spanlab({"report", "good.json", "--out", out}, folder.path()).code, 2) << out;
   }
@@ -86,12 +87,10 @@ TEST_F(Check, BoundsGrowthAndGivesOneResultForAnyNumberOfJobs) {
 }
 
 TEST_F(Check, TakesAFileSavedOnWindowsAndRefusesOneThatIncludesAnother) {
-  std::string text = "\xef\xbb\xbf";
-  for (const char letter : solution(right)) text += letter == '\n' ? std::string("\r\n") : std::string(1, letter);
-  desk().write("tiny/negate", text);
+  desk().write("tiny/negate", "\xef\xbb\xbf" + with_replaced(solution(right), {{"\n", "\r\n"}}));
   EXPECT_EQ(desk().check({"tiny/negate"}).code, 0);
 
-  process::write_file(course() / "answer.cuh", solution(right));
+  write_file(course() / "answer.cuh", solution(right));
   desk().write("tiny/negate", "#include \"" + (course() / "answer.cuh").string() + "\"\n");
   EXPECT_EQ(desk().grade({"tiny/negate"}).tasks.at(0).findings.at(0).kind, result::Kind::rule);
 }

@@ -7,9 +7,10 @@
 #include <sstream>
 #include <stdexcept>
 
-#include "cli/tests/generated_parts.hpp"
-#include "cli/tests/program.hpp"
-#include "cli/tests/variant.hpp"
+#include "support/text.hpp"
+#include "testing/generated_parts.hpp"
+#include "testing/program.hpp"
+#include "testing/variant.hpp"
 
 namespace spanlab::cli::testing {
 namespace {
@@ -50,16 +51,14 @@ std::string bound_table(std::string_view heading, const std::vector<course::Boun
   return table;
 }
 
-/// What `check` prints for a submission, as its author would see it in a checkout.
+/// Returns what `check` prints for a submission, as its author would see it in a checkout.
 std::string sample_output(const fs::path& file, std::vector<std::string> arguments) {
   const Variant variant = read_variant(file);
   const Desk desk;
   desk.write(variant.task_id, variant.text);
-  process::write_file(desk.path() / "spanlab", "");
+  write_file(desk.path() / "spanlab", "");
   arguments.insert(arguments.begin(), variant.task_id);
-  std::string output = desk.check(arguments).output;
-  constexpr std::string_view from = " --from mine";
-  for (std::size_t at = 0; (at = output.find(from, at)) != std::string::npos;) output.erase(at, from.size());
+  std::string output = with_replaced(desk.check(arguments).output, {{" --from mine", ""}});
   // Predicted times change with the compiler, so a failure's sample leaves out the columns above it.
   if (output.starts_with(variant.task_id + ": promised")) output.replace(0, output.find("\n\n"), "...");
   return fmt::format("```text\n$ ./spanlab check {}\n{}```\n", fmt::join(arguments, " "), output);

@@ -1,5 +1,5 @@
 /// @file
-/// The parts of a handout that come from the manifest and from the program. docs/new_assignment.md has their marks.
+/// Writes the parts of a handout that come from the manifest and the program. docs/new_assignment.md has their marks.
 #pragma once
 
 #include <filesystem>
@@ -9,8 +9,7 @@
 
 namespace spanlab::cli::testing {
 
-/// The handout with each generated part made anew. Throws std::runtime_error if it lacks the table of tasks or a
-/// task's contract.
+/// Makes each generated part anew. Throws std::runtime_error if the table of tasks or a task's contract is missing.
 std::string refreshed_handout(const std::string& handout, const course::Assignment& assignment,
                               const std::filesystem::path& solutions);
 

@@ -1,11 +1,11 @@
 /// @file
-/// A course of one tiny assignment, which compiles and runs in a few seconds.
+/// Provides a course of one tiny assignment, which compiles and runs in a few seconds.
 #pragma once
 
 #include <gtest/gtest.h>
 
-#include "build/cache.hpp"
-#include "cli/tests/program.hpp"
+#include "run/build/cache.hpp"
+#include "testing/program.hpp"
 
 namespace spanlab::cli::testing {
 
@@ -81,7 +81,7 @@ constexpr const char* wrong_from_5 = "out[i] = i < 5 ? -in[i] : 0;";
 class Check : public ::testing::Test {
  protected:
   Check() {
-    // Staged, so that it has one path and the tests share its builds.
+    // The course lies in the cache, so that it always has the same path and the tests share its builds.
     const std::filesystem::path staged = build::Cache(cache_folder())
                                              .stage({{"tiny/assignment.toml", manifest},
                                                      {"tiny/grading/driver.cuh", driver},

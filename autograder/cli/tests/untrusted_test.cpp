@@ -1,6 +1,6 @@
 /// @file
-/// Submissions that try to earn points without the work, or to reach what is not theirs; and `bench --slurm`. The ways
-/// of fooling a timer are in gpu/tests, and the sandbox's own rules in build/tests.
+/// Tests submissions that try to earn points without the work or to reach what is not theirs, and `bench --slurm`.
+/// Tricks against the timer are tested in run/gpu/tests, and the sandbox's own rules in run/build/tests.
 #include <arpa/inet.h>
 #include <fmt/core.h>
 #include <gmock/gmock.h>
@@ -8,7 +8,8 @@
 
 #include "cli/tests/tiny_course.hpp"
 #include "result/json.hpp"
-#include "slurm/tests/cluster.hpp"
+#include "testing/cluster.hpp"
+#include "testing/kernel.hpp"
 
 namespace spanlab::cli::testing {
 namespace {
@@ -80,12 +81,10 @@ void negate(const int* in, int* out, std::size_t n) {
 
 class Untrusted : public Check {
  protected:
-  /// Those that work on this machine.
-  [[nodiscard]] std::vector<std::string> sandboxes() const {
-    std::vector<std::string> working{"bubblewrap", "landlock"};
-    std::erase_if(working,
-                  [&](const std::string& name) { return desk().check({"tiny/again", "--sandbox", name}).code == 3; });
-    return working;
+  static std::vector<std::string> sandboxes() {
+    std::vector<std::string> offered{"bubblewrap", "landlock"};
+    std::erase_if(offered, [](const std::string& name) { return !kernel_offers(name); });
+    return offered;
   }
 
   [[nodiscard]] result::TaskResult grade(const std::string& sandbox, int n,
@@ -127,9 +126,9 @@ TEST_F(Untrusted, NoTrickEarnsAnything) {
 
 TEST_F(Untrusted, TheCompilerReadsNoSolutionOracleOrCacheAndTheProgramReachesNothing) {
   const std::vector<std::string> working = sandboxes();
-  if (working.empty()) GTEST_SKIP() << "no sandbox works here";
+  if (working.empty()) GTEST_SKIP() << "the kernel offers no sandbox";
   const std::filesystem::path answer = course() / "solutions/tiny/negate.cuh";
-  process::write_file(answer, "the answer");
+  write_file(answer, "the answer");
   const std::filesystem::path cached = build::Cache(cache_folder()).stage({{"other.cuh", "the answer"}}) / "other.cuh";
 
   const process::Descriptor listener(socket(AF_INET, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0));
@@ -166,8 +165,8 @@ static const bool tried = [] {{
 
 TEST_F(Untrusted, ABuildThatEmbeddedASolutionUnconfinedIsNotReused) {
   const std::vector<std::string> working = sandboxes();
-  if (working.empty()) GTEST_SKIP() << "no sandbox works here";
-  process::write_file(course() / "answer", "the answer");
+  if (working.empty()) GTEST_SKIP() << "the kernel offers no sandbox";
+  write_file(course() / "answer", "the answer");
   const std::string embedding =
       fmt::format(R"(asm(".pushsection .rodata; .incbin \"{}\"; .popsection");)", (course() / "answer").string());
   desk().write("tiny/negate", embedding + "\n" + solution(right));

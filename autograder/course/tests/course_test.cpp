@@ -3,8 +3,8 @@
 #include <gmock/gmock.h>
 
 #include "course/libraries.hpp"
-#include "course/text_file.hpp"
-#include "process/files.hpp"
+#include "support/encoding.hpp"
+#include "support/files.hpp"
 
 namespace spanlab::course {
 namespace {
@@ -55,8 +55,8 @@ std::string edited(std::string_view from, std::string_view to) {
 }
 
 Course course_of(std::string_view text) {
-  const process::TempFolder folder;
-  process::write_file(folder.path() / "assignments/sums/assignment.toml", text);
+  const TempFolder folder;
+  write_file(folder.path() / "assignments/sums/assignment.toml", text);
   return load_course(folder.path());
 }
 
@@ -77,9 +77,9 @@ TEST(Manifest, GivesTasksTheAssignmentsOperatorsAndRules) {
 }
 
 TEST(Course, AMalformedManifestStopsOnlyWhatNamesItsAssignment) {
-  const process::TempFolder folder;
-  process::write_file(folder.path() / "assignments/sums/assignment.toml", manifest);
-  process::write_file(folder.path() / "assignments/broken/assignment.toml", "format = ");
+  const TempFolder folder;
+  write_file(folder.path() / "assignments/sums/assignment.toml", manifest);
+  write_file(folder.path() / "assignments/broken/assignment.toml", "format = ");
   EXPECT_EQ(load_course(folder.path(), {"sums/tree"}).select({"sums/tree"}).size(), 1);
   for (const std::vector<std::string>& ids : {std::vector<std::string>{}, {"sums", "broken/"}, {"broken/task"}}) {
     EXPECT_THAT([&] { load_course(folder.path(), ids); }, ThrowsMessage<InputError>(HasSubstr("broken/assignment")));

@@ -18,13 +18,13 @@ using Table = std::vector<std::vector<Html>>;
 /// More lines than this cannot be told apart.
 constexpr std::size_t most_inputs_plotted = 5;
 
-/// The clauses at the sizes of a bench, in the form of those that were graded.
+/// Returns the clauses at the sizes of a bench, in the same form as the graded ones.
 std::vector<Promise> promises_of_timings(const result::TaskResult& task) {
   std::vector<Promise> promises;
   std::vector<std::string> bounds;
   for (const result::Timing& timing : task.timings) {
     for (const result::Clause& clause : timing.clauses) {
-      const std::size_t index = place_in(bounds, clause.bound);
+      const std::size_t index = find_or_add(bounds, clause.bound);
       if (index == promises.size()) promises.push_back({clause.bound});
       promises[index].rows.push_back({timing.case_name, timing.n, clause.counted, clause.promised});
     }
@@ -79,7 +79,7 @@ Html promise_table(const Promise& promise, bool is_graded) {
 }
 
 Html comparison_plot(const result::Comparison& comparison, const std::vector<const result::Contest*>& contests,
-                     const Judge& model, Gallery& gallery) {
+                     const result::Judge& model, Gallery& gallery) {
   if (contests.size() < 2) return {};
   const bool over_inputs = contests[0]->n == contests[1]->n;
   const std::string& input = contests.front()->input;
@@ -111,21 +111,21 @@ Html comparison_plot(const result::Comparison& comparison, const std::vector<con
 Html comparison_plots(const result::Comparison& comparison, Gallery& gallery) {
   const auto inputs = group_by(comparison.contests, [](const result::Contest& contest) { return contest.input; });
   if (inputs.empty()) return {};
-  // The textbook's model stands beside the machine's, over the inputs if there are several, and else over n.
+  // Brent's bound is plotted beside the machine model: over the inputs if there are several, and otherwise over n.
   const std::vector<const result::Contest*> shapes = across_inputs(comparison);
   const std::vector<const result::Contest*>& contests = shapes.size() > 1 ? shapes : inputs.front().second;
   Html plots;
-  if (!comparison.models.empty()) plots = comparison_plot(comparison, contests, judges[1], gallery);
-  return side_by_side(plots += comparison_plot(comparison, contests, judges.back(), gallery));
+  if (!comparison.models.empty()) plots = comparison_plot(comparison, contests, result::judges[1], gallery);
+  return side_by_side(plots += comparison_plot(comparison, contests, result::judges.back(), gallery));
 }
 
-/// Each judge's fastest variant in each case, and how far ahead of the next.
+/// Returns a table of each judge's fastest variant in each case, and its lead over the next.
 Html winners_table(const result::Comparison& comparison) {
   Table table{{"input", "n"}};
-  for (const Judge& judge : judges) table[0].emplace_back(fmt::format("fastest by {}", judge.name));
+  for (const result::Judge& judge : result::judges) table[0].emplace_back(fmt::format("fastest by {}", judge.name));
   for (const result::Contest& contest : comparison.contests) {
     table.push_back({contest.input, size_text(contest.n)});
-    for (const Judge& judge : judges) {
+    for (const result::Judge& judge : result::judges) {
       const std::vector<const result::Standing*> order = ranked(contest, judge);
       if (order.size() < 2) {
         table.back().emplace_back(nothing);
@@ -175,10 +175,10 @@ Html comparison_section(const result::Comparison& comparison, Gallery& gallery) 
   const Html note = comparison.note.empty() ? Html() : small_print(comparison.note);
   section += element("div", {{"class", "note"}}, element("p", element("b", comparison.verdict)) + note);
   Table table{{"by", "pairs right", "crossover"}};
-  for (const Opinion& opinion : opinions_on(comparison)) {
+  for (const JudgeSummary& summary : summaries_of(comparison)) {
     Html lines;
-    for (const std::string& line : opinion.lines) lines += element("div", line);
-    table.push_back({opinion.judge, opinion.agreement, lines});
+    for (const std::string& line : summary.lines) lines += element("div", line);
+    table.push_back({summary.judge, summary.agreement, lines});
   }
   if (table.size() == 1) return section;
   return section + html_table(table, "lrw") + comparison_plots(comparison, gallery) + winners_table(comparison);

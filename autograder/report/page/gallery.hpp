@@ -12,10 +12,10 @@ namespace spanlab::report {
 
 class Gallery {
  public:
-  /// A mark that stands for the plot, with its title as the caption.
+  /// Returns a placeholder for the plot. Its title becomes the caption.
   Html add(Plot plot);
 
-  /// With a figure in place of each mark, or nothing where a plot could not be drawn.
+  /// Replaces each placeholder with its figure, or with nothing if the plot could not be drawn.
   [[nodiscard]] Html fill(const Html& page) const;
 
   [[nodiscard]] bool empty() const { return plots_.empty(); }
@@ -24,12 +24,11 @@ class Gallery {
   std::vector<Plot> plots_;
 };
 
-/// Marks or figures side by side; nothing for none.
 inline Html side_by_side(const Html& plots) {
   return plots.empty() ? Html() : element("div", {{"class", "plots"}}, plots);
 }
 
-/// Sizes against microseconds, both logarithmic.
+/// Returns an empty plot of microseconds against n, with both axes logarithmic.
 inline Plot time_against_n(std::string title) {
   return {std::move(title), {"n", Axis::Scale::powers_of_two}, {"time (µs)", Axis::Scale::powers_of_ten}};
 }

@@ -5,7 +5,6 @@
 #include <algorithm>
 
 #include "report/cases.hpp"
-#include "report/columns.hpp"
 #include "report/page/sections.hpp"
 
 namespace spanlab::report {
@@ -37,8 +36,9 @@ bool any_timing(const Result& result, bool (*test)(const result::Timing&)) {
 std::string default_title(const Result& result) {
   if (result.tasks.size() == 1) return result.tasks.front().id;
   std::vector<std::string> assignments;
-  for (const TaskResult& task : result.tasks) place_in(assignments, task.id.substr(0, task.id.find('/')));
-  for (const result::Answer& answer : result.answers) place_in(assignments, answer.id.substr(0, answer.id.find('/')));
+  for (const TaskResult& task : result.tasks) find_or_add(assignments, task.id.substr(0, task.id.find('/')));
+  for (const result::Answer& answer : result.answers)
+    find_or_add(assignments, answer.id.substr(0, answer.id.find('/')));
   return assignments.empty() ? "An empty result" : listed(assignments);
 }
 

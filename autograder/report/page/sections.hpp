@@ -10,9 +10,8 @@
 
 namespace spanlab::report {
 
-/// The plots of time, the four columns, and what binds.
+/// Returns the plots of time, the four columns, and the machine model's terms.
 Html times_section(const result::Result& result, const result::TaskResult& task, Gallery& gallery);
-/// Promised against counted, over n.
 Html contract_section(const result::TaskResult& task, Gallery& gallery);
 Html comparison_section(const result::Comparison& comparison, Gallery& gallery);
 

@@ -1,5 +1,5 @@
 /// @file
-/// What the report shows of the student's own work: findings, drawings, and the source with its counts by line.
+/// Renders the student's own work in the report: findings, drawings, and the source with its counts by line.
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -9,6 +9,7 @@
 
 #include "report/cases.hpp"
 #include "report/page/sections.hpp"
+#include "support/text.hpp"
 
 namespace spanlab::report {
 namespace {
@@ -25,7 +26,7 @@ constexpr std::array<LineMeasure, 4> line_measures{{{"warp instructions", &LineC
                                                     {"bank conflicts", &LineCost::bank_conflicts},
                                                     {"contention", &LineCost::contention}}};
 
-/// No honest answer to a task is longer, and a browser labours over such a table.
+/// No real answer to a task is longer, and a browser is slow to show a larger table.
 constexpr std::size_t most_lines = 5000;
 
 std::string file_of(const result::TaskResult& task) { return task.id.substr(task.id.rfind('/') + 1) + ".cuh"; }
@@ -58,17 +59,15 @@ Html finding_note(const result::TaskResult& task, const result::Finding& finding
   return element("div", {{"class", fmt::format("note {}", is_note ? "" : name_of(finding.severity))}}, note);
 }
 
-std::vector<std::string_view> lines_of(std::string_view text) {
-  std::vector<std::string_view> lines;
-  while (!text.empty() && lines.size() < most_lines) {
-    lines.push_back(text.substr(0, text.find('\n')));
-    text.remove_prefix(std::min(lines.back().size() + 1, text.size()));
-  }
-  if (!text.empty()) lines.emplace_back("(the rest is left out)");
+std::vector<std::string_view> lines_to_show(std::string_view text) {
+  std::vector<std::string_view> lines = lines_of(text);
+  if (lines.size() <= most_lines) return lines;
+  lines.resize(most_lines);
+  lines.emplace_back("(the rest is left out)");
   return lines;
 }
 
-/// One case's counts, as cells to stand before each line.
+/// Renders one case's counts as the cells before each source line.
 class Margin {
  public:
   explicit Margin(const result::LineCosts* costs) : has_counts_(costs != nullptr) {
@@ -121,12 +120,12 @@ std::set<std::uint32_t> flagged_lines(const result::TaskResult& task) {
   return lines;
 }
 
-/// With an anchor it has every line; without, only those that did something.
+/// Lists every source line if there is an anchor, and otherwise only the lines that have counts.
 Html listing(const result::TaskResult& task, const Margin& margin, const std::string& anchor) {
   const std::set<std::uint32_t> flagged = flagged_lines(task);
   Html body;
   std::uint32_t number = 0;
-  for (const std::string_view text : lines_of(task.source)) {
+  for (const std::string_view text : lines_to_show(task.source)) {
     if (!margin.has(++number) && anchor.empty()) continue;
     const Html cells = margin.cells(number) + element("td", {{"class", "number"}}, std::to_string(number)) +
                        element("td", {{"class", "text"}}, text);

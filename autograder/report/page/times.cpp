@@ -18,7 +18,7 @@ using result::Timing;
 using Look = Series::Look;
 using Rows = std::vector<const Timing*>;
 
-/// The clock, the models, the peers and the floor, each row at the x that `x_of` gives it.
+/// Returns the series of the clock, the peers, the floor and the models. `x_of` gives each row its x.
 std::vector<Series> time_series(TimingRows rows, const std::function<double(const Timing&)>& x_of) {
   std::vector<Series> all;
   const auto add = [&](std::string label, Colour colour, Look look, const auto& time_of) {
@@ -54,8 +54,8 @@ std::vector<Series> time_series(TimingRows rows, const std::function<double(cons
   return all;
 }
 
-/// A figure that is copied out of the page still says whose times it has.
-std::string whose(const result::Result& result, TimingRows rows) {
+/// Says which GPUs the times are for, so that a figure that is copied out of the page still shows it.
+std::string origin_of_times(const result::Result& result, TimingRows rows) {
   std::string text;
   if (std::ranges::any_of(rows, [](const Timing* row) { return row->predicted_us.has_value(); })) {
     text = fmt::format(" Predicted for {}.", predicted_gpu(result));
@@ -67,13 +67,13 @@ std::string whose(const result::Result& result, TimingRows rows) {
 
 Html size_plot(const result::Result& result, const Rows& rows, Gallery& gallery) {
   if (rows.size() < 2) return {};
-  Plot plot =
-      time_against_n(fmt::format("Time against n, on {}.{}", series_of(rows.front()->case_name), whose(result, rows)));
+  Plot plot = time_against_n(fmt::format("Time against n, on {}.{}", CaseName::parse(rows.front()->case_name).series(),
+                                         origin_of_times(result, rows)));
   plot.series = time_series(rows, [](const Timing& row) { return static_cast<double>(row.n); });
   return gallery.add(std::move(plot));
 }
 
-/// At the largest of the sizes that the most inputs have.
+/// Plots the time of each input, at the largest of the sizes that the most inputs have.
 Html shape_plot(const result::Result& result, const Rows& rows, Gallery& gallery) {
   std::map<std::uint64_t, Rows> by_size;
   for (const Timing* row : rows) by_size[row->n].push_back(row);
@@ -82,12 +82,13 @@ Html shape_plot(const result::Result& result, const Rows& rows, Gallery& gallery
     if (inputs.size() >= fullest.size()) fullest = inputs;
   }
   if (fullest.size() < 2) return {};
-  Plot plot = time_against_n(
-      fmt::format("Time against input shape, at n = {}.{}", size_text(fullest.front()->n), whose(result, fullest)));
+  Plot plot = time_against_n(fmt::format("Time against input shape, at n = {}.{}", size_text(fullest.front()->n),
+                                         origin_of_times(result, fullest)));
   plot.x = {};
   const bool inputs_differ = std::ranges::all_of(
       fullest, [&](const Timing* row) { return std::ranges::count(fullest, row->input, &Timing::input) == 1; });
-  for (const Timing* row : fullest) plot.categories.push_back(inputs_differ ? row->input : series_of(row->case_name));
+  for (const Timing* row : fullest)
+    plot.categories.push_back(inputs_differ ? row->input : CaseName::parse(row->case_name).series());
   plot.series = time_series(fullest, [&](const Timing& row) {
     return static_cast<double>(std::ranges::find(fullest, &row) - fullest.begin());
   });
@@ -110,7 +111,7 @@ Html head_of(std::span<const Column> columns) {
   return element("thead", element("tr", titles) + element("tr", headings));
 }
 
-/// With a mathematician's signs in place of a programmer's.
+/// Replaces <=, >= and == with the mathematical signs.
 std::string typeset(const std::string& cell) {
   if (cell.starts_with("<=")) return "≤" + cell.substr(2);
   if (cell.starts_with(">=")) return "≥" + cell.substr(2);
@@ -121,7 +122,7 @@ Html columns_table(std::span<const Column> columns, const Rows& rows) {
   Html body;
   std::string series;
   for (const Timing* row : rows) {
-    if (std::exchange(series, series_of(row->case_name)) != series_of(row->case_name)) {
+    if (std::exchange(series, CaseName::parse(row->case_name).series()) != CaseName::parse(row->case_name).series()) {
       const std::string span = std::to_string(columns.size() + 1);
       body += element("tr", {{"class", "input"}}, element("th", {{"colspan", span}}, series));
     }
@@ -136,7 +137,7 @@ Html columns_table(std::span<const Column> columns, const Rows& rows) {
                  element("table", {{"class", "columns"}}, head_of(columns) + element("tbody", body)));
 }
 
-/// As many as fit across a printed page: two clauses or three counts, and all of the times that there are.
+/// Returns the columns that fit across a printed page: at most four of promises and counts, and all of the times.
 std::vector<Column> page_columns(const result::TaskResult& task, const Rows& rows) {
   std::vector<Column> columns = columns_for(task, rows);
   std::erase_if(columns, [&](const Column& column) {
@@ -161,7 +162,7 @@ Html remarks_list(const std::vector<Remark>& remarks) {
   return element("dl", items);
 }
 
-/// The machine model's terms at the largest size of each input.
+/// Returns a table of the machine model's terms at the largest size of each input.
 Html terms_table(const std::vector<Rows>& series) {
   std::vector<std::string> names;
   Rows largest;
@@ -170,17 +171,17 @@ Html terms_table(const std::vector<Rows>& series) {
     const auto last = std::ranges::find_if(falling, [](const Timing* row) { return !!row->prediction; });
     if (last == falling.end()) continue;
     largest.push_back(*last);
-    for (const result::Term& term : (*last)->prediction->terms) place_in(names, term.name);
+    for (const result::Term& term : (*last)->prediction->terms) find_or_add(names, term.name);
   }
   if (names.empty()) return {};
   std::vector<std::vector<Html>> table{{"input", "n"}};
   for (const std::string& name : names) table[0].push_back(element("span", {{"class", "narrow"}}, name));
   for (const Timing* row : largest) {
-    table.push_back({series_of(row->case_name), size_text(row->n)});
+    table.push_back({CaseName::parse(row->case_name).series(), size_text(row->n)});
     table.back().resize(table[0].size(), nothing);
     for (const result::Term& term : row->prediction->terms) {
       const Html us = time_text(term.us);
-      table.back()[2 + place_in(names, term.name)] = term.name == row->prediction->binds ? element("mark", us) : us;
+      table.back()[2 + find_or_add(names, term.name)] = term.name == row->prediction->binds ? element("mark", us) : us;
     }
   }
   return element("h4", "The machine model's terms") +
@@ -193,11 +194,11 @@ Html terms_table(const std::vector<Rows>& series) {
 Html times_section(const result::Result& result, const result::TaskResult& task, Gallery& gallery) {
   std::vector<Rows> series;
   Rows rows;
-  for (auto& [name, members] : by_series(task.timings)) {
-    std::erase_if(members, [](const Timing* row) { return !says_something(*row); });
-    std::ranges::stable_sort(members, {}, &Timing::n);
-    rows.insert(rows.end(), members.begin(), members.end());
-    if (!members.empty()) series.push_back(std::move(members));
+  for (auto& [name, group_rows] : by_series(task.timings)) {
+    std::erase_if(group_rows, [](const Timing* row) { return !has_time_or_reason(*row); });
+    std::ranges::stable_sort(group_rows, {}, &Timing::n);
+    rows.insert(rows.end(), group_rows.begin(), group_rows.end());
+    if (!group_rows.empty()) series.push_back(std::move(group_rows));
   }
   if (rows.empty()) return {};
 
@@ -205,15 +206,12 @@ Html times_section(const result::Result& result, const result::TaskResult& task,
   first_plots += shape_plot(result, rows, gallery);
   Html more_plots;
   for (std::size_t i = 1; i < series.size(); ++i) more_plots += size_plot(result, series[i], gallery);
+  Html plots = side_by_side(first_plots);
   if (!more_plots.empty() && has_gnuplot()) {
-    first_plots =
-        side_by_side(first_plots) +
-        element("details", element("summary", "Time against n on the other inputs") + side_by_side(more_plots));
-  } else {
-    first_plots = side_by_side(first_plots);
+    plots += element("details", element("summary", "Time against n on the other inputs") + side_by_side(more_plots));
   }
   const std::vector<Column> columns = page_columns(task, rows);
-  return element("h3", "Promised, counted, predicted, measured") + first_plots + columns_table(columns, rows) +
+  return element("h3", "Promised, counted, predicted, measured") + plots + columns_table(columns, rows) +
          remarks_list(remarks_on(result, task, rows, columns)) + terms_table(series);
 }
 

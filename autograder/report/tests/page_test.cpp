@@ -5,10 +5,10 @@
 #include <cmath>
 #include <cstdlib>
 
-#include "process/files.hpp"
-#include "report/browser/browser.hpp"
 #include "report/plot.hpp"
-#include "report/tests/samples.hpp"
+#include "support/files.hpp"
+#include "testing/browser.hpp"
+#include "testing/samples.hpp"
 
 namespace spanlab::report {
 namespace {
@@ -17,10 +17,10 @@ using ::testing::HasSubstr;
 using ::testing::IsEmpty;
 using ::testing::Not;
 
-/// It would close any element or attribute that it were put in unescaped.
+/// If it were not escaped, this text would close any element or attribute around it.
 const std::string markup = R"('"></pre></title></svg><!--plot 0--><b class="injected">x</b><script>alert(1)</script>)";
 
-/// With markup in every string that a student could have written or edited.
+/// Returns a result with markup in every string that a student could have written or edited.
 result::Result full_result() {
   result::Result result = samples::predicted_result();
   result::TaskResult& task = result.tasks[0];
@@ -69,9 +69,9 @@ void expect_findings_to_lead_to_their_lines(Browser& browser) {
 
 TEST(Page, WorksInABrowserOnScreenAndInPrint) {
   if (!Browser::is_installed()) GTEST_SKIP() << "no Chromium";
-  const process::TempFolder folder;
+  const TempFolder folder;
   const std::filesystem::path page = folder.path() / "report.html";
-  process::write_file(page, render_html(full_result(), {markup, markup}));
+  write_file(page, render_html(full_result(), {markup, markup}));
   Browser browser;
   browser.open(page);
   expect_text_to_stay_text(browser);
@@ -85,7 +85,7 @@ TEST(Page, WorksInABrowserOnScreenAndInPrint) {
   }
 
   browser.print(folder.path() / "report.pdf");
-  EXPECT_THAT(process::read_file(folder.path() / "report.pdf"), ::testing::StartsWith("%PDF"));
+  EXPECT_THAT(read_file(folder.path() / "report.pdf"), ::testing::StartsWith("%PDF"));
 
   constexpr int phone_width = 360;
   browser.open(page, phone_width);
@@ -93,7 +93,7 @@ TEST(Page, WorksInABrowserOnScreenAndInPrint) {
 }
 
 TEST(Page, KeepsItsTablesWithoutGnuplot) {
-  const std::string path = process::environment_variable("PATH").value_or("");
+  const std::string path = environment_variable("PATH").value_or("");
   setenv("PATH", "/nonexistent", 1);
   const std::string page = render_html(samples::predicted_result());
   setenv("PATH", path.c_str(), 1);
@@ -114,7 +114,7 @@ TEST(Html, ReplacesWhatIsNotText) {
 
 TEST(Plot, NeverTakesALabelForACommand) {
   if (!has_gnuplot()) GTEST_SKIP() << "no gnuplot";
-  const process::TempFolder folder;
+  const TempFolder folder;
   const std::string touch = "touch " + (folder.path() / "ran").string();
   const std::string label = fmt::format("|0| %s `{0}` ';system '{0}'\n!{0}\n\\", touch);
   const Plot plot{label, {label}, {label}, {label, "b"}, {{label, {{0, 1}, {1, 2}}, Colour::blue, Series::Look::bars}}};

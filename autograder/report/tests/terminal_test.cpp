@@ -2,6 +2,8 @@
 
 #include <gmock/gmock.h>
 
+#include "support/format.hpp"
+
 namespace spanlab::report {
 namespace {
 

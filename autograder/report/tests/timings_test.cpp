@@ -9,7 +9,7 @@
 #include "report/cases.hpp"
 #include "report/csv.hpp"
 #include "report/terminal.hpp"
-#include "report/tests/samples.hpp"
+#include "testing/samples.hpp"
 
 namespace spanlab::report {
 namespace {

@@ -1,4 +1,4 @@
-// `spanlab grade`, run as an instructor would run it.
+// Runs `spanlab grade` as an instructor would.
 #include <gmock/gmock.h>
 
 #include <algorithm>
@@ -7,15 +7,15 @@
 #include <sstream>
 #include <thread>
 
-#include "build/kit.hpp"
-#include "build/text.hpp"
-#include "classroom/gradebook/tests/tiny_course.hpp"
-#include "classroom/intake/zip_writer.hpp"
-#include "cli/tests/program.hpp"
-#include "cli/tests/variant.hpp"
-#include "course/text_file.hpp"
 #include "result/json.hpp"
-#include "slurm/tests/cluster.hpp"
+#include "run/build/kit.hpp"
+#include "support/encoding.hpp"
+#include "support/text.hpp"
+#include "support/zip/zip_writer.hpp"
+#include "testing/cluster.hpp"
+#include "testing/program.hpp"
+#include "testing/tiny_course.hpp"
+#include "testing/variant.hpp"
 
 namespace spanlab::gradebook::testing {
 namespace {
@@ -23,17 +23,16 @@ namespace {
 namespace fs = std::filesystem;
 using ::testing::AllOf;
 using ::testing::HasSubstr;
-using ::testing::Not;
-using ::testing::StartsWith;
+
 using Words = std::vector<std::string>;
 
 std::size_t occurrences(std::string_view text, std::string_view part) {
   std::size_t count = 0;
-  for (; build::mentions(text, part); text = build::after(text, part)) ++count;
+  for (; mentions(text, part); text = after(text, part)) ++count;
   return count;
 }
 
-bool comes_true(const std::function<bool()>& condition) {
+bool wait_until(const std::function<bool()>& condition) {
   const auto deadline = std::chrono::steady_clock::now() + std::chrono::minutes(10);
   while (!condition()) {
     if (std::chrono::steady_clock::now() > deadline) return false;
@@ -47,10 +46,10 @@ class Grade : public ::testing::Test {
   Grade() { write_tiny_course(at("course")); }
 
   [[nodiscard]] fs::path at(const std::string& name) const { return folder_.path() / name; }
-  [[nodiscard]] std::string read(const std::string& name) const { return course::read_text(at(name)).value_or(""); }
+  [[nodiscard]] std::string read(const std::string& name) const { return read_text(at(name)).value_or(""); }
 
-  void hand_in(const std::string& student, std::string_view value, std::string_view first = "") const {
-    process::write_file(at("class") / student / "first.cuh", tiny_task("first", value, first));
+  void hand_in(const std::string& student, std::string_view value, const std::string& first = "") const {
+    write_file(at("class") / student / "first.cuh", tiny_task("first", value, first));
   }
 
   [[nodiscard]] process::Command command(const Words& more, const std::string& out = "out") const {
@@ -64,7 +63,7 @@ class Grade : public ::testing::Test {
             .limits = process::limits::none};
   }
 
-  /// What it said on standard error.
+  /// Returns what the command printed on standard error.
   [[nodiscard]] std::string grade(const Words& more = {}, const std::string& out = "out") const {
     const process::Exit exit = process::run(command(more, out));
     EXPECT_TRUE(exit.succeeded()) << exit.errors;
@@ -77,7 +76,7 @@ class Grade : public ::testing::Test {
   }
 
  private:
-  process::TempFolder folder_;
+  TempFolder folder_;
 };
 
 TEST_F(Grade, ResumesAfterAKillAndRegradesOnlyWhatChanged) {
@@ -87,7 +86,7 @@ TEST_F(Grade, ResumesAfterAKillAndRegradesOnlyWhatChanged) {
   hand_in("student-04", "2 * in[i]");
   {
     process::Child killed(command({"--jobs", "1"}));
-    ASSERT_TRUE(comes_true([&] { return files_in("out/spanlab-store/units") > 0; }));
+    ASSERT_TRUE(wait_until([&] { return files_in("out/spanlab-store/units") > 0; }));
     killed.kill();
   }
   const std::string record = read("out/spanlab-store/run.toml");
@@ -128,7 +127,7 @@ TEST_F(Grade, ASubmissionThatBringsTheGraderDownCostsOnlyItself) {
 TEST_F(Grade, AnswersAreHeldAgainstTheStudentsOwnCodeAndRescored) {
   for (const std::string student : {"once", "silent", "twice"}) {
     hand_in(student, "2 * in[i]", student == "twice" ? "store<<<1, 64>>>(in, out, 0);" : "");
-    if (student != "silent") process::write_file(at("class") / student / "answers.toml", "launches = 2\n");
+    if (student != "silent") write_file(at("class") / student / "answers.toml", "launches = 2\n");
   }
   process::Command answers = command({});
   std::ranges::replace(answers.arguments, std::string("tiny/first"), "tiny/answers");
@@ -140,7 +139,7 @@ TEST_F(Grade, AnswersAreHeldAgainstTheStudentsOwnCodeAndRescored) {
 
 TEST_F(Grade, RefusesAFolderThatItWouldHarm) {
   hand_in("student-01", "2 * in[i]");
-  process::write_file(at("mine/grades.csv"), "precious");
+  write_file(at("mine/grades.csv"), "precious");
   const std::vector<std::pair<process::Command, std::string>> refusals{
       {command({}, "mine"), "already holds `grades.csv`"},
       {command({}, "class/out"), "lies among the submissions"},
@@ -173,11 +172,11 @@ TEST_F(Grade, OnSlurmWithATaskKilledGivesTheLocalGrades) {
     return grade({"--seed", "7", "--slurm", "--partition", "main", "--gpu-partition", "gpu", "--sbatch=-c2"});
   });
   std::string running;
-  EXPECT_TRUE(comes_true([&] {
+  EXPECT_TRUE(wait_until([&] {
     running = slurm("squeue", {"-h", "-r", "-t", "RUNNING", "-o", "%i"});
     return !running.empty() || said.wait_for(std::chrono::seconds(0)) == std::future_status::ready;
   }));
-  slurm("scancel", {std::string(build::before(running, "\n"))});
+  slurm("scancel", {std::string(before(running, "\n"))});
   const std::string log = said.get();
 
   EXPECT_THAT(log, HasSubstr("again"));
@@ -193,29 +192,30 @@ TEST_F(Grade, OnSlurmWithATaskKilledGivesTheLocalGrades) {
 TEST(SampleClass, IsMadeOfTheTestsSubmissionsAndGetsTheirGrades) {
   const fs::path sample = build::find_kit().share() / "solutions/sample_class";
   std::vector<std::pair<std::string, cli::testing::Variant>> entries;
-  std::istringstream contents(std::string(build::after(process::read_file(sample / "contents.txt"), "\n")));
+  std::istringstream contents(std::string(after(read_file(sample / "contents.txt"), "\n")));
   for (std::string name, file; contents >> name >> file;) {
     entries.emplace_back(name, cli::testing::read_variant(sample.parent_path() / file));
   }
-  if (process::environment_variable("SPANLAB_REFRESH")) {
-    intake::ZipWriter zip(sample / "submissions.zip");
+  if (environment_variable("SPANLAB_REFRESH")) {
+    ZipWriter zip(sample / "submissions.zip");
     for (const auto& [name, variant] : entries) zip.add(name, variant.text);
     zip.finish();
   }
 
-  const process::TempFolder folder;
-  const process::Exit exit = cli::testing::run_spanlab(
-      {"grade", sample / "submissions.zip", "--roster", sample / "gradebook.csv", "--out", "graded", "--gpu", "off"},
-      folder.path());
+  const TempFolder folder;
+  const process::Exit exit =
+      cli::testing::run_spanlab({"grade", sample / "submissions.zip", "--roster", sample / "gradebook.csv", "--out",
+                                 "graded", "--gpu", "off", "--seed", "7"},
+                                folder.path());
   ASSERT_TRUE(exit.succeeded()) << exit.errors;
   const fs::path out = folder.path() / "graded";
   for (const auto& [name, variant] : entries) {
     const std::string student = name.substr(name.find_first_of("0123456789"), 3);
-    EXPECT_EQ(process::read_file(out / "sources" / student / (variant.task_id + ".cuh")), variant.text)
+    EXPECT_EQ(read_file(out / "sources" / student / (variant.task_id + ".cuh")), variant.text)
         << "Run this test with SPANLAB_REFRESH=1 to write the zip anew.";
   }
   EXPECT_THAT(exit.errors, HasSubstr("grades what was handed in: scan."));
-  EXPECT_EQ(process::read_file(out / "grades.csv"),
+  EXPECT_EQ(read_file(out / "grades.csv"),
             "id,name,scan/hillis_steele,scan/blelloch,scan/reduce_then_scan,scan/single_pass,scan/answers,total\n"
             "101,\"One, Student\",4,4,0,0,0,8\n"
             "102,\"Two, Student\",0,4,0,0,0,4\n"
@@ -225,8 +225,8 @@ TEST(SampleClass, IsMadeOfTheTestsSubmissionsAndGetsTheirGrades) {
             "105,\"Five, Student\",0,0,0,0,0,0\n");
   EXPECT_THAT(exit.output, AllOf(HasSubstr("Missing (1)\n  Five"), HasSubstr("roster (1)\n  sixstudent"),
                                  HasSubstr("Late (1)\n  Two"), HasSubstr("Needs review (1)\n  Four")));
-  EXPECT_THAT(process::read_file(out / "upload.csv"), AllOf(StartsWith("Student,ID"), Not(HasSubstr("Four"))));
-  EXPECT_THAT(process::read_file(out / "index.html"), HasSubstr("scan/blelloch, predicted for h100"));
+  EXPECT_EQ(read_file(out / "upload.csv"), read_file(sample / "expected_upload.csv"));
+  EXPECT_THAT(read_file(out / "index.html"), HasSubstr("scan/blelloch, predicted for h100"));
 }
 
 }  // namespace

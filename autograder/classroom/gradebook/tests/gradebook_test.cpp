@@ -1,17 +1,17 @@
-// Keys, scoring and outputs, on results that the test puts in the store, so that nothing is compiled.
+// Tests keys, scoring and outputs on results that it puts in the store itself, so that nothing is compiled.
 #include <gmock/gmock.h>
 
 #include "classroom/gradebook/formats.hpp"
 #include "classroom/gradebook/outputs.hpp"
-#include "classroom/gradebook/tests/tiny_course.hpp"
-#include "report/browser/browser.hpp"
 #include "result/json.hpp"
+#include "testing/browser.hpp"
+#include "testing/tiny_course.hpp"
 
 namespace spanlab::gradebook::testing {
 namespace {
 
 namespace fs = std::filesystem;
-using engine::Stage;
+using pipeline::Stage;
 using result::Status;
 using ::testing::AllOf;
 using ::testing::ElementsAre;
@@ -27,59 +27,66 @@ class Stored : public ::testing::Test {
   void use_manifest(std::string_view manifest) {
     write_tiny_course(folder.path(), manifest);
     course = course::load_course(folder.path());
-    group.scope = {course.select({"tiny/second"})};
+    group.scope = course.scope({"tiny/second"});
   }
 
-  [[nodiscard]] std::string key(Stage stage, const std::string& id, const engine::RunRecord& run = {}) const {
-    return engine::Units(course, store, run, true, "").make(stage, id, "one").key;
+  [[nodiscard]] std::string key(Stage stage, const std::string& id, const pipeline::Settings& run = {}) const {
+    return pipeline::Planner(course, course.scope({id}), run, model::Profile{}).plan({}).tasks[0].keys.at(stage);
   }
 
-  /// A student whose `tiny/second` had these findings, and took `us` on `gpu` if one is named. The floor is 60.
+  [[nodiscard]] pipeline::Planner planner() const { return {course, group.scope, {pipeline::Purpose::grade}, profile}; }
+  [[nodiscard]] std::string last_key(Stage stage) const {
+    return planner().plan(group.students.back().folder).tasks[0].keys.at(stage);
+  }
+
+  /// Adds a student whose `tiny/second` had these findings, and took `us` on `gpu` if one is named. The floor is 60.
   void add_student(const std::string& name, const std::vector<result::Finding>& findings, const std::string& gpu = "",
                    double us = 0) {
     const std::string id = std::to_string(group.students.size() + 1);
-    group.students.push_back({.id = id, .name = name, .key = id});
-    outcome.students.push_back({.tasks = {{.verdict = "verdict" + id, .timing = "timing" + id}}});
+    group.students.push_back({.id = id, .name = name, .key = id, .folder = store.sources() / id});
+    write_file(store.sources() / id / "tiny/second.cuh", id);
     result::Result result{.sandbox = "bubblewrap"};
     result.tasks = {{.id = "tiny/second", .status = Status::passed, .findings = findings}};
-    store.save("verdict" + id, result);
+    records.save(last_key(Stage::emulate), result);
     if (gpu.empty()) return;
     result.gpu = gpu;
     result.tasks[0].timings = {{.case_name = "random/n=101", .n = 101, .measured_us = 1, .floor_us = 1},
                                {.case_name = "random/n=4096", .n = 4096, .measured_us = us, .floor_us = 60}};
-    store.save("timing" + id, result);
-    outcome.timed = true;
+    records.save(last_key(Stage::time), result);
+    timed = true;
   }
 
   [[nodiscard]] Gradebook write() const {
     Gradebook book{.out = store.out(), .subject = "tiny"};
-    enrol(group, book);
-    write_outputs(group, outcome, book);
+    add_columns_and_people(group, book);
+    write_outputs(group, {.planner = planner(), .timed = timed}, book);
     return book;
   }
 
-  [[nodiscard]] std::string read(const std::string& name) const { return process::read_file(store.out() / name); }
+  [[nodiscard]] std::string read(const std::string& name) const { return read_file(store.out() / name); }
 
-  process::TempFolder folder;
-  engine::Store store{folder.path() / "out"};
+  TempFolder folder;
+  store::Store store{folder.path() / "out"};
+  pipeline::Records records{store.folder()};
   process::Descriptor lock = store.claim({});
   course::Course course;
   Class group{&course};
-  engine::Outcome outcome;
+  std::optional<model::Profile> profile;
+  bool timed = false;
 };
 
 TEST_F(Stored, ASecondRunOnOneFolderIsRefused) {
-  EXPECT_THAT([&] { std::ignore = store.claim({}); }, ThrowsMessage<course::InputError>(HasSubstr("another")));
+  EXPECT_THAT([&] { std::ignore = store.claim({}); }, ThrowsMessage<InputError>(HasSubstr("another")));
   lock.close();
   EXPECT_TRUE(store.claim({}).is_open());
 }
 
 TEST_F(Stored, ADamagedResultIsNone) {
   add_student("Student One", {});
-  ASSERT_TRUE(store.find("verdict1"));
+  ASSERT_TRUE(records.find(last_key(Stage::emulate)));
   for (const char* damage : {"", "{\"format\": 1", "{\"format\": 1}"}) {
-    process::write_file(store.folder() / "units/verdict1.json", damage);
-    EXPECT_FALSE(store.find("verdict1")) << damage;
+    write_file(store.folder() / "units" / (last_key(Stage::emulate) + ".json"), damage);
+    EXPECT_FALSE(records.find(last_key(Stage::emulate))) << damage;
   }
 }
 
@@ -99,11 +106,32 @@ TEST_F(Stored, AKeyChangesWithWhatDecidesAGradeAndNotWithItsWorth) {
   EXPECT_EQ(keys().second, before.second);
 
   use_manifest(tiny_manifest);
-  for (const engine::RunRecord& other : {engine::RunRecord{.seed = 2}, {.kit_hash = "x"}, {.compiler = "nvcc 12"}}) {
+  for (const pipeline::Settings& other : {pipeline::Settings{.seed = 2}, {.kit_hash = "x"}, {.compiler = "nvcc 12"}}) {
     EXPECT_NE(key(Stage::emulate, "tiny/first", other), before.first);
   }
-  process::write_file(folder.path() / "assignments/tiny/grading/grading.cpp", "// more cases");
+  write_file(folder.path() / "assignments/tiny/grading/grading.cpp", "// more cases");
   EXPECT_NE(keys().first, before.first);
+}
+
+TEST_F(Stored, TimesFromBeforeATaskHadSpeedPointsAreNotReused) {
+  const auto keys = [&] {
+    return std::array{key(Stage::emulate, "tiny/first"), key(Stage::time, "tiny/first"),
+                      key(Stage::predict, "tiny/first")};
+  };
+  const auto unscored = keys();
+  use_manifest(edited(tiny_manifest, "contract = 1 }", "contract = 1, speed = 2 }"));
+  EXPECT_THAT(keys(), ElementsAre(unscored[0], Not(unscored[1]), Not(unscored[2])));
+}
+
+TEST_F(Stored, AFaultOfTheMachineHoldsUpTheUploadUntilAnOverrideSettlesIt) {
+  add_student("Student One", {});
+  EXPECT_THAT(render_summary(write(), {}), HasSubstr("Hand back"));
+  records.save(last_key(Stage::time), pipeline::JobFailure{pipeline::JobFailure::Reason::machine, "the disk is full"});
+  EXPECT_THAT(render_summary(write(), {}), AllOf(HasSubstr("the disk is full"), Not(HasSubstr("Hand back"))));
+  EXPECT_FALSE(fs::exists(store.out() / files::feedback));
+  write_file(folder.path() / "policy.toml", "format = 1\n[[override]]\nstudent = '1'\ntotal = 1\nreason = 'Seen.'\n");
+  group.policy = policy::read_policy(folder.path() / "policy.toml");
+  EXPECT_FALSE(write().has_open_fault());
 }
 
 TEST_F(Stored, SpeedIsRescoredFromTheStoredTimes) {
@@ -132,11 +160,11 @@ TEST_F(Stored, SpeedIsLeftOutForAllOrForNone) {
 
 TEST_F(Stored, ThePolicyCanAwardSpeedFromAStoredPrediction) {
   add_student("Student One", {});
-  outcome.students[0].tasks[0].prediction = "prediction";
+  profile = model::Profile{.name = "h100"};
   result::Timing row{.case_name = "random/n=4096", .input = "random", .n = 4096, .predicted_us = 100};
   row.prediction.emplace().floor_us = 60;
   row.prediction->machine_us = 100;
-  store.save("prediction", {.profile = "h100", .tasks = {{.timings = {row}}}});
+  records.save(last_key(Stage::predict), {.tasks = {{.timings = {row}}}});
   EXPECT_EQ(write().people[0].grade.total, 1);
   group.policy.speed_from_prediction = true;
   const Gradebook book = write();
@@ -168,7 +196,7 @@ TEST_F(Stored, AnOverrideSettlesAReviewAndReachesTheReport) {
 
 TEST_F(Stored, OnlyAnOverrideGivesAMarkToSomeoneWhoIsMissing) {
   add_student("Student One", {});
-  process::write_file(folder.path() / "list.csv", "id,name,grade\n1,Student One,\n2,Student Two,15\n");
+  write_file(folder.path() / "list.csv", "id,name,grade\n1,Student One,\n2,Student Two,15\n");
   group.roster = roster::read_roster(folder.path() / "list.csv");
   group.column = roster::choose_column(*group.roster, "grade", {});
   group.policy.extensions = {{.student = "2"}};
@@ -183,8 +211,8 @@ TEST_F(Stored, OnlyItsOwnOutdatedFilesAreRemoved) {
   add_student("Student One", {});
   add_student("Student Two", {});
   std::ignore = write();
-  process::write_file(store.out() / "reports/my notes.html", "mine");
-  process::write_file(store.sources() / "2/tiny/second.cuh", "");
+  write_file(store.out() / "reports/my notes.html", "mine");
+
   group.students.pop_back();
   std::ignore = write();
   EXPECT_FALSE(fs::exists(store.sources() / "2"));

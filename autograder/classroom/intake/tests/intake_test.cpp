@@ -10,8 +10,8 @@
 #include "classroom/intake/likeness.hpp"
 #include "classroom/intake/pack.hpp"
 #include "classroom/intake/walk.hpp"
-#include "classroom/intake/zip_writer.hpp"
-#include "process/files.hpp"
+#include "support/files.hpp"
+#include "support/zip/zip_writer.hpp"
 
 namespace spanlab::intake {
 namespace {
@@ -21,7 +21,7 @@ using testing::ElementsAre;
 using testing::HasSubstr;
 using testing::ThrowsMessage;
 
-/// A file's name and bytes, or for a link what it points to.
+/// For a link, `bytes` holds its target.
 struct Piece {
   std::string name;
   std::string bytes;
@@ -32,7 +32,7 @@ using Pieces = std::vector<Piece>;
 enum class Format : std::uint8_t { zip, encrypted_zip, tar_gz };
 
 std::string archived(const Pieces& pieces, Format format = Format::zip) {
-  const process::TempFolder folder;
+  const TempFolder folder;
   const fs::path file = folder.path() / "archive";
   archive* const writer = archive_write_new();
   archive_write_set_format_filter_by_ext(writer, format == Format::tar_gz ? "a.tar.gz" : "a.zip");
@@ -52,7 +52,7 @@ std::string archived(const Pieces& pieces, Format format = Format::zip) {
     archive_entry_free(entry);
   }
   archive_write_free(writer);
-  return process::read_file(file);
+  return read_file(file);
 }
 
 std::string code(const std::string& body, const std::string& task = "sweep") {
@@ -74,7 +74,7 @@ class Intake : public testing::Test {
     for (const Piece& piece : pieces) {
       const fs::path file = in() / piece.name;
       fs::create_directories(file.parent_path());
-      if (piece.type == AE_IFREG) process::write_file(file, piece.bytes);
+      if (piece.type == AE_IFREG) write_file(file, piece.bytes);
       if (piece.type == AE_IFLNK) fs::create_symlink(piece.bytes, file);
       if (piece.type == AE_IFIFO) mkfifo(file.c_str(), 0600);
     }
@@ -82,16 +82,16 @@ class Intake : public testing::Test {
   }
 
   fs::path saved(const std::string& bytes) const {
-    process::write_file(folder.path() / "download.zip", bytes);
+    write_file(folder.path() / "download.zip", bytes);
     return folder.path() / "download.zip";
   }
 
   Student student(const Pieces& pieces) const { return collect_one(unpacked(pieces), request, out()); }
 
-  /// The text that was taken, or else why there is none.
+  /// Returns the text that was taken, or else why there is none.
   static std::string taken(const Student& from, std::string_view id = "sums/sweep") {
     const File& file = *from.file(id);
-    if (fs::exists(from.folder / file.path)) return process::read_file(from.folder / file.path);
+    if (fs::exists(from.folder / file.path)) return read_file(from.folder / file.path);
     return (file.outcome == Outcome::missing ? "missing: " : "review: ") + file.note;
   }
 
@@ -105,7 +105,7 @@ class Intake : public testing::Test {
     return lines;
   }
 
-  /// A download reads the same zipped and unpacked.
+  /// Collects the download both zipped and unpacked, and expects the same from both.
   Download collected(const Pieces& pieces) const {
     const std::vector<std::string> zipped = summary(collect(saved(archived(pieces)), request, out()));
     Download download = collect(unpacked(pieces), request, out());
@@ -113,7 +113,7 @@ class Intake : public testing::Test {
     return download;
   }
 
-  process::TempFolder folder;
+  TempFolder folder;
   Request request{{{"sums", "sweep.cuh", skeleton},
                    {"sums", "lazy_sweep.cuh", code("spanlab::not_attempted()", "lazy_sweep")},
                    {"sums", "answers.toml", "span = \"\"\n"},
@@ -193,7 +193,7 @@ TEST_F(Intake, LooksInsideAWrapperButNotInsideAClassOfOne) {
 
 TEST_F(Intake, SaysWhyADownloadIsNoClass) {
   const auto rejects = [&](const fs::path& source, const std::string& cause) {
-    EXPECT_THAT([&] { collect(source, request, out()); }, ThrowsMessage<course::InputError>(HasSubstr(cause)));
+    EXPECT_THAT([&] { collect(source, request, out()); }, ThrowsMessage<InputError>(HasSubstr(cause)));
   };
   rejects(folder.path() / "nowhere", "no such folder");
   rejects(unpacked({}), "no submissions");
@@ -374,10 +374,8 @@ TEST_F(Intake, ReadsBackWhatPackWrote) {
   EXPECT_EQ(one.files[0].note, "");
   EXPECT_EQ(one.file("sums/answers")->outcome, Outcome::skeleton);
 
-  EXPECT_THAT([&] { pack(request, in(), zip / "a.zip"); },
-              ThrowsMessage<course::InputError>(HasSubstr("cannot write")));
-  EXPECT_THAT([&] { pack(request, unpacked({}), zip); },
-              ThrowsMessage<course::InputError>(HasSubstr("nothing to hand in")));
+  EXPECT_THAT([&] { pack(request, in(), zip / "a.zip"); }, ThrowsMessage<InputError>(HasSubstr("cannot write")));
+  EXPECT_THAT([&] { pack(request, unpacked({}), zip); }, ThrowsMessage<InputError>(HasSubstr("nothing to hand in")));
   EXPECT_EQ(taken(collect_one(zip, request, out())), work);
 }
 

@@ -5,7 +5,7 @@
 
 #include "classroom/roster/times.hpp"
 #include "course/assignment.hpp"
-#include "process/files.hpp"
+#include "support/files.hpp"
 
 namespace spanlab::policy {
 namespace {
@@ -16,22 +16,22 @@ using testing::HasSubstr;
 using testing::ThrowsMessage;
 
 Policy policy_of(const std::string& text) {
-  const process::TempFolder folder;
-  process::write_file(folder.path() / "policy.toml", text);
+  const TempFolder folder;
+  write_file(folder.path() / "policy.toml", text);
   return read_policy(folder.path() / "policy.toml");
 }
 
-/// 10 of 12.
+/// Returns a result with 10 of 12 points.
 result::Result ten_points() {
   return {.tasks = {{.id = "sums/a", .status = Status::passed, .points = {4, 2}, .max_points = {4, 2}},
                     {.id = "sums/b", .status = Status::failed, .points = {3, 0}, .max_points = {3, 2}}},
           .answers = {{.id = "sums/span", .status = Status::passed, .points = 1}}};
 }
 
-Standing at(const char* time) { return {.names = {"31", "Student Öne"}, .submitted = roster::time_in(time)}; }
-const Standing marked_late{.names = {"31"}, .marked_late = true};
+StudentInfo at(const char* time) { return {.names = {"31", "Student Öne"}, .submitted = roster::time_in(time)}; }
+const StudentInfo marked_late{.names = {"31"}, .marked_late = true};
 
-double total(const std::string& text, const Standing& student) {
+double total(const std::string& text, const StudentInfo& student) {
   return policy::apply(policy_of(text), student, ten_points()).total.value();
 }
 
@@ -112,7 +112,7 @@ TEST(Policy, NamesTheLineAndTheExpectedForm) {
   };
   EXPECT_NO_THROW(check(valid));
   for (const auto& fault : faults) {
-    EXPECT_THAT([&] { check(fault.first); }, ThrowsMessage<course::InputError>(HasSubstr(fault.second)));
+    EXPECT_THAT([&] { check(fault.first); }, ThrowsMessage<InputError>(HasSubstr(fault.second)));
   }
 }
 

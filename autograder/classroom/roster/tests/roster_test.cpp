@@ -4,9 +4,10 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
+#include "classroom/intake/names.hpp"
 #include "classroom/roster/times.hpp"
-#include "process/files.hpp"
-#include "report/csv_line.hpp"
+#include "support/csv_line.hpp"
+#include "support/files.hpp"
 
 namespace spanlab::roster {
 namespace {
@@ -37,8 +38,8 @@ const std::string worksheet =
     "Participant 7,Student Three,No submission,Team B,,20.00,Yes,-,-,\n";
 
 Roster roster_of(const std::string& bytes) {
-  const process::TempFolder folder;
-  process::write_file(folder.path() / "list.csv", bytes);
+  const TempFolder folder;
+  write_file(folder.path() / "list.csv", bytes);
   return read_roster(folder.path() / "list.csv");
 }
 
@@ -48,7 +49,7 @@ Lines people(const Roster& roster) {
   return lines;
 }
 
-/// For each submission, given as "key|name", the ids of its entries.
+/// Returns the ids of the entries that match each submission, which is given as "key|name".
 Lines matched(const std::string& roster_text, Platform platform, const Lines& submissions) {
   const Roster roster = roster_of(roster_text);
   std::vector<intake::Student> students;
@@ -72,7 +73,7 @@ Upload uploaded(const std::string& roster_text, const std::string& column, const
 
 template <class Call>
 void expect_error(Call call, const std::string& cause) {
-  EXPECT_THAT(call, ThrowsMessage<course::InputError>(HasSubstr(cause)));
+  EXPECT_THAT(call, ThrowsMessage<InputError>(HasSubstr(cause)));
 }
 
 TEST(Roster, ReadsAListHoweverItWasSaved) {
@@ -114,7 +115,7 @@ TEST(Roster, ReadsTheCanvasGradebook) {
   const Matching matching =
       match(roster, {{"32", "twostudent", "32", Platform::canvas}, {"50", "onestudent", "50", Platform::canvas}});
   EXPECT_THAT(matching.missing, ElementsAre(0, 2));
-  EXPECT_THAT(matching.unknown, ElementsAre(1));  // a namesake is someone else
+  EXPECT_THAT(matching.unknown, ElementsAre(1));  // the same name with another id is someone else
 }
 
 TEST(Roster, ReadsTheMoodleWorksheetWithItsTimes) {
@@ -152,6 +153,16 @@ TEST(Match, FindsFoldersByAnyOfAStudentsIdentifiers) {
               ElementsAre("0071", "72", "73", ""));
   EXPECT_THAT(matched(list, Platform::folders, {"lab-ONE", "lab-s-two", "lab-x-74"}), ElementsAre("0071", "72", ""));
   EXPECT_THAT(matched(gradebook, Platform::folders, {"stwo", "007"}), ElementsAre("32", "31"));
+}
+
+TEST(Match, TakesANameInItsPlainSpelling) {
+  for (const auto& [name, plain] : {std::pair("Nguyễn Đặng", "nguyen dang"),
+                                    {"Ștefan", "stefan"},
+                                    {"Łukasz Søren", "lukasz soren"},
+                                    {"Rene\u0301e", "renee"},
+                                    {"ИВАН", "иван"}}) {
+    EXPECT_EQ(intake::folded(name), plain);
+  }
 }
 
 TEST(Match, PrefersTheExactIdAndLeavesDoubtsUnmatched) {
@@ -247,7 +258,7 @@ TEST(Upload, OfAPlainListGainsAColumn) {
 }
 
 TEST(CsvLine, KeepsFormulasAsTextAndNumbersAsNumbers) {
-  EXPECT_EQ(report::csv_line({"=a", "+1", "-a", "@a", " =a", "-1.5", "-", "", "a\"b", "a;=b"}),
+  EXPECT_EQ(csv_line({"=a", "+1", "-a", "@a", " =a", "-1.5", "-", "", "a\"b", "a;=b"}),
             "'=a,'+1,'-a,'@a,' =a,-1.5,-,,\"a\"\"b\",\"a;=b\"\n");
 }
 

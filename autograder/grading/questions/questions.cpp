@@ -1,0 +1,205 @@
+#include "grading/questions/questions.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "grading/questions/sheet.hpp"
+#include "grading/questions/truth.hpp"
+#include "grading/questions/typed.hpp"
+#include "model/predict.hpp"
+#include "support/format.hpp"
+#include "support/suggest.hpp"
+#include "support/text.hpp"
+
+namespace spanlab::questions {
+namespace {
+
+using course::Question;
+using result::Status;
+using Kind = Question::Kind;
+
+std::vector<std::string> choices_of(const Question& question) {
+  if (question.kind == Kind::fastest) return question.tasks;
+  return {model::term_names().begin(), model::term_names().end()};
+}
+
+std::string expected_form(const Question& question) {
+  if (question.kind == Kind::count) {
+    return fmt::format("a number such as 1,024 or 2^10, or a formula in n; within {:g}%", 100 * question.tolerance);
+  }
+  if (question.kind == Kind::growth) return "one of O(1), O(log n), O(n), O(n log n)";
+  return fmt::format("one of {}", fmt::join(choices_of(question), ", "));
+}
+
+std::string complaint(const SheetLine& line, std::string_view fault, std::string_view form) {
+  return fmt::format("{}:{}: {}. Expected {}.", course::answers_file_name, line.number, fault, form);
+}
+
+struct ParsedAnswer {
+  double count = 0;
+  std::string name;
+};
+
+/// Replaces the lectures' other words for the model's terms with the model's own.
+std::string with_kit_terms(std::string_view text) {
+  return with_replaced(text, {{"bandwidth", "traffic"},
+                              {"cache line", "address"},
+                              {"line", "address"},
+                              {"contention", "hottest"},
+                              {"and shuffles", ""},
+                              {"shuffles", "shared"},
+                              {"overhead", ""},
+                              {"cost", ""}});
+}
+
+std::optional<ParsedAnswer> parse_answer(std::string_view value, const Question& question) {
+  if (question.kind == Kind::count) {
+    const std::optional<double> count = typed_count(value, static_cast<double>(question.n));
+    return count ? std::optional(ParsedAnswer{*count}) : std::nullopt;
+  }
+  std::string name = in_small_letters(value.substr(value.rfind('/') + 1));  // a task may come with its assignment
+  if (question.kind == Kind::binds) name = with_kit_terms(name);
+  const auto meant = question.kind == Kind::growth ? typed_growth(value) : typed_choice(name, choices_of(question));
+  return meant ? std::optional(ParsedAnswer{.name = *meant}) : std::nullopt;
+}
+
+/// Returns what is wrong with the answer, or nothing if it is right.
+std::string mistake_in(const ParsedAnswer& parsed, const Truth& truth, const Question& question) {
+  if (question.kind != Kind::count) return std::ranges::count(truth.names, parsed.name) > 0 ? "" : "not right";
+  if (std::abs(parsed.count - truth.count) <= question.tolerance * truth.count) return "";
+  return fmt::format("{} is too {} for your code", readable(parsed.count), parsed.count < truth.count ? "low" : "high");
+}
+
+/// Returns the line that answers a question. Blank answers are skipped, so a student may add a line further down.
+std::optional<SheetLine> line_for(const Question& question, const std::vector<SheetLine>& lines) {
+  std::optional<SheetLine> chosen;
+  for (const SheetLine& line : lines) {
+    if (line.key != question.name || (line.value.empty() && line.fault.empty())) continue;
+    if (chosen && chosen->value != line.value) {
+      return SheetLine{line.number, line.key, line.value, fmt::format("line {} answers this too", chosen->number)};
+    }
+    chosen = line;
+  }
+  return chosen;
+}
+
+/// Returns why the line cannot be read as an answer to the question, or nothing if it can.
+std::string complaint_about(const SheetLine& line, const Question& question) {
+  if (line.fault.empty() && parse_answer(line.value, question)) return "";
+  return complaint(line, line.fault.empty() ? fmt::format("cannot read `{}`", line.value) : line.fault,
+                   fmt::format("{} = \"...\", with {}", question.name, expected_form(question)));
+}
+
+template <class FindTruth>
+void judge_answer(const Question& question, const SheetLine& line, FindTruth find, result::Answer& answer) {
+  answer.given = line.value;
+  answer.status = Status::failed;
+  answer.message = complaint_about(line, question);
+  if (!answer.message.empty()) return;
+  const ParsedAnswer parsed = *parse_answer(line.value, question);
+  const Truth truth = find();
+  if (truth.obstacle) {
+    answer.status = truth.obstacle->status;
+    if (answer.status == Status::needs_review) answer.cause = result::Cause::kit;
+    answer.message = truth.obstacle->reason;
+  } else if (const std::string mistake = mistake_in(parsed, truth, question); !mistake.empty()) {
+    answer.message = question.hint.empty() ? mistake : fmt::format("{}. {}", mistake, question.hint);
+  } else {
+    answer.status = Status::passed;
+    answer.message = truth.evidence;
+  }
+}
+
+/// Returns what is wrong with a line that belongs to no question, if anything.
+std::string stray_fault(const SheetLine& line, const course::Assignment& assignment) {
+  std::vector<std::string> names;
+  std::ranges::transform(assignment.questions, std::back_inserter(names), &Question::name);
+  if (std::ranges::count(names, line.key) > 0) return "";
+  if (line.key == "format") {
+    return line.value == sheet_format
+               ? ""
+               : complaint(line, "this kit reads no such format", fmt::format("format = {}", sheet_format));
+  }
+  if (!line.fault.empty()) return complaint(line, line.fault, R"(name = "answer", or a comment that starts with #)");
+  if (line.value.empty()) return "";  // the question has been withdrawn
+  return fmt::format("{}:{}: there is no question `{}`. {}", course::answers_file_name, line.number, line.key,
+                     suggestion(line.key, names));
+}
+
+std::optional<result::Answer> stray_lines(const std::vector<SheetLine>& lines, const course::Assignment& assignment) {
+  constexpr std::size_t most_shown = 3;
+  std::vector<std::string> faults;
+  for (const SheetLine& line : lines) {
+    if (std::string fault = stray_fault(line, assignment); !fault.empty()) faults.push_back(std::move(fault));
+    if (faults.size() == most_shown) break;
+  }
+  if (faults.empty()) return std::nullopt;
+  return result::Answer{.id = course::answers_id(assignment),
+                        .status = Status::failed,
+                        .message = fmt::format("{}", fmt::join(faults, " "))};
+}
+
+std::string as_comment(std::string_view text) {
+  return with_replaced("\n" + wrapped(text, 2), {{"\n  ", "\n# "}}).substr(1);
+}
+
+}  // namespace
+
+std::vector<course::Selected> tasks_behind(const course::Assignment& assignment) {
+  std::vector<course::Selected> tasks;
+  for (const course::Task& task : assignment.tasks) {
+    const auto runs_it = [&](const Question& it) { return it.kind != Kind::fastest && it.tasks.front() == task.name; };
+    if (std::ranges::any_of(assignment.questions, runs_it)) tasks.push_back({&assignment, &task});
+  }
+  return tasks;
+}
+
+std::vector<result::Answer> grade(const build::Builder& builder, const course::Assignment& assignment,
+                                  const std::optional<std::string>& file_text,
+                                  std::span<const emulated::Submission> submissions, std::uint64_t seed) {
+  const std::vector<SheetLine> lines = read_sheet(file_text.value_or(""));
+  std::vector<result::Answer> answers;
+  for (const Question& question : assignment.questions) {
+    result::Answer& answer = answers.emplace_back(result::Answer{
+        .id = assignment.name + "/" + question.name, .question = question.text, .points = question.points});
+    const auto find = [&] { return find_truth(builder, assignment, question, submissions, seed); };
+    if (const std::optional<SheetLine> line = line_for(question, lines)) judge_answer(question, *line, find, answer);
+  }
+  if (std::optional<result::Answer> stray = stray_lines(lines, assignment)) answers.push_back(*std::move(stray));
+  return answers;
+}
+
+std::vector<std::string> complaints_about(const course::Assignment& assignment, const std::string& file_text) {
+  const std::vector<SheetLine> lines = read_sheet(file_text);
+  std::vector<std::string> complaints;
+  for (const Question& question : assignment.questions) {
+    if (const auto line = line_for(question, lines)) complaints.push_back(complaint_about(*line, question));
+  }
+  if (const std::optional<result::Answer> stray = stray_lines(lines, assignment)) complaints.push_back(stray->message);
+  std::erase(complaints, "");
+  return complaints;
+}
+
+std::string blank_sheet(const course::Assignment& assignment) {
+  std::string sheet = fmt::format(
+      "# Predict first, then let the kit measure: ./spanlab check {}/{}\n"
+      "# Write each answer between its quotation marks. \"Your\" task is the code that you hand in.\n"
+      "format = {}\n",
+      assignment.name, course::answers_name, sheet_format);
+  for (const Question& question : assignment.questions) {
+    sheet += fmt::format("\n{}{}{} = \"\"\n", as_comment(question.text),
+                         as_comment(fmt::format("Give {}.", expected_form(question))), question.name);
+  }
+  return sheet;
+}
+
+bool has_answers(const std::string& file_text) {
+  return std::ranges::any_of(read_sheet(file_text), [](const SheetLine& line) {
+    return line.key != "format" && !(line.value.empty() && line.fault.empty());
+  });
+}
+
+}  // namespace spanlab::questions

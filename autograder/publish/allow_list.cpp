@@ -1,0 +1,93 @@
+#include "publish/allow_list.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "support/files.hpp"
+
+namespace spanlab::publish {
+namespace {
+
+namespace fs = std::filesystem;
+
+template <class... Names>
+constexpr auto names(Names... each) {
+  return std::array<std::string_view, sizeof...(Names)>{each...};
+}
+
+constexpr auto grader_files =
+    names("spanlab", "CMakeLists.txt", "CMakePresets.json", "LICENSE", ".clang-format", ".gitattributes", ".gitignore",
+          ".devcontainer/devcontainer.json", "scripts/build.sh", "scripts/install.sh", "scripts/packages.txt");
+constexpr auto grader_folders = names("autograder", "cmake", "common");
+constexpr auto grader_types = names(".cpp", ".hpp", ".cu", ".cuh", ".txt", ".cmake", ".in", ".json", ".toml", ".css",
+                                    ".js", ".html", ".gp", ".sh");
+constexpr auto lecture_types = names(".md", ".svg", ".png", ".jpg", ".cu", ".cuh", ".cpp", ".hpp", ".csv", ".tsv");
+constexpr auto grading_types = names(".cpp", ".hpp", ".h", ".cu", ".cuh");
+constexpr auto picture_types = names(".svg", ".png", ".jpg");
+constexpr auto page_types = names(".md", ".svg", ".png", ".jpg");
+constexpr auto recording_types = names(".json");
+
+/// These folders are left out, since a kernel in a test, or code that reads the references, may answer a task.
+constexpr auto private_folders =
+    names("tests", "testing", "browser", "conformance", "generator", "tools", "solutions", "variants", "answers");
+
+constexpr auto student_pages = names("architecture", "cost_model", "emulator", "extrapolation", "faults", "findings",
+                                     "formats", "gpu", "measurements", "report", "run", "setup", "students");
+
+}  // namespace
+
+Origin::Origin(const build::Kit& installed, const course::Course& taught)
+    : kit(installed.share() / "source"),
+      course(taught.folder),
+      solutions((fs::exists(course / "solutions") ? course : installed.share()) / "solutions") {}
+
+fs::path Origin::find(const std::string& path) const { return fs::exists(course / path) ? course / path : kit / path; }
+
+std::string Origin::template_text(const std::string& name) const {
+  return read_file(kit / "autograder/publish/templates" / (name + ".in"));
+}
+
+void add_grader(Bundle& bundle, const Origin& origin) {
+  for (const std::string_view file : grader_files) {
+    // A copy that went through a file manager may have lost its hidden files.
+    if (file.starts_with('.') && !fs::exists(origin.kit / file)) continue;
+    bundle[std::string(file)] = read_whole(origin.kit / file);
+  }
+  bundle["spanlab"].executable = true;
+  for (const std::string_view folder : grader_folders) {
+    add_folder(bundle, std::string(folder) + "/", origin.kit / folder, {grader_types, private_folders});
+  }
+}
+
+void add_lectures(Bundle& bundle, const Origin& origin) {
+  add_folder(bundle, "lectures/", origin.find("lectures"), {lecture_types, private_folders});
+  if (const fs::path script = origin.find("lectures") / "experiments/run"; fs::exists(script)) {
+    (bundle["lectures/experiments/run"] = read_whole(script)).executable = true;
+  }
+  add_folder(bundle, "lectures/site/", origin.kit / "lectures/site", {});
+}
+
+void add_manual(Bundle& bundle, const Origin& origin, Readers readers) {
+  Bundle manual;
+  add_folder(manual, "docs/", origin.kit / "docs", {page_types, private_folders});
+  if (readers == Readers::students) {
+    // Pictures are left out too, since a picture of a report would show a solution's source.
+    std::erase_if(manual, [](const auto& entry) {
+      const fs::path path = entry.first;
+      return path.extension() != ".md" || std::ranges::count(student_pages, path.stem().string()) == 0;
+    });
+  }
+  bundle.merge(manual);
+}
+
+void add_assignment(Bundle& bundle, const course::Assignment& assignment) {
+  const std::string prefix = "assignments/" + assignment.name + "/";
+  for (const char* name : {"assignment.toml", "README.md"}) {
+    if (fs::exists(assignment.folder / name)) bundle[prefix + name] = read_whole(assignment.folder / name);
+  }
+  add_folder(bundle, prefix, assignment.folder, {picture_types, private_folders});
+  add_folder(bundle, prefix + "grading/", assignment.grading(), {grading_types, private_folders});
+  add_folder(bundle, prefix + "recorded/", assignment.folder / "recorded", {recording_types, private_folders});
+}
+
+}  // namespace spanlab::publish

@@ -1,0 +1,58 @@
+#include "publish/publish.hpp"
+
+#include <fmt/format.h>
+
+#include "publish/gradescope.hpp"
+#include "publish/handout.hpp"
+#include "publish/site.hpp"
+#include "support/encoding.hpp"
+#include "support/files.hpp"
+
+namespace spanlab::publish {
+namespace {
+
+/// Adds up all points but those for speed, since Gradescope has no GPU.
+double points_without_a_gpu(const std::vector<Part>& parts) {
+  double points = 0;
+  for (const Part& part : parts) {
+    for (const course::Task* task : part.tasks) points += task->points.correct + task->points.contract;
+    for (const course::Question& question : part.assignment->questions) points += part.questions ? question.points : 0;
+  }
+  return points;
+}
+
+}  // namespace
+
+std::string write_handout(const course::Course& course, const std::vector<std::string>& ids,
+                          const HandoutRequest& request) {
+  if (request.out.empty()) throw InputError("--out needs the name of a folder");
+  if (request.gradescope && request.minutes == 0) throw InputError("--minutes must be at least 1");
+  const Origin origin(build::find_kit(), course);
+  const std::vector<Part> parts = parts_named(course, ids);
+  const Bundle handout = make_handout(origin, parts, request.starter_code);
+  if (!request.gradescope) {
+    write_bundle(handout, request.out, "handout");
+    return fmt::format("Wrote {} files to {}. Students start at its README.md.\n", handout.size(), request.out);
+  }
+  const GradescopeSettings settings{request.minutes, request.sandbox, find_program("micromamba")};
+  const std::filesystem::path zip = write_autograder(handout, origin, settings, request.out);
+  if (!settings.micromamba) {
+    warn(
+        "micromamba is not on PATH, so the zip lacks it and needs an image that has nvcc 12 or conda. For "
+        "Gradescope's own image, install micromamba (one file) and run this again.");
+  }
+  return fmt::format(
+      "Wrote {}. On Gradescope, give the assignment {:g} points, a limit of {} minutes, and the memory that "
+      "docs/gradescope.md states.\n",
+      zip.string(), points_without_a_gpu(parts), settings.minutes);
+}
+
+std::string write_site(const course::Course& course, const std::string& out) {
+  check_destination(out, "site");
+  const Site site = build_site({build::find_kit(), course}, course);
+  for (const std::string& warning : site.warnings) warn(warning);
+  write_bundle(site.files, out, "site");
+  return fmt::format("Open {} in a browser.\n", (std::filesystem::path(out) / "index.html").string());
+}
+
+}  // namespace spanlab::publish

@@ -1,0 +1,260 @@
+#include "run/emulated/case_runner.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cstring>
+#include <stdexcept>
+
+#include <spanlab/grading/values.hpp>
+
+#include "run/emulated/cases.hpp"
+#include "run/emulated/contract.hpp"
+#include "run/emulated/line_costs.hpp"
+
+namespace spanlab::emulated {
+namespace {
+
+using observers::Kind;
+using observers::Severity;
+
+/// Returns whether the outputs are still worth comparing if the program runs to its end after this finding.
+bool is_survivable(const observers::Finding& finding) {
+  return finding.severity != Severity::error || finding.kind == Kind::race || finding.kind == Kind::uninitialized ||
+         finding.kind == Kind::warp_mask;
+}
+
+/// Returns the fault that the harness reports, if any.
+std::optional<observers::Finding> fault_in_reply(const HarnessReply& reply) {
+  const std::string_view text(reply.message.data(), strnlen(reply.message.data(), reply.message.size()));
+  switch (reply.status) {
+    case HarnessReply::Status::returned:
+    case HarnessReply::Status::not_attempted: return std::nullopt;
+    case HarnessReply::Status::threw: return {{.message = fmt::format("the task threw an exception: {}", text)}};
+    case HarnessReply::Status::out_of_workspace:
+      return {{.message = fmt::format("the workspace has no room for {}", text),
+               .advice = "A huge count is often an unsigned subtraction that went below zero."}};
+    case HarnessReply::Status::left_thread:
+      return {{.kind = Kind::rule,
+               .message = "the task returned without joining a host thread",
+               .advice = "All work must be launched by the time that the task returns, or it would not be timed."}};
+    case HarnessReply::Status::unknown_operator:
+      return {{.kind = Kind::unsupported, .message = "the case has an operator that the manifest does not list"}};
+  }
+  return {{.message = "the task wrote to the kit's own channel"}};
+}
+
+observers::Finding early_exit(const process::Exit& exit) {
+  return {.message = fmt::format("the program {} before the task returned", process::describe(exit)),
+          .advice = "A task must return to its caller. If an error check of yours called exit(), see what it printed."};
+}
+
+/// An exception or an exit may come from a lack of memory, which a tight limit of the machine can cause.
+std::optional<observers::Finding> fault_in_call(EmulatedProgram& program, bool answered, const HarnessReply& reply) {
+  std::optional<observers::Finding> fault = answered ? fault_in_reply(reply) : early_exit(program.wait());
+  if (fault && fault->kind == Kind::crash && !program.was_stopped()) process::require_promised_limits();
+  return fault;
+}
+
+/// Drops the findings of unwritten outputs that follow from a run being cut short. A failed launch is reported late,
+/// once it is clear that the program did not check for it, so its consequences come before it in the list.
+void drop_consequences(std::vector<observers::Finding>& findings) {
+  const auto cause = std::ranges::find_if_not(findings, is_survivable);
+  const auto first = cause != findings.end() && cause->kind == Kind::launch ? findings.begin() : cause;
+  const auto is_consequence = [](const observers::Finding& finding) { return finding.kind == Kind::uninitialized; };
+  findings.erase(std::remove_if(first, findings.end(), is_consequence), findings.end());
+}
+
+std::vector<result::Figure> draw(const grading::Grading& grading, const grading::Case& test,
+                                 std::span<const observers::Application> observed,
+                                 std::span<const grading::Bytes> outputs) {
+  std::vector<grading::Application> applications;
+  applications.reserve(observed.size());
+  for (const auto& [block, thread, step, left, right, line] : observed) {
+    applications.push_back({block, thread, step, left, right, line});
+  }
+  std::vector<result::Figure> figures;
+  for (grading::Figure& figure : grading.figures(test.spec, applications, outputs)) {
+    figures.push_back({std::move(figure.name), test.name, std::move(figure.text), std::move(figure.svg)});
+  }
+  return figures;
+}
+
+}  // namespace
+
+/// One call of the task, in one build.
+struct CaseRunner::Run {
+  observers::Observation observation;
+  bool finished = false;  ///< nothing cut it short
+  bool attempted = true;
+  std::optional<result::Finding> wrong_result;
+  std::vector<grading::Bytes> traced_outputs;
+  std::uint64_t host_work = 0;
+  std::string output;
+
+  [[nodiscard]] bool is_clean() const {
+    const std::vector<observers::Finding>& all = observation.findings;
+    return attempted && !wrong_result &&
+           std::ranges::find(all, Severity::error, &observers::Finding::severity) == all.end();
+  }
+};
+
+bool CaseOutcome::stops() const { return !attempted || result::has_error(findings); }
+
+std::uint64_t step_limit(const grading::Spec& spec, bool debug_build) {
+  constexpr std::uint64_t steps_at_any_size = 20'000'000;
+  const std::uint64_t steps_an_element = debug_build ? 2500 : 800;
+  return steps_at_any_size + steps_an_element * size_of(spec);
+}
+
+bool came_near_step_limit(std::span<const grading::Case> cases, std::span<const CaseOutcome> outcomes) {
+  constexpr std::uint64_t nearness = 16;
+  for (std::size_t i = 0; i < cases.size(); ++i) {
+    const std::optional<result::Cost>& cost = outcomes[i].cost;
+    if (cost && cost->counts.warp_instructions > step_limit(cases[i].spec, false) / nearness) return true;
+  }
+  return false;
+}
+
+ProgramOptions task_program_options(std::uint64_t step_limit) {
+  constexpr process::Seconds host_time{5};
+  ProgramOptions options{.watch = {.step_limit = step_limit}, .is_graded = true};
+  options.limits.cpu_time = host_time;
+  return options;
+}
+
+HarnessRequest request_for(const std::string& op, std::span<const std::uint64_t> scalars,
+                           std::span<const emulator::Extent> buffers) {
+  HarnessRequest request;
+  if (op.size() >= request.op.size() || buffers.size() > request.buffers.size() ||
+      scalars.size() > request.scalars.size()) {
+    throw std::invalid_argument("a case has more buffers or scalars than a Call holds");
+  }
+  std::ranges::copy(op, request.op.begin());
+  std::ranges::transform(buffers, request.buffers.begin(), &emulator::Extent::address);
+  std::ranges::copy(scalars, request.scalars.begin());
+  return request;
+}
+
+std::vector<emulator::Extent> place_buffers(EmulatedProgram& program, const grading::Instance& instance) {
+  std::vector<emulator::Extent> extents;
+  extents.reserve(instance.buffers.size());
+  for (const grading::Buffer& buffer : instance.buffers) {
+    extents.push_back(buffer.role == grading::Role::input
+                          ? program.place_input(buffer.name, buffer.bytes, buffer.element_bytes)
+                          : program.place_output(buffer.name, buffer.bytes.size(), buffer.element_bytes));
+  }
+  return extents;
+}
+
+CaseRunner::CaseRunner(const Submission& submission, const build::EmulatedBuild& build, const grading::Grading& grading)
+    : submission_(submission), build_(build), grading_(grading) {}
+
+CaseRunner::Run CaseRunner::execute(const grading::Case& test, const grading::Instance& instance, Mode mode) {
+  const bool hazards = mode == Mode::hazards;
+  const observers::Watch watch{.hazards = hazards,
+                               .counts = !hazards,
+                               .seed = grading::random_bits(~test.spec.seed, hazards ? 1 : 0),
+                               .step_limit = step_limit(test.spec, hazards),
+                               .traced_applications = hazards ? 0 : test.traced_applications,
+                               .lines = !line_cases_.empty() && is_counted_by_line(test, line_cases_)};
+  if (!program_) program_.emplace(build_, task_program_options(watch.step_limit));
+  EmulatedProgram& program = *program_;
+  const std::size_t printed_before = program.output().size();
+  program.begin(watch);
+  const std::vector<emulator::Extent> extents = place_buffers(program, instance);
+  program.start_counting();
+
+  const HarnessRequest request = request_for(test.spec.op, instance.scalars, extents);
+  HarnessReply reply;
+  const bool answered = program.send(std::as_bytes(std::span(&request, 1))) &&
+                        program.receive(std::as_writable_bytes(std::span(&reply, 1)));
+  const std::optional<observers::Finding> fault = fault_in_call(program, answered, reply);
+  const bool returned = answered && reply.status == HarnessReply::Status::returned;
+  for (std::size_t i = 0; i < extents.size() && hazards && returned; ++i) {
+    if (instance.buffers[i].role == grading::Role::output) program.expect_initialised(extents[i]);
+  }
+
+  Run run{.observation = program.observation(), .host_work = reply.host_work};
+  std::vector<observers::Finding>& findings = run.observation.findings;
+  const bool survived = std::ranges::all_of(findings, is_survivable);
+  const bool is_explained = !survived || (!answered && program.was_stopped() && !run.is_clean());
+  if (fault && !is_explained) findings.push_back(*fault);
+  run.attempted = returned || fault || is_explained;
+  drop_consequences(findings);
+  run.finished = survived && returned;
+  for (std::size_t i = 0; i < extents.size() && run.finished; ++i) {
+    if (instance.buffers[i].role != grading::Role::output) continue;
+    grading::Bytes actual = program.read(extents[i]);
+    if (!run.wrong_result) run.wrong_result = compare_output(grading_, test.spec, instance, i, actual);
+    if (watch.traced_applications > 0) run.traced_outputs.push_back(std::move(actual));
+  }
+  run.output = program.output().substr(std::min(printed_before, program.output().size()));
+  if (!run.finished) program_.reset();
+  return run;
+}
+
+void CaseRunner::record(const Run& run, const grading::Case& test, CaseOutcome& outcome) const {
+  outcome.attempted &= run.attempted;
+  for (const observers::Finding& finding : run.observation.findings)
+    outcome.findings.push_back(placed(finding, submission_, test.name));
+  if (run.wrong_result) outcome.findings.emplace_back(*run.wrong_result).case_name = test.name;
+  outcome.output = run.output;
+}
+
+void CaseRunner::add_counted_run(const grading::Case& test, const grading::Instance& instance, CaseOutcome& outcome) {
+  Run run = execute(test, instance, Mode::counts);
+  std::vector<observers::Finding> violations = check_libraries(*submission_.task, run.observation);
+  if (run.is_clean()) {
+    outcome.cost = {test.name, test.spec.input, test.spec.op, test.spec.n, instance.variables, run.observation.total};
+    outcome.kernels = std::move(run.observation.kernels);
+    if (violations.empty()) violations = check_rules(*submission_.task, *outcome.cost, run.host_work);
+  }
+  std::ranges::move(violations, std::back_inserter(run.observation.findings));
+  if (run.finished) outcome.by_line = line_costs_of(*submission_.task, test.name, run.observation.lines);
+  if (test.traced_applications > 0 && run.finished)
+    outcome.figures = draw(grading_, test, run.observation.applications, run.traced_outputs);
+  record(run, test, outcome);
+}
+
+void CaseRunner::add_both_runs(const grading::Case& test, const grading::Instance& instance, CaseOutcome& outcome) {
+  if (test.hazards) record(execute(test, instance, Mode::hazards), test, outcome);
+  if (outcome.stops()) return;
+  add_counted_run(test, instance, outcome);
+  const auto wrong = std::ranges::find(outcome.findings, Kind::wrong_result, &result::Finding::kind);
+  if (wrong == outcome.findings.end()) return;
+  if (test.hazards) {
+    wrong->details.emplace_back(
+        "The debug build got this case right. Look for undefined behaviour, or for state left by an earlier call.");
+    return;
+  }
+  // A hazard would explain more than the wrong result does. This case skipped the search for hazards, so the search
+  // runs now, unless it would take minutes.
+  constexpr std::uint64_t largest_searched = 1'500'000;
+  if (size_of(test.spec) > largest_searched) return;
+  Run search = execute(test, instance, Mode::hazards);
+  std::erase_if(search.observation.findings, [](const observers::Finding& found) { return found.kind == Kind::hang; });
+  search.wrong_result.reset();
+  CaseOutcome causes;
+  record(search, test, causes);
+  outcome.findings.insert(outcome.findings.begin(), causes.findings.begin(), causes.findings.end());
+}
+
+CaseOutcome CaseRunner::try_runs(const grading::Case& test, Runs runs) {
+  CaseOutcome outcome;
+  try {
+    (this->*runs)(test, grading_.make(test.spec), outcome);
+  } catch (const EmulatorFailure& failure) {
+    program_.reset();
+    outcome.findings.push_back(result::undecided(result::Cause::kit,
+                                                 fmt::format("the emulator failed: {}", failure.what()),
+                                                 "This is the kit's fault, not yours."));
+    outcome.findings.back().case_name = test.name;
+  }
+  return outcome;
+}
+
+CaseOutcome CaseRunner::run(const grading::Case& test) { return try_runs(test, &CaseRunner::add_both_runs); }
+CaseOutcome CaseRunner::count(const grading::Case& test) { return try_runs(test, &CaseRunner::add_counted_run); }
+
+}  // namespace spanlab::emulated

@@ -1,0 +1,79 @@
+/// @file
+/// Runs a task's cases on the emulator.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include <spanlab/grading.hpp>
+
+#include "result/result.hpp"
+#include "run/emulated/emulated_program.hpp"
+#include "run/emulated/harness.hpp"
+#include "run/emulated/task_program.hpp"
+
+namespace spanlab::emulated {
+
+struct CaseOutcome {
+  bool attempted = true;
+  std::vector<result::Finding> findings;  ///< hazards first
+  std::optional<result::Cost> cost;       ///< if the optimised build gave the right answer
+  std::vector<observers::KernelCounts> kernels;
+  std::vector<result::Figure> figures;
+  result::LineCosts by_line;  ///< see CaseRunner::count_lines_among
+  std::string output;
+
+  /// Returns whether the later cases should be skipped.
+  [[nodiscard]] bool stops() const;
+};
+
+/// Returns the warp instructions after which a case counts as endless. One thread can do n log n steps in them.
+std::uint64_t step_limit(const grading::Spec& spec, bool debug_build);
+
+/// Returns whether a case was so slow that a larger one may reach its limit without being endless.
+bool came_near_step_limit(std::span<const grading::Case> cases, std::span<const CaseOutcome> outcomes);
+
+/// Returns options for a task's process. Its host code only launches kernels, so a few seconds mean an endless loop.
+ProgramOptions task_program_options(std::uint64_t step_limit);
+
+std::vector<emulator::Extent> place_buffers(EmulatedProgram& program, const grading::Instance& instance);
+
+/// Throws std::invalid_argument if a Call cannot hold them all.
+HarnessRequest request_for(const std::string& op, std::span<const std::uint64_t> scalars,
+                           std::span<const emulator::Extent> buffers);
+
+/// The constructor's arguments must outlive the runner. Use it from one thread.
+class CaseRunner {
+ public:
+  CaseRunner(const Submission& submission, const build::EmulatedBuild& build, const grading::Grading& grading);
+
+  /// Runs the debug build if the case asks for hazards, then the optimised one. Both are compared with the oracle, and
+  /// the task's rules are applied. A failure of the emulator is an `unsupported` finding.
+  CaseOutcome run(const grading::Case& test);
+  /// Runs only the optimised build, even if the case asks for hazards.
+  CaseOutcome count(const grading::Case& test);
+  /// From now on, also counts by line in those `cases` that is_counted_by_line() picks.
+  void count_lines_among(std::span<const grading::Case> cases) { line_cases_ = cases; }
+
+ private:
+  struct Run;
+  enum class Mode : std::uint8_t { hazards, counts };
+  using Runs = void (CaseRunner::*)(const grading::Case&, const grading::Instance&, CaseOutcome&);
+
+  CaseOutcome try_runs(const grading::Case& test, Runs runs);
+  void add_both_runs(const grading::Case& test, const grading::Instance& instance, CaseOutcome& outcome);
+  void add_counted_run(const grading::Case& test, const grading::Instance& instance, CaseOutcome& outcome);
+  void record(const Run& run, const grading::Case& test, CaseOutcome& outcome) const;
+  Run execute(const grading::Case& test, const grading::Instance& instance, Mode mode);
+
+  const Submission& submission_;
+  const build::EmulatedBuild& build_;
+  const grading::Grading& grading_;
+  std::span<const grading::Case> line_cases_;
+  std::optional<EmulatedProgram> program_;  ///< started on demand, and again after a run that went wrong
+};
+
+}  // namespace spanlab::emulated

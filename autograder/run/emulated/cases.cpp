@@ -1,0 +1,107 @@
+#include "run/emulated/cases.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cstring>
+#include <set>
+#include <stdexcept>
+
+#include <spanlab/grading/values.hpp>
+
+#include "support/case_name.hpp"
+#include "support/suggest.hpp"
+
+namespace spanlab::emulated {
+namespace {
+
+std::uint64_t seed_of(const std::string& name, std::uint64_t seed) {
+  for (const unsigned char letter : name) seed = grading::random_bits(seed, letter);
+  return seed;
+}
+
+/// Estimates a case's time. The unit is the time of one element in the optimised build.
+std::uint64_t weight_of(const grading::Case& test) {
+  constexpr std::uint64_t weight_of_starting = 1000;
+  constexpr std::uint64_t hazards_factor = 8;
+  return (weight_of_starting + size_of(test.spec)) * (test.hazards ? hazards_factor : 1);
+}
+
+}  // namespace
+
+std::uint64_t size_of(const grading::Spec& spec) {
+  std::uint64_t size = spec.n;
+  for (const auto& [name, value] : spec.parameters) size += value;
+  return size;
+}
+
+std::vector<grading::Case> cases_of(const grading::Grading& grading, const course::Task& task, std::uint64_t seed) {
+  std::vector<grading::Case> cases = grading.cases({task.name, task.problem, task.operators});
+  if (cases.empty()) throw InputError(fmt::format("the grading of {} has no cases for it", task.id()));
+  std::set<std::string> names;
+  for (grading::Case& test : cases) {
+    if (!names.insert(test.name).second) {
+      throw InputError(fmt::format("the grading of {} has two cases `{}`", task.id(), test.name));
+    }
+    test.spec.seed = seed_of(test.name, seed);
+  }
+  std::ranges::stable_sort(cases, {}, [](const grading::Case& test) { return size_of(test.spec); });
+  return cases;
+}
+
+grading::Case case_named(const std::string& name, std::span<const grading::Case> cases, std::uint64_t seed) {
+  if (const auto found = std::ranges::find(cases, name, &grading::Case::name); found != cases.end()) return *found;
+  const CaseName wanted = CaseName::parse(name);
+  std::vector<std::string> names;
+  for (const grading::Case& known : cases) {
+    names.push_back(known.name);
+    if (!wanted.n || known.name != CaseName{wanted.input, known.spec.n, wanted.rest}.text()) continue;
+    constexpr std::uint64_t largest = std::uint64_t{1} << 24;
+    if (*wanted.n > largest) throw InputError(fmt::format("the emulator takes cases up to n={}", largest));
+    grading::Case test{.name = name, .spec = known.spec, .costs = grading::Costs::reported};
+    test.spec.n = *wanted.n;
+    test.spec.seed = seed_of(name, seed);
+    return test;
+  }
+  throw InputError(fmt::format("there is no case `{}`. {}", name, suggestion(name, names)));
+}
+
+std::optional<result::Finding> compare_output(const grading::Grading& grading, const grading::Spec& spec,
+                                              const grading::Instance& instance, std::size_t buffer,
+                                              std::span<const std::byte> actual) {
+  const grading::Buffer& expected = instance.buffers.at(buffer);
+  if (actual.size() != expected.bytes.size()) throw std::logic_error("an output was read at the wrong length");
+  if (actual.empty() || std::memcmp(actual.data(), expected.bytes.data(), actual.size()) == 0) return std::nullopt;
+  const auto byte = static_cast<std::size_t>(std::ranges::mismatch(actual, expected.bytes).in1 - actual.begin());
+  grading::Explanation explanation = grading.explain(spec, instance, {buffer, byte / expected.element_bytes, actual});
+  return result::Finding{.kind = result::Kind::wrong_result,
+                         .message = std::move(explanation.message),
+                         .details = std::move(explanation.details),
+                         .advice = std::move(explanation.advice)};
+}
+
+std::vector<Batch> split_into_batches(std::span<const grading::Case> cases) {
+  // Most faults show in the first few cases, so the first batch is short. The rest are long enough to be worth a
+  // process, and numerous enough to keep all processors busy.
+  constexpr std::uint64_t first_weight = 200'000;
+  constexpr std::uint64_t later_weight = 800'000;
+  std::vector<Batch> batches;
+  std::uint64_t room = 0;
+  for (std::size_t i = 0; i < cases.size(); ++i) {
+    const std::uint64_t weight = weight_of(cases[i]);
+    if (weight > room) {
+      room = batches.empty() ? first_weight : later_weight;
+      batches.push_back({i, i});
+    }
+    room -= std::min(room, weight);
+    batches.back().end = i + 1;
+  }
+  return batches;
+}
+
+result::Timing untimed(const course::BenchPoint& point) {
+  return {
+      .case_name = point.name, .input = point.spec.input, .type = point.spec.op, .n = point.spec.n, .note = point.note};
+}
+
+}  // namespace spanlab::emulated

@@ -1,0 +1,46 @@
+/// @file
+/// A task's cases, in the order in which they are judged, and the comparison of their outputs.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include <spanlab/grading.hpp>
+
+#include "course/assignment.hpp"
+#include "course/plan.hpp"
+#include "result/result.hpp"
+
+namespace spanlab::emulated {
+
+/// Returns n plus the sum of the parameters.
+std::uint64_t size_of(const grading::Spec& spec);
+
+/// Returns the cases, smallest first. Each seed comes from `seed` and the name, so a case run alone is the same.
+std::vector<grading::Case> cases_of(const grading::Grading& grading, const course::Task& task, std::uint64_t seed);
+
+/// Returns the case of that name, or a known case with another number after `n=`. Throws InputError.
+grading::Case case_named(const std::string& name, std::span<const grading::Case> cases, std::uint64_t seed);
+
+/// Returns a `wrong_result` finding, without a case name, if `actual` differs from the expected output `buffer`.
+std::optional<result::Finding> compare_output(const grading::Grading& grading, const grading::Spec& spec,
+                                              const grading::Instance& instance, std::size_t buffer,
+                                              std::span<const std::byte> actual);
+
+/// Consecutive cases that one process runs.
+struct Batch {
+  std::size_t begin = 0;
+  std::size_t end = 0;
+};
+
+/// The split depends on the cases alone, so a task that keeps state between calls gets one verdict on any machine.
+std::vector<Batch> split_into_batches(std::span<const grading::Case> cases);
+
+/// Returns a row that names a bench's point, and holds no time yet.
+result::Timing untimed(const course::BenchPoint& point);
+
+}  // namespace spanlab::emulated

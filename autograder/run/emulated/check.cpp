@@ -1,0 +1,116 @@
+#include "run/emulated/check.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <atomic>
+#include <future>
+#include <mutex>
+
+#include "run/emulated/case_runner.hpp"
+#include "run/emulated/cases.hpp"
+#include "run/emulated/contract.hpp"
+#include "run/emulated/outcomes.hpp"
+#include "support/parallel.hpp"
+#include "support/text.hpp"
+
+namespace spanlab::emulated {
+namespace {
+
+/// Runs one task's cases. Cases after a failure are skipped if they have not begun, and ignored if they have.
+class TaskRun {
+ public:
+  TaskRun(const Submission& submission, const build::EmulatedBuild& program, const grading::Grading& grading,
+          std::span<const grading::Case> cases, const CheckOptions& options)
+      : submission_(submission),
+        program_(program),
+        grading_(grading),
+        cases_(cases),
+        options_(options),
+        outcomes_(cases.size()),
+        first_stop_(cases.size()) {}
+
+  /// A case cannot be interrupted, so the large ones wait until the small ones, which show most faults, have passed.
+  std::vector<CaseOutcome> run() && {
+    constexpr std::uint64_t small_size = 4096;
+    std::vector<Batch> batches = split_into_batches(cases_);
+    const auto is_large = [&](Batch batch) { return size_of(cases_[batch.begin].spec) > small_size; };
+    const std::span large(std::find_if(batches.begin() + 1, batches.end(), is_large), batches.end());
+    run_batch(batches.front());
+    run_batches({batches.begin() + 1, batches.end() - std::ssize(large)});
+    // The largest takes longest, so it starts first, unless it is likely to reach the step limit.
+    if (options_.jobs > 1 && !large.empty() && !came_near_step_limit(cases_, outcomes_)) {
+      std::ranges::rotate(large, large.end() - 1);
+    }
+    run_batches(large);
+    draw_remaining_figures();
+    return std::move(outcomes_);
+  }
+
+ private:
+  void run_batches(std::span<const Batch> batches) {
+    in_parallel(batches.size(), options_.jobs, [&](std::size_t i) { run_batch(batches[i]); });
+  }
+
+  void run_batch(Batch batch) {
+    const Slot slot(*options_.emulators);
+    CaseRunner runner(submission_, program_, grading_);
+    runner.count_lines_among(cases_);
+    for (std::size_t i = batch.begin; i < batch.end && i < first_stop_; ++i) {
+      outcomes_[i] = runner.run(cases_[i]);
+      const std::scoped_lock lock(guard_);
+      if (outcomes_[i].stops()) first_stop_ = std::min<std::size_t>(first_stop_, i);
+      options_.show_progress(fmt::format("{}%", 100 * ++cases_run_ / cases_.size()));
+    }
+  }
+
+  /// Draws the figures of the failed case and the skipped ones, since a picture helps most when the answer is wrong.
+  void draw_remaining_figures() {
+    if (first_stop_ == cases_.size() || !outcomes_[first_stop_].attempted) return;
+    const Slot slot(*options_.emulators);
+    CaseRunner runner(submission_, program_, grading_);
+    for (std::size_t i = first_stop_; i < cases_.size(); ++i) {
+      if (cases_[i].traced_applications > 0) outcomes_[i].figures = runner.count(cases_[i]).figures;
+    }
+  }
+
+  const Submission& submission_;
+  const build::EmulatedBuild& program_;
+  const grading::Grading& grading_;
+  std::span<const grading::Case> cases_;
+  const CheckOptions& options_;
+  std::vector<CaseOutcome> outcomes_;
+  std::atomic<std::size_t> first_stop_;
+  std::size_t cases_run_ = 0;
+  std::mutex guard_;
+};
+
+}  // namespace
+
+result::TaskResult check(const build::Builder& builder, const Submission& submission, const CheckOptions& options) {
+  result::TaskResult task = nothing_observed(submission);
+  if (trimmed(task.source).empty()) {
+    task.findings.push_back(
+        {.kind = result::Kind::compile,
+         .severity = result::Severity::note,
+         .message = fmt::format("{} is {}", submission.file.string(), submission.text ? "empty" : "not there")});
+    return task;
+  }
+  options.show_progress("compiling");
+  auto loading = std::async(std::launch::async, [&] { return &load_grading(builder, *submission.assignment); });
+  const build::EmulatedBuild program = build_for_emulator(builder, submission, submission.task->operators);
+  const grading::Grading& grading = *loading.get();
+
+  std::vector<grading::Case> cases = cases_of(grading, *submission.task, options.seed);
+  require_cases_for_contract(*submission.task, cases);
+  if (!options.only_case.empty()) cases = {case_named(options.only_case, cases, options.seed)};
+  task.cases = cases.size();
+
+  for (const observers::Finding& finding : program.findings) task.findings.push_back(placed(finding, submission, ""));
+  task.attempted = result::has_error(task.findings);
+  if (!task.attempted)
+    add_outcomes(task, submission, cases, TaskRun(submission, program, grading, cases, options).run());
+  return task;
+}
+
+}  // namespace spanlab::emulated

@@ -1,0 +1,43 @@
+/// @file
+/// Checks counts against a task's contract and rules.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <vector>
+
+#include <spanlab/grading.hpp>
+
+#include "course/assignment.hpp"
+#include "observers/observation.hpp"
+#include "result/result.hpp"
+
+namespace spanlab::emulated {
+
+/// A case whose counts must meet the contract.
+struct BoundedCase {
+  const grading::Spec* spec = nullptr;
+  const result::Cost* cost = nullptr;
+  std::span<const observers::KernelCounts> kernels;
+};
+
+struct ContractVerdict {
+  std::vector<result::Promise> promises;     ///< one for each clause that applied to a case
+  std::vector<observers::Finding> findings;  ///< one for each that was broken
+  std::vector<std::string> case_names;       ///< of each finding: the smallest case that breaks it
+};
+
+/// Checks `cases`, which rise in size. Throws InputError if a formula needs a variable that a case does not give.
+ContractVerdict check_contract(const course::Task& task, std::span<const BoundedCase> cases);
+/// Checks the manifest's rules on one case that gave the right answer. It throws like check_contract().
+std::vector<observers::Finding> check_rules(const course::Task& task, const result::Cost& cost,
+                                            std::uint64_t host_work);
+
+/// Returns a finding for each forbidden library whose device code ran.
+std::vector<observers::Finding> check_libraries(const course::Task& task, const observers::Observation& observation);
+
+/// Throws InputError if a clause applies to none of the cases, and so could never be broken.
+void require_cases_for_contract(const course::Task& task, std::span<const grading::Case> cases);
+
+}  // namespace spanlab::emulated

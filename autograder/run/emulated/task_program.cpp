@@ -1,0 +1,168 @@
+#include "run/emulated/task_program.hpp"
+
+#include <dlfcn.h>
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <cctype>
+#include <stdexcept>
+
+#include "course/libraries.hpp"
+#include "run/build/diagnostics.hpp"
+#include "support/encoding.hpp"
+#include "support/text.hpp"
+
+namespace spanlab::emulated {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr const char* entry_file = "spanlab_entry.cu";
+
+std::string camel_case(const std::string& name) {
+  std::string camel;
+  char previous = '_';
+  for (const char letter : name) {
+    if (letter != '_') camel += previous == '_' ? static_cast<char>(std::toupper(letter)) : letter;
+    previous = letter;
+  }
+  return camel;
+}
+
+std::string operator_types(const std::vector<std::string>& operators) {
+  if (operators.empty()) return "NoOperator";
+  std::vector<std::string> types;
+  types.reserve(operators.size());
+  for (const std::string& name : operators) types.push_back(fmt::format("Counted<ops::{}>", camel_case(name)));
+  return fmt::format("{}", fmt::join(types, ", "));
+}
+
+/// Includes the driver before the student's macros can affect it, then undefines the macros that differ by build.
+std::string entry_text(const Submission& submission, const std::vector<std::string>& operators) {
+  const course::Task& task = *submission.task;
+  constexpr const char* undefines =
+      "#undef SPANLAB_UNCOUNTED\n#undef __CUDACC_DEBUG__\n#undef __OPTIMIZE__\n#undef __NO_INLINE__\n";
+  return fmt::format("#include \"{}\"\n{}#include \"{}\"\nSPANLAB_DEFINE_TASK({}::{}, {}, {})\n",
+                     (submission.assignment->grading() / "driver.cuh").string(), undefines, task.file_name(),
+                     task.assignment, task.name, task.problem, operator_types(operators));
+}
+
+/// Adds the driver and the headers beside it that it includes. The oracle and the peers are not among them.
+void add_driver_files(const fs::path& file, std::vector<fs::path>& files) {
+  if (!fs::is_regular_file(file) || std::ranges::count(files, file) != 0) return;
+  files.push_back(file);
+  const std::string text = read_text(file).value_or("");
+  for (const std::string_view line : lines_of(text)) {
+    if (!trimmed(line).starts_with('#') || !mentions(line, "include")) continue;
+    add_driver_files((file.parent_path() / between(line, "\"", "\"")).lexically_normal(), files);
+  }
+}
+
+/// Reports a header that is not the kit's or a library's. Any library may be included: only code that runs is judged.
+void forbid_outside_headers(build::EmulatedBuild& program, const fs::path& staged) {
+  const auto is_outside = [&](const fs::path& header) {
+    return header.parent_path() != staged && !build::is_under(header.string(), program.library_folders);
+  };
+  const auto outside = std::ranges::find_if(program.headers, is_outside);
+  if (outside == program.headers.end()) return;
+  program.findings.push_back(
+      {.kind = observers::Kind::rule,
+       .message = fmt::format("the task includes {}", outside->string()),
+       .advice =
+           "Each task is one file, and is graded alone. It may include only the kit's and the toolkit's headers."});
+}
+
+/// Errors outside the student's file come from the kit's call of it.
+void explain_errors_in_the_call(build::EmulatedBuild& program, const course::Task& task) {
+  const auto is_students = [&](const observers::Location& at) {
+    return fs::path(at.file).filename() == task.file_name();
+  };
+  for (observers::Finding& finding : program.findings) {
+    if (finding.kind != observers::Kind::compile || std::ranges::any_of(finding.locations, is_students)) continue;
+    finding.locations.clear();
+    finding.advice += fmt::format(
+        "{}The kit calls {}::{} and supplies main(). Keep the skeleton's namespace, name and parameters, and close "
+        "every brace.",
+        finding.advice.empty() ? "" : "\n", task.assignment, task.name);
+  }
+}
+
+}  // namespace
+
+Submission read_submission(const course::Selected& selected, const fs::path& from) {
+  const fs::path file = from / selected.assignment->name / selected.task->file_name();
+  Submission submission{selected.assignment, selected.task, file, read_text(file)};
+  if (!submission.text && fs::exists(file)) throw InputError(fmt::format("cannot read {}", file.string()));
+  return submission;
+}
+
+build::Sources task_sources(const build::Builder& builder, const Submission& submission,
+                            const std::vector<std::string>& operators) {
+  const fs::path staged = builder.cache().stage(
+      {{submission.task->file_name(), submission.text.value_or("")}, {entry_file, entry_text(submission, operators)}});
+  build::Sources sources{.files = {staged / entry_file},
+                         .nvcc_flags = {"--extended-lambda", "--expt-relaxed-constexpr"},
+                         .is_submission = true};
+  const fs::path driver = submission.assignment->grading() / "driver.cuh";
+  add_driver_files(driver, sources.readable);
+  sources.known_good = fmt::format(
+      "#include <spanlab/driver.cuh>\n#include \"{}\"\n"
+      "bool spanlab::call_task(const Call&) {{ return false; }}\n",
+      driver.string());
+  return sources;
+}
+
+build::EmulatedBuild build_for_emulator(const build::Builder& builder, const Submission& submission,
+                                        const std::vector<std::string>& operators, build::DebugPtx debug) {
+  build::Sources sources = task_sources(builder, submission, operators);
+  // The whole archive is linked, so that a main() in the task is an error and does not replace the harness's.
+  sources.link_flags = {"-Wl,--whole-archive", builder.kit().library("libspanlab_harness.a").string(),
+                        "-Wl,--no-whole-archive"};
+  build::EmulatedBuild program = builder.for_emulator(sources, debug);
+  const fs::path entry = fs::canonical(sources.files.front());
+  program.library_folders.push_back(submission.assignment->grading().string());
+  program.library_folders.push_back(entry.string());
+  explain_errors_in_the_call(program, *submission.task);
+  if (program.succeeded()) forbid_outside_headers(program, entry.parent_path());
+  return program;
+}
+
+const grading::Grading& load_grading(const build::Builder& builder, const course::Assignment& assignment) {
+  build::Sources sources;
+  std::error_code ignored;
+  for (const fs::directory_entry& entry : fs::directory_iterator(assignment.grading(), ignored)) {
+    if (entry.path().extension() == ".cpp") sources.files.push_back(entry.path());
+  }
+  if (sources.files.empty() || !fs::exists(assignment.grading() / "driver.cuh")) {
+    throw InputError(fmt::format("{} needs a driver.cuh and a .cpp file", assignment.grading().string()));
+  }
+  std::ranges::sort(sources.files);
+  const build::Build library = builder.for_host(sources, build::HostOutput::shared_library);
+  if (!library.succeeded()) {
+    throw std::runtime_error(fmt::format("{} does not build:\n{}", assignment.grading().string(), library.log));
+  }
+  void* handle = dlopen(library.output.c_str(), RTLD_NOW | RTLD_LOCAL);
+  void* entry = handle ? dlsym(handle, "spanlab_grading") : nullptr;
+  if (!handle) {
+    throw MachineFault(
+        fmt::format("cannot load {}: {}", assignment.grading().string(), dlerror()),
+        "The cache must be on a disk that may hold programs, and CUDAHOSTCXX no newer than the kit's own compiler");
+  }
+  if (!entry) throw InputError(fmt::format("{} defines no spanlab_grading()", assignment.grading().string()));
+  return *reinterpret_cast<decltype(&spanlab_grading)>(entry)();
+}
+
+result::Finding placed(const observers::Finding& finding, const Submission& submission, const std::string& case_name) {
+  result::Finding shown = result::finding_of(finding);
+  shown.case_name = case_name;
+  std::erase_if(shown.locations, [](const result::Location& at) { return at.file.empty(); });
+  for (result::Location& at : shown.locations) {
+    const bool in_library = course::forbidden_library(at.file, {}).has_value();
+    if (!in_library) at.file = fs::path(at.file).filename().string();
+    if (at.file == submission.task->file_name()) at.source = result::source_line(submission.text.value_or(""), at.line);
+  }
+  return shown;
+}
+
+}  // namespace spanlab::emulated

@@ -1,0 +1,32 @@
+/// @file
+/// Builds any CUDA program, runs it on the emulator, and reports what it did.
+#pragma once
+
+#include "result/program_run.hpp"
+#include "run/build/builder.hpp"
+#include "run/emulated/emulated_program.hpp"
+
+namespace spanlab::emulated {
+
+/// Builds the program and runs it to its end under `options.watch`. `output`, if given, receives what it printed, when
+/// that is captured. Throws EmulatorFailure, and std::invalid_argument for a file that is not a source.
+result::ProgramRun run_whole_program(const build::Builder& builder, const build::Sources& sources,
+                                     const ProgramOptions& options, std::string* output = nullptr);
+
+/// The arguments of `spanlab run`.
+struct RunRequest {
+  std::vector<std::string> files;
+  std::vector<std::string> include_folders;
+  std::vector<std::string> defines;
+  std::vector<std::string> program_arguments;
+  std::uint64_t seed = 1;
+  std::uint64_t step_limit = std::uint64_t{1} << 32;
+  std::uint64_t host_seconds = 60;
+  bool no_checks = false;
+  bool json = false;
+};
+
+/// Runs a program of the user's own, in their terminal. Throws InputError for a file or folder that cannot be used.
+result::ProgramRun run_users_program(const RunRequest& request);
+
+}  // namespace spanlab::emulated

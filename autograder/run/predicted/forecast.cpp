@@ -1,0 +1,123 @@
+#include "run/predicted/forecast.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <functional>
+#include <map>
+
+#include "course/plan.hpp"
+#include "model/predict.hpp"
+#include "run/predicted/extension.hpp"
+#include "run/predicted/series.hpp"
+#include "support/parallel.hpp"
+
+namespace spanlab::predicted {
+namespace {
+
+struct Allowance {
+  Budget budget;
+  std::uint64_t dry_calls = 0;
+};
+
+/// A quick forecast shares its budget among the inputs, so that a task costs the same however many it has.
+Allowance allowance_for(Effort effort, std::size_t inputs) {
+  constexpr Allowance thorough{{.usual = 2.5e6, .most = 40e6}, 200'000};
+  if (effort == Effort::thorough) return thorough;
+  return {{.usual = thorough.budget.usual / static_cast<double>(inputs), .most = 10e6}, 20'000};
+}
+
+runtime::DeviceSize size_of(const model::Profile& profile) {
+  const auto whole = [](double value) { return static_cast<std::uint32_t>(std::clamp<double>(value, 1, INT32_MAX)); };
+  return {whole(profile.multiprocessors), whole(profile.threads_per_multiprocessor),
+          whole(profile.blocks_per_multiprocessor), whole(profile.shared_bytes_per_multiprocessor),
+          whole(profile.l2_bytes)};
+}
+
+/// Returns the operators of `check` if they suffice, and else those of `bench`, so that the build is in the cache.
+std::vector<std::string> operators_for(const emulated::Submission& submission, std::span<const grading::Spec> specs) {
+  const auto lacks = [](const std::vector<std::string>& operators, const grading::Spec& spec) {
+    return !spec.op.empty() && std::ranges::count(operators, spec.op) == 0;
+  };
+  std::vector<std::string> operators = submission.task->operators;
+  if (std::ranges::none_of(specs, std::bind_front(lacks, operators))) return operators;
+  operators = course::operators_with_benches(*submission.assignment, *submission.task);
+  for (const grading::Spec& spec : specs) {
+    if (lacks(operators, spec)) operators.push_back(spec.op);
+  }
+  return operators;
+}
+
+/// Returns the time of the memory floor, which copies as many bytes as it can and only reads or writes the rest.
+double floor_us(const grading::Outline& outline, const model::Profile& profile) {
+  constexpr double bytes_per_us_at_1_gb_per_s = 1000;
+  const auto copied = static_cast<double>(2 * std::min(outline.floor_read, outline.floor_written));
+  const double rest = static_cast<double>(outline.floor_read + outline.floor_written) - copied;
+  return profile.first_launch_us +
+         (copied / profile.copy_gb_per_s + rest / profile.read_gb_per_s) / bytes_per_us_at_1_gb_per_s;
+}
+
+Forecast forecast_from(Estimate estimate, std::uint64_t n, const model::Profile& profile) {
+  Forecast forecast;
+  for (const runtime::TracedStep& traced : estimate.trace.steps) forecast.workload.steps.push_back(traced.step);
+
+  const model::Prediction times = model::predict(forecast.workload, profile);
+  forecast.prediction = {.brent_us = times.brent_us,
+                         .queued_us = times.queued_us,
+                         .machine_us = times.machine_us,
+                         .binds = std::string(times.binds),
+                         .advice = std::string(times.advice),
+                         .counts = total_of(estimate.trace),
+                         .extrapolated = estimate.counted_up_to != n,
+                         .growth = std::move(estimate.growth),
+                         .counted_up_to = estimate.counted_up_to,
+                         .floor_us = floor_us(estimate.outline, profile),
+                         .variables = estimate.outline.variables};
+  for (const model::Term& term : times.terms) forecast.prediction->terms.push_back({std::string(term.name), term.us});
+  return forecast;
+}
+
+/// Returns the indices in `specs` of each input's sizes, largest first.
+std::vector<std::vector<std::size_t>> series_in(std::span<const grading::Spec> specs) {
+  std::map<std::pair<std::string, std::uint64_t>, std::vector<std::size_t>> by_name;
+  for (std::size_t i = 0; i < specs.size(); ++i) by_name[{course::series_of(specs[i]), specs[i].seed}].push_back(i);
+  std::vector<std::vector<std::size_t>> series;
+  for (auto& [name, places] : by_name) {
+    std::ranges::stable_sort(places, std::greater{}, [&](std::size_t place) { return specs[place].n; });
+    series.push_back(std::move(places));
+  }
+  return series;
+}
+
+}  // namespace
+
+std::vector<Forecast> forecast(const build::Builder& builder, const emulated::Submission& submission,
+                               std::span<const grading::Spec> specs, const Options& options) {
+  const auto none = [&](const char* reason) { return std::vector(specs.size(), Forecast{.no_prediction = reason}); };
+  if (specs.empty() || !submission.text) return none("there is no file");
+  const build::EmulatedBuild program =
+      emulated::build_for_emulator(builder, submission, operators_for(submission, specs), build::DebugPtx::not_wanted);
+  if (!program.succeeded()) return none("it does not compile");
+  const grading::Grading& grading = emulated::load_grading(builder, *submission.assignment);
+
+  const std::vector<std::vector<std::size_t>> all_series = series_in(specs);
+  const Allowance allowance = allowance_for(options.effort, all_series.size());
+  std::vector<Forecast> forecasts(specs.size());
+  in_parallel(all_series.size(), options.jobs > 0 ? options.jobs : processor_count(), [&](std::size_t i) {
+    Prober prober(program, grading, size_of(options.profile), allowance.dry_calls);
+    Series series(prober, grading, specs[all_series[i].front()], allowance.budget);
+    for (const std::size_t place : all_series[i]) {
+      try {
+        forecasts[place] = forecast_from(series.at(specs[place].n), specs[place].n, options.profile);
+      } catch (const NoPrediction& reason) {
+        forecasts[place].no_prediction = reason.what();
+      } catch (const std::exception& failure) {
+        if (machine_fault_in(failure)) throw;
+        forecasts[place].no_prediction = fmt::format("the kit could not run it: {}", failure.what());
+      }
+    }
+  });
+  return forecasts;
+}
+
+}  // namespace spanlab::predicted

@@ -1,0 +1,27 @@
+/// @file
+/// Extrapolates the counts of one launch at the real size from those of its series.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "run/predicted/growth.hpp"
+#include "run/predicted/launch_series.hpp"
+
+namespace spanlab::predicted {
+
+struct ExtendedLaunch {
+  observers::Counts counts;
+  std::vector<Law> laws;          ///< in the order of observers::measures(); an untrusted law marks a guess
+  bool is_rough = false;          ///< its series has few sizes or few blocks, or has not yet begun to loop
+  std::string doubt;              ///< why the counts are not to be trusted, if so
+  std::uint64_t needed_size = 0;  ///< the size that must run to remove the doubt; 0 if none would
+};
+
+/// Extrapolates from the first match. A count with an untrusted law is taken from the next match that has no doubt: a
+/// level's traffic may rise quadratically while it stays within one block, which says nothing about the real size.
+ExtendedLaunch extend_launch(const runtime::TracedStep& launch, std::span<const LaunchMatch> matches,
+                             const SampledRun& call);
+
+}  // namespace spanlab::predicted

@@ -1,0 +1,124 @@
+#include "scoring/score.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "support/case_name.hpp"
+
+namespace spanlab::scoring {
+namespace {
+
+using result::Cause;
+using result::TaskResult;
+using result::Timing;
+
+/// The floor is itself a measurement. A good kernel can beat it by a few percent, but not by this factor.
+constexpr double impossible_factor = 1.25;
+/// Finer points would only show noise.
+constexpr double steps_per_point = 10;
+
+/// A time that is negative or not a number is impossible too.
+bool is_possible(double us, double floor_us) { return us * impossible_factor >= floor_us; }
+
+double share_on(const course::SpeedScale& scale, double us, double floor_us) {
+  return std::clamp((floor_us / us - scale.none_at) / (scale.full_at - scale.none_at), 0.0, 1.0);
+}
+
+/// A point may have shrunk to fit the card, so its row is the largest of its series that is no larger than planned.
+const Timing* row_of(const course::BenchPoint& point, const TaskResult& task) {
+  const Timing* largest = nullptr;
+  for (const Timing& row : task.timings) {
+    const bool fits = CaseName::parse(row.case_name).input == course::series_of(point.spec) && row.n <= point.spec.n;
+    if (fits && (!largest || row.n > largest->n)) largest = &row;
+  }
+  return largest;
+}
+
+/// Returns the share of the speed points that one case earns. A case that was too slow to run earns none.
+double measured_share(const course::BenchPoint& point, TaskResult& task) {
+  const Timing* row = row_of(point, task);
+  if (!row || !row->measured_us) return 0;
+  if (row->floor_us && is_possible(*row->measured_us, *row->floor_us)) {
+    return share_on(*point.bench->scored, *row->measured_us, *row->floor_us);
+  }
+  task.findings.push_back(result::undecided(
+      Cause::kit,
+      row->floor_us ? fmt::format("an impossible time: {:.1f} us for {}, whose bytes take {:.1f} us to move",
+                                  *row->measured_us, row->case_name, *row->floor_us)
+                    : fmt::format("the memory floor of {} could not be measured", row->case_name),
+      "Run it again with nothing else on the GPU. If it stays, a person should look."));
+  return 0;
+}
+
+/// No answer is checked at a predicted size, so code that skips its work there would look impossibly fast.
+std::optional<double> predicted_share(const course::BenchPoint& point, const TaskResult& task) {
+  const auto row = std::ranges::find(task.timings, point.name, &Timing::case_name);
+  if (row == task.timings.end() || !row->prediction) return std::nullopt;
+  if (!is_possible(row->prediction->machine_us, row->prediction->floor_us)) return std::nullopt;
+  return share_on(*point.bench->scored, row->prediction->machine_us, row->prediction->floor_us);
+}
+
+/// Returns the mean share over the scored cases. If there is none to be had, it adds a finding that says why.
+double speed_share(const Rubric& rubric, TaskResult& task) {
+  double total = 0;
+  double cases = 0;
+  for (const course::BenchPoint& point : rubric.plan) {
+    if (!point.scored) continue;
+    std::optional<double> share;
+    if (task.timed) share = measured_share(point, task);
+    if (!task.timed && rubric.speed.predicted) share = predicted_share(point, task);
+    if (!share) {
+      // One column of a gradebook has one maximum, so speed cannot be left out for some students only.
+      task.findings.push_back(result::undecided(
+          Cause::kit, rubric.speed.measured
+                          ? "others were timed on a GPU, and this file was not. Run `grade` again with one"
+                          : "speed points come from the prediction, and this file has none that can be believed"));
+      return 0;
+    }
+    total += *share;
+    ++cases;
+  }
+  return cases > 0 ? total / cases : 0;
+}
+
+}  // namespace
+
+TaskResult score(const Rubric& rubric, TaskResult task) {
+  const course::Points& most = rubric.points;
+  const bool speed_counts = most.speed > 0 && (rubric.speed.measured || rubric.speed.predicted);
+  const bool has_speed = gave_right_answers(task) && (speed_counts || task.timed);
+  const double share = has_speed ? speed_share(rubric, task) : 0;
+  std::ranges::stable_sort(task.findings, {}, &result::Finding::severity);
+
+  bool is_undecided = false;
+  bool broke_contract = false;
+  bool is_wrong = false;
+  for (const result::Finding& finding : task.findings) {
+    if (finding.severity != result::Severity::error) continue;
+    is_undecided |= finding.cause != Cause::code;
+    broke_contract |= finding.kind == result::Kind::contract;
+    is_wrong |= finding.cause == Cause::code && finding.kind != result::Kind::contract;
+  }
+
+  task.max_points = {most.correct, most.contract, most.speed};
+  task.points = {0, 0, speed_counts ? std::optional(0.0) : std::nullopt};
+  if (!task.attempted) {
+    task.status = result::Status::not_attempted;
+  } else if (is_wrong) {
+    task.status = result::Status::failed;
+  } else if (is_undecided) {
+    task.status = result::Status::needs_review;
+    task.points = {};
+  } else {
+    task.status = broke_contract ? result::Status::failed : result::Status::passed;
+    task.points.correct = most.correct;
+    task.points.contract = broke_contract ? 0 : most.contract;
+    if (speed_counts) task.points.speed = std::round(most.speed * share * steps_per_point) / steps_per_point;
+    task.points.speed_is_predicted = speed_counts && has_speed && !task.timed;
+  }
+  return task;
+}
+
+}  // namespace spanlab::scoring

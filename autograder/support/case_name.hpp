@@ -1,0 +1,36 @@
+/// @file
+/// A case's name, such as "uniform/add/n=4096", in its parts. Only this file builds or splits that text.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "support/text.hpp"
+
+namespace spanlab {
+
+struct CaseName {
+  std::string input;               ///< all that precedes the size: "uniform/add". It may be empty
+  std::optional<std::uint64_t> n;  ///< nothing if the name has no size
+  std::string rest;                ///< all that follows the size: "/m=8"
+
+  static CaseName parse(std::string_view name) {
+    const std::size_t mark = ("/" + std::string(name)).rfind("/n=");
+    if (mark == std::string::npos) return {std::string(name)};
+    const std::string_view digits = before(name.substr(mark + 2), "/");
+    const std::optional<std::uint64_t> size = decimal_number(digits);
+    if (!size) return {std::string(name)};
+    return {std::string(name.substr(0, mark == 0 ? 0 : mark - 1)), size,
+            std::string(name.substr(mark + 2 + digits.size()))};
+  }
+
+  [[nodiscard]] std::string text() const {
+    return n ? input + (input.empty() ? "n=" : "/n=") + std::to_string(*n) + rest : input;
+  }
+  /// Returns the name without its size, which all sizes of one input share. A name that is only "n=..." stays whole.
+  [[nodiscard]] std::string series() const { return input.empty() ? text() : input + rest; }
+};
+
+}  // namespace spanlab

@@ -1,0 +1,6 @@
+spanlab_library(testing SOURCES browser.cpp cluster.cpp program.cpp variant.cpp LINK spanlab_run)
+target_link_libraries(spanlab_testing PRIVATE nlohmann_json::nlohmann_json)
+spanlab_unoptimised(browser.cpp)
+add_executable(kernel_offers kernel_offers.cpp)
+target_link_libraries(kernel_offers PRIVATE spanlab_support)
+spanlab_precompiled(kernel_offers source)

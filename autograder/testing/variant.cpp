@@ -1,0 +1,84 @@
+#include "testing/variant.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <stdexcept>
+
+#include "support/files.hpp"
+#include "support/text.hpp"
+
+namespace spanlab::cli::testing {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::vector<std::string> split(std::string_view text, std::string_view separator) {
+  std::vector<std::string> parts;
+  for (; !text.empty(); text = after(text, separator)) parts.emplace_back(before(text, separator));
+  return parts;
+}
+
+std::string header_value(const std::vector<std::string>& lines, const std::string& key) {
+  const std::string start = fmt::format("// {}: ", key);
+  const auto line = std::ranges::find_if(lines, [&](const std::string& it) { return it.starts_with(start); });
+  return line == lines.end() ? "" : line->substr(start.size());
+}
+
+/// Takes the lines from `next` on that start with `sign`, and returns them without it and the space that follows.
+std::string take_lines(const std::vector<std::string>& lines, std::size_t& next, char sign) {
+  std::string text;
+  for (const std::size_t first = next; next < lines.size() && lines[next].starts_with(sign); ++next) {
+    text += (next == first ? "" : "\n") + lines[next].substr(std::min<std::size_t>(2, lines[next].size()));
+  }
+  return text;
+}
+
+void apply_edits(std::string& text, const std::vector<std::string>& lines, const fs::path& file) {
+  for (std::size_t next = 0; next < lines.size();) {
+    if (lines[next].empty() || lines[next].starts_with("//")) {
+      ++next;
+      continue;
+    }
+    const std::string place = fmt::format("{}:{}", file.string(), next + 1);
+    const std::string old_text = take_lines(lines, next, '-');
+    const std::size_t at = text.find(old_text);
+    if (old_text.empty() || at == std::string::npos || at != text.rfind(old_text)) {
+      throw std::runtime_error(place + ": an edit starts with `- ` and text that its base holds exactly once");
+    }
+    text.replace(at, old_text.size(), take_lines(lines, next, '+'));
+  }
+}
+
+std::string function_of(const std::string& task_id) { return " " + task_id.substr(task_id.find('/') + 1) + "("; }
+
+}  // namespace
+
+Variant read_variant(const fs::path& file) {
+  const fs::path folder = fs::canonical(file).parent_path();
+  Variant variant{.text = read_file(file)};
+  if (folder.filename() != "variants") {
+    variant.task_id = fmt::format("{}/{}", folder.filename().string(), file.stem().string());
+    variant.expected = {"passed"};
+    return variant;
+  }
+  const std::vector<std::string> lines = split(variant.text, "\n");
+  variant.task_id = header_value(lines, "task");
+  variant.expected = split(header_value(lines, "expect"), "|");
+  variant.says = header_value(lines, "says");
+  if (variant.task_id.empty() || variant.expected.empty()) {
+    throw std::runtime_error(file.string() + " needs the lines `// task: ` and `// expect: `");
+  }
+  if (file.extension() == ".edit") {
+    const Variant base = read_variant(folder / header_value(lines, "base"));
+    variant.text = with_replaced(base.text, {{"// FAULT", ""}});
+    apply_edits(variant.text, lines, file);
+    variant.text = with_replaced(variant.text, {{function_of(base.task_id), function_of(variant.task_id)}});
+  }
+  if (const std::size_t mark = variant.text.find("// FAULT"); mark != std::string::npos) {
+    variant.fault_line = 1 + static_cast<std::uint32_t>(std::ranges::count(variant.text.substr(0, mark), '\n'));
+  }
+  return variant;
+}
+
+}  // namespace spanlab::cli::testing
