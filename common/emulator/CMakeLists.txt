@@ -20,3 +20,5 @@ spanlab_library(emulator
     execute/exchanges.cpp execute/interpreter.cpp execute/scheduler.cpp execute/spin.cpp
   LINK spanlab_compute)
 target_link_libraries(spanlab_emulator PRIVATE spanlab_vectorised)
+# Each of these inlines all that it can see, which in a joined file takes minutes.
+set_source_files_properties(execute/access.cpp execute/interpreter.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

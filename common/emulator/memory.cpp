@@ -25,12 +25,9 @@ Allocation* GlobalMemory::allocate(std::size_t bytes, Allocation::Kind kind, All
   if (first_slot == no_slot) return nullptr;
 
   std::vector<std::byte> storage;
+  // If the host has no memory left, this throws: a null pointer would make the program look at fault.
   if (info.host_storage == nullptr) {
-    try {
-      storage.assign(bytes + padding_bytes, kind == Allocation::Kind::dynamic ? garbage : std::byte{0});
-    } catch (const std::bad_alloc&) {
-      return nullptr;
-    }
+    storage.assign(bytes + padding_bytes, kind == Allocation::Kind::dynamic ? garbage : std::byte{0});
   }
   Allocation& allocation = allocations_.emplace_back();
   allocation.id = static_cast<std::uint32_t>(allocations_.size() - 1);

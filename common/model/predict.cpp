@@ -13,7 +13,7 @@ namespace {
 
 using observers::Counts;
 
-constexpr std::array<std::string_view, limit_count> names = {
+constexpr std::array<std::string_view, limit_count> limit_names = {
     "memory traffic",  "memory latency",  "instruction issue", "shared memory",
     "starting blocks", "hottest address", "critical path",     "launches",
 };
@@ -103,7 +103,7 @@ class Blame {
 
   void explain(Prediction& prediction) const {
     const auto worst = static_cast<std::size_t>(std::ranges::max_element(totals_) - totals_.begin());
-    prediction.binds = names.at(worst);
+    prediction.binds = limit_names.at(worst);
     prediction.advice =
         std::ranges::max_element(by_advice_.at(worst), {}, [](const auto& entry) { return entry.second; })->first;
   }
@@ -115,12 +115,12 @@ class Blame {
 
 }  // namespace
 
-std::span<const std::string_view> term_names() { return names; }
+std::span<const std::string_view> term_names() { return limit_names; }
 
 Prediction predict(const Workload& workload, const Profile& profile) {
   Prediction prediction{.brent_us = brent_us(workload, profile, &Counts::instruction_span),
                         .queued_us = brent_us(workload, profile, &Counts::queued_span)};
-  for (const std::string_view name : names) prediction.terms.push_back({name});
+  for (const std::string_view name : limit_names) prediction.terms.push_back({name});
 
   const bool host_counts = host_sets_pace(workload);
   Timeline timeline(profile, host_counts);

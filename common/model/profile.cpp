@@ -189,4 +189,19 @@ std::optional<Profile> profile_of_gpu(std::string_view gpu, const fs::path& fold
   return std::nullopt;
 }
 
+std::string profile_name_for(std::string_view gpu) {
+  constexpr std::string_view maker = "NVIDIA ";
+  if (gpu.starts_with(maker)) gpu.remove_prefix(maker.size());
+  std::string name;
+  for (const unsigned char letter : gpu) {
+    if (std::isalnum(letter) != 0) {
+      name += static_cast<char>(std::tolower(letter));
+    } else if (!name.empty() && name.back() != '-') {
+      name += '-';
+    }
+  }
+  if (name.ends_with('-')) name.pop_back();
+  return name.empty() ? "gpu" : name;
+}
+
 }  // namespace spanlab::model

@@ -92,4 +92,7 @@ Profile find_profile(std::string_view name_or_path, const std::filesystem::path&
 /// The folder's profile that was measured on a GPU of this name, if there is one.
 std::optional<Profile> profile_of_gpu(std::string_view gpu, const std::filesystem::path& folder);
 
+/// A name for a GPU's profile: "geforce-rtx-4090" for the "NVIDIA GeForce RTX 4090".
+std::string profile_name_for(std::string_view gpu);
+
 }  // namespace spanlab::model

@@ -9,7 +9,7 @@
 namespace spanlab::ptx {
 namespace {
 
-bool is_name_part(char character) {
+bool continues_a_name(char character) {
   return std::isalnum(static_cast<unsigned char>(character)) != 0 || character == '_';
 }
 
@@ -17,8 +17,8 @@ bool is_name_part(char character) {
 void erase_namespaces(std::string& text, std::string_view start) {
   for (std::size_t begin = text.find(start); begin != std::string::npos; begin = text.find(start, begin)) {
     std::size_t end = begin + start.size();
-    while (end < text.size() && is_name_part(text[end])) ++end;
-    if (text.compare(end, 2, "::") == 0 && (begin == 0 || !is_name_part(text[begin - 1]))) {
+    while (end < text.size() && continues_a_name(text[end])) ++end;
+    if (text.compare(end, 2, "::") == 0 && (begin == 0 || !continues_a_name(text[begin - 1]))) {
       text.erase(begin, end + 2 - begin);
     } else {
       begin = end;
@@ -52,7 +52,7 @@ std::string short_name(const std::string& name) {
   int depth = 0;
   for (std::size_t place = 0; place < text.size();) {
     std::size_t end = place;
-    while (end < text.size() && is_name_part(text[end])) ++end;
+    while (end < text.size() && continues_a_name(text[end])) ++end;
     if (end == place) {
       const char symbol = text[place++];
       if (std::string_view("(<[{").find(symbol) != std::string_view::npos) ++depth;

@@ -22,6 +22,7 @@ foreach(target spanlab_stand_in spanlab_stand_in_per_thread)
   # Without line tables, its frames in a backtrace are never taken for the student's.
   target_compile_options(${target} PRIVATE -g0 -fno-sanitize=all)
 endforeach()
+spanlab_unity(spanlab_stand_in)
 spanlab_ship(spanlab_stand_in lib)
 
 spanlab_library(

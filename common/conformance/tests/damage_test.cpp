@@ -14,7 +14,7 @@ namespace {
 
 using emulator::Outcome;
 
-constexpr std::uint64_t step_limit = 20'000;
+constexpr std::uint64_t few_steps = 20'000;
 constexpr std::size_t buffer_bytes = 8192;
 constexpr std::uint32_t threads = 64;
 
@@ -34,7 +34,7 @@ std::vector<std::byte> arguments_for(const emulator::KernelInfo& kernel, emulato
 /// Launches every kernel of a text, in both builds and with every observer.
 void run_all(const std::string& text, std::set<Outcome>& outcomes) {
   emulator::Device device({});
-  const observers::Watcher watcher(device, {.hazards = true, .counts = true, .step_limit = step_limit});
+  const observers::Watcher watcher(device, {.hazards = true, .counts = true, .step_limit = few_steps});
   const emulator::ModuleId module = device.load({text, text});
   for (const ptx::Function& function : ptx::parse_module(text).functions) {
     if (const std::optional<emulator::KernelInfo> kernel = device.kernel(module, function.name)) {

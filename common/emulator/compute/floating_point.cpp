@@ -11,15 +11,15 @@ namespace spanlab::emulator::compute {
 namespace {
 
 // clang-format off
-template <class T> T add(T a, T b) { return settled(a + b, b, a); }
-template <class T> T subtract(T a, T b) { return settled(a - b, b, a); }
-template <class T> T multiply(T a, T b) { return settled(a * b, b, a); }
-template <class T> T divide(T a, T b) { return settled(a / b, a, b); }
-template <class T> T multiply_add(T a, T b, T c) { return settled(std::fma(a, b, c), b, c, a); }
+template <class T> T real_add(T a, T b) { return settled(a + b, b, a); }
+template <class T> T real_subtract(T a, T b) { return settled(a - b, b, a); }
+template <class T> T real_multiply(T a, T b) { return settled(a * b, b, a); }
+template <class T> T real_divide(T a, T b) { return settled(a / b, a, b); }
+template <class T> T real_multiply_add(T a, T b, T c) { return settled(std::fma(a, b, c), b, c, a); }
 template <class T> T reciprocal(T a) { return settled(1 / a, a); }
 template <class T> T square_root(T a) { return settled(std::sqrt(a), a); }
-template <class T> T negate(T a) { return settled(-a, a); }
-template <class T> T magnitude(T a) { return settled(std::abs(a), a); }
+template <class T> T real_negate(T a) { return settled(-a, a); }
+template <class T> T real_magnitude(T a) { return settled(std::abs(a), a); }
 template <class T> T copy_sign(T sign, T value) { return std::copysign(value, sign); }
 // clang-format on
 
@@ -68,7 +68,7 @@ double binary(Reals in, Options) {
 }
 
 double general_multiply_add(Reals in, Options options) {
-  const double sum = multiply_add(in.a, in.b, in.c);
+  const double sum = real_multiply_add(in.a, in.b, in.c);
   if (options.type == Type::f64 || options.rounding != Rounding::nearest) return sum;
   // Only here can rounding twice differ from rounding once. The product is exact, so Knuth's two-sum gives the error.
   const double product = in.a * in.b;
@@ -107,7 +107,7 @@ void take_format(Decoder& decoder, TypeSet allowed) {
 }
 
 template <auto f32, auto f64>
-Computation decode_binary(Decoder& decoder) {
+Computation decode_real_binary(Decoder& decoder) {
   take_format(decoder, float_types);
   decoder.take_rounding();
   decoder.options.saturate = decoder.take("sat");
@@ -119,12 +119,13 @@ Computation decode_multiply_add(Decoder& decoder) {
   decoder.take_rounding();
   decoder.options.saturate = decoder.take("sat");
   decoder.options.rectify = decoder.take("relu");
-  constexpr Family family{lanewise<multiply_add<float>>, lanewise<multiply_add<double>>, general<general_multiply_add>};
+  constexpr Family family{lanewise<real_multiply_add<float>>, lanewise<real_multiply_add<double>>,
+                          general<general_multiply_add>};
   return bind_family(decoder, family, 3);
 }
 
 template <bool greatest>
-Computation decode_extreme(Decoder& decoder) {
+Computation decode_real_extreme(Decoder& decoder) {
   take_format(decoder, float_types);
   decoder.options.keep_nan = decoder.take("NaN");
   decoder.options.by_magnitude = decoder.take("xorsign") && decoder.take("abs");
@@ -157,7 +158,8 @@ Computation decode_divide(Decoder& decoder) {
   const bool single = decoder.options.type == Type::f32;
   if (single && decoder.take("approx")) return decoder.bind_alike(general<binary<divide_fast>>, 2);
   if (!single || !decoder.take("full")) decoder.take_rounding();
-  return bind_family(decoder, {lanewise<divide<float>>, lanewise<divide<double>>, general<binary<divide<double>>>}, 2);
+  return bind_family(
+      decoder, {lanewise<real_divide<float>>, lanewise<real_divide<double>>, general<binary<real_divide<double>>>}, 2);
 }
 
 /// The .approx.ftz.f64 forms read and write only a double's upper word.
@@ -203,15 +205,15 @@ Computation decode_approximation(Decoder& decoder) {
 
 std::span<const Rule> floating_point_rules() {
   static constexpr Rule rules[] = {
-      {"add", decode_binary<add<float>, add<double>>},
-      {"sub", decode_binary<subtract<float>, subtract<double>>},
-      {"mul", decode_binary<multiply<float>, multiply<double>>},
+      {"add", decode_real_binary<real_add<float>, real_add<double>>},
+      {"sub", decode_real_binary<real_subtract<float>, real_subtract<double>>},
+      {"mul", decode_real_binary<real_multiply<float>, real_multiply<double>>},
       {"fma", decode_multiply_add},
       {"mad", decode_multiply_add},
-      {"min", decode_extreme<false>},
-      {"max", decode_extreme<true>},
-      {"neg", decode_sign_change<negate<float>, negate<double>>},
-      {"abs", decode_sign_change<magnitude<float>, magnitude<double>>},
+      {"min", decode_real_extreme<false>},
+      {"max", decode_real_extreme<true>},
+      {"neg", decode_sign_change<real_negate<float>, real_negate<double>>},
+      {"abs", decode_sign_change<real_magnitude<float>, real_magnitude<double>>},
       {"copysign", decode_copy_sign},
       {"div", decode_divide},
       {"rcp", decode_reciprocal},

@@ -14,6 +14,9 @@
 
 namespace spanlab::emulator {
 
+constexpr std::uint8_t narrow_bytes = sizeof(std::uint32_t);
+constexpr std::uint8_t wide_bytes = sizeof(std::uint64_t);
+
 class Decoder : public OperandBinder {
  public:
   Decoder(const ptx::Function& declaration, const ptx::Body& body, const ptx::FunctionInfo* names, Linker& linker);

@@ -11,7 +11,6 @@ namespace {
 using OperandKind = ptx::Operand::Kind;
 using ptx::Space;
 using ptx::Type;
-constexpr std::uint8_t wide_bytes = sizeof(std::uint64_t);
 constexpr unsigned max_access_bytes = 16;
 
 Space space_of(const ptx::Instruction& instruction) {

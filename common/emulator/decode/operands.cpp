@@ -10,8 +10,6 @@ namespace spanlab::emulator {
 namespace {
 
 using OperandKind = ptx::Operand::Kind;
-constexpr std::uint8_t narrow_bytes = sizeof(std::uint32_t);
-constexpr std::uint8_t wide_bytes = sizeof(std::uint64_t);
 
 Bank bank_for(std::uint8_t bytes) {
   if (bytes == 0) return Bank::predicate;

@@ -9,8 +9,6 @@
 namespace spanlab::emulator {
 namespace {
 
-constexpr std::uint8_t narrow_bytes = sizeof(std::uint32_t);
-constexpr std::uint8_t wide_bytes = sizeof(std::uint64_t);
 constexpr unsigned wide_bits = 64;
 constexpr std::size_t max_padding = 16;
 

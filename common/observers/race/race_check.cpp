@@ -242,7 +242,7 @@ class RaceCheck : public Observer {
     if (is_atomic && visit.access.instruction.memory.atomic == AtomicOp::compare) {
       for (const unsigned number : page.existing(HistoryPage::planes_of(plain_read))) {
         const Record load = page.plane(number)[visit.cell];
-        if (distance(load, visit.record) == 0) judge_.note_seed(load);
+        if (distance(load, visit.record) == 0) judge_.note_cas_initial_load(load);
       }
     }
     for (const unsigned number : page.existing(HistoryPage::planes_of(strong_write))) {

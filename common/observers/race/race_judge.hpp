@@ -44,7 +44,7 @@ class RaceJudge {
   /// A volatile or atomic read has seen this write.
   void note_observed(const Record& write, const Visit& visit);
   /// The plain load is followed by a compare-and-swap of its cell.
-  void note_seed(const Record& load) { seeds_.insert({current().program, load.site}); }
+  void note_cas_initial_load(const Record& load) { seeds_.insert({current().program, load.site}); }
 
  private:
   using Instance = std::pair<const emulator::Program*, std::uint32_t>;

@@ -6,7 +6,7 @@
 namespace spanlab::runtime {
 namespace {
 
-using Kind = model::Step::Kind;
+using StepKind = model::Step::Kind;
 
 constexpr std::uint64_t sector_bytes = 32;
 
@@ -47,7 +47,8 @@ TracedStep& Tracer::add_launch(const emulator::Launch& launch, const call::Kerne
 }
 
 TracedStep* Tracer::add_copy(emulator::StreamId stream, std::uint64_t bytes, bool from_host, bool to_host) {
-  model::Step step{.kind = from_host || to_host ? Kind::host_copy : Kind::copy, .stream = stream, .bytes = bytes};
+  model::Step step{
+      .kind = from_host || to_host ? StepKind::host_copy : StepKind::copy, .stream = stream, .bytes = bytes};
   step.counts = counts_of_transfer(from_host ? 0 : bytes, to_host ? 0 : bytes);
   step.counts.bytes_from_host = from_host ? bytes : 0;
   step.counts.bytes_to_host = to_host ? bytes : 0;
@@ -55,19 +56,20 @@ TracedStep* Tracer::add_copy(emulator::StreamId stream, std::uint64_t bytes, boo
 }
 
 void Tracer::add_fill(emulator::StreamId stream, std::uint64_t bytes) {
-  add({.kind = Kind::fill, .stream = stream, .bytes = bytes, .counts = counts_of_transfer(0, bytes)});
+  add({.kind = StepKind::fill, .stream = stream, .bytes = bytes, .counts = counts_of_transfer(0, bytes)});
 }
 
 void Tracer::add_allocation(std::uint64_t bytes, bool is_workspace) {
   trace_.scratch_bytes += bytes;
-  if (!is_workspace) add({.kind = Kind::allocate, .bytes = bytes});
+  if (!is_workspace) add({.kind = StepKind::allocate, .bytes = bytes});
 }
 
-void Tracer::add_free(std::uint64_t bytes) { add({.kind = Kind::allocate, .bytes = bytes}); }
+void Tracer::add_free(std::uint64_t bytes) { add({.kind = StepKind::allocate, .bytes = bytes}); }
 
 /// To wait again at once, as each piece of a long copy does, costs nothing.
 void Tracer::add_wait() {
-  if (trace_.steps.empty() || trace_.steps.back().step.kind != Kind::synchronise) add({.kind = Kind::synchronise});
+  if (trace_.steps.empty() || trace_.steps.back().step.kind != StepKind::synchronise)
+    add({.kind = StepKind::synchronise});
 }
 
 bool Tracer::narrows(const emulator::Launch& launch) const {
