@@ -6,7 +6,8 @@
 // Blocks draw tickets for their tiles, because with equal shares some would finish early and leave the memory
 // underused.
 //
-// Traffic: n bytes. Atomics: n in shared memory, free of conflicts; in global memory, 256 a block and one a tile.
+// Traffic: n bytes. Atomics: n in shared memory, free of conflicts; in global memory, at most 256 a block and one a
+// tile.
 #pragma once
 
 #include <spanlab/assignment.cuh>
@@ -16,7 +17,6 @@ namespace banked {
 
 constexpr int block_threads = 1024;
 constexpr int thread_vectors = 2;
-constexpr int tile_vectors = block_threads * thread_vectors;
 
 constexpr unsigned bin_count = 256;
 constexpr unsigned bank_count = 32;
@@ -25,6 +25,7 @@ constexpr int byte_bits = 8;
 /// As many bytes as one instruction can load.
 using Vector = uint4;
 using Table = std::uint32_t[bin_count][bank_count];
+constexpr unsigned row_vectors = bank_count * sizeof(std::uint32_t) / sizeof(Vector);
 
 // ---- Thread ----
 
@@ -43,13 +44,45 @@ __device__ inline void count_vector(Table& table, Vector vector) {
   }
 }
 
-/// Each thread starts at a different column, so that these reads are free of conflicts too.
+/// Neighbouring threads start at different columns, so that these reads are free of conflicts too.
 __device__ inline std::uint32_t row_total(const Table& table, unsigned bin) {
+  const auto* const row = reinterpret_cast<const Vector*>(table[bin]);
   std::uint32_t total = 0;
-  for (unsigned column = 0; column < bank_count; ++column) {
-    total += table[bin][(bin + column) % bank_count];
+#pragma unroll
+  for (unsigned v = 0; v < row_vectors; ++v) {
+    const Vector counters = row[(bin + v) % row_vectors];
+    total += counters.x + counters.y + counters.z + counters.w;
   }
   return total;
+}
+
+/// A thread's part of a tile, in registers. Only the first `size` vectors are input.
+struct Share {
+  Vector vectors[thread_vectors];
+  int size;
+};
+
+/// Loads this thread's part of a tile of `tile_vectors` vectors. The input has `size` of them.
+__device__ inline Share load_share(const Vector* in, std::size_t size, std::size_t tile, unsigned tile_vectors) {
+  Share share{};
+#pragma unroll
+  for (int v = 0; v < thread_vectors; ++v) {
+    const unsigned in_tile = v * block_threads + threadIdx.x;
+    if (const std::size_t i = tile * tile_vectors + in_tile; in_tile < tile_vectors && i < size) {
+      share.vectors[v] = in[i];
+      share.size = v + 1;
+    }
+  }
+  return share;
+}
+
+__device__ inline void count_share(Table& table, const Share& share) {
+#pragma unroll
+  for (int v = 0; v < thread_vectors; ++v) {
+    if (v < share.size) {
+      count_vector(table, share.vectors[v]);
+    }
+  }
 }
 
 // ---- Block ----
@@ -70,52 +103,53 @@ __device__ inline void await_clear() {
 #endif
 }
 
-/// Counts one tile. Thread 0 returns the ticket for the next, which it draws while the loads are under way.
-__device__ inline unsigned count_tile(Table& table, const Vector* vectors, std::size_t size, std::size_t tile,
-                                      unsigned* tickets) {
-  const std::size_t first = tile * tile_vectors + threadIdx.x;
-  Vector loaded[thread_vectors];
-#pragma unroll
-  for (int v = 0; v < thread_vectors; ++v) {
-    const std::size_t i = first + v * block_threads;
-    loaded[v] = i < size ? vectors[i] : Vector{};
-  }
-  await_clear();
-  const unsigned ticket = threadIdx.x == 0 ? atomicAdd(tickets, 1U) : 0;
-#pragma unroll
-  for (int v = 0; v < thread_vectors; ++v) {
-    if (first + v * block_threads < size) {
-      count_vector(table, loaded[v]);
-    }
-  }
-  return ticket;
-}
-
 __global__ void __launch_bounds__(block_threads)
-    count(const std::uint8_t* in, std::size_t n, std::uint32_t* bins, unsigned* tickets) {
-  __shared__ Table table;
+    count(const std::uint8_t* in, std::size_t n, unsigned tile_vectors, std::uint32_t* bins, unsigned* tickets) {
+  __shared__ alignas(Vector) Table table;
   __shared__ unsigned next_tile[2];  // Used in turn, so that one barrier a tile is enough.
-  for (unsigned i = threadIdx.x; i < bin_count * bank_count; i += block_threads) {
-    table[i / bank_count][i % bank_count] = 0;
+  const auto* const vectors = reinterpret_cast<const Vector*>(in);
+  const std::size_t size = n / sizeof(Vector);
+  const std::size_t leftover = size * sizeof(Vector) + threadIdx.x;
+  const bool has_leftover = blockIdx.x == 0 && leftover < n;
+
+  // The first loads are under way while the table is cleared.
+  Share share = load_share(vectors, size, blockIdx.x, tile_vectors);
+  const unsigned leftover_byte = has_leftover ? in[leftover] : 0;
+#pragma unroll
+  for (unsigned i = 0; i < bin_count * row_vectors; i += block_threads) {
+    reinterpret_cast<Vector*>(table)[i + threadIdx.x] = {};
   }
   __syncthreads();
-
-  const std::size_t vectors = n / sizeof(Vector);
-  if (const std::size_t leftover = vectors * sizeof(Vector) + threadIdx.x; blockIdx.x == 0 && leftover < n) {
-    count_byte(table, in[leftover]);
+  if (has_leftover) {
+    count_byte(table, leftover_byte);
   }
-  // With <=, an input shorter than a vector still gets a round, whose barrier and wait the last step needs.
-  for (std::size_t tile = blockIdx.x, turn = 0; tile * tile_vectors <= vectors; turn ^= 1) {
-    const unsigned ticket = count_tile(table, reinterpret_cast<const Vector*>(in), vectors, tile, tickets);
+
+  // A ticket is drawn while the loads are under way, and only if some tile is not a block's first.
+  const bool has_more_tiles = std::size_t{gridDim.x} * tile_vectors < size;
+  for (unsigned turn = 0;; turn ^= 1) {
+    unsigned ticket = 0;
+    if (has_more_tiles && threadIdx.x == 0) {
+      await_clear();
+      ticket = atomicAdd(tickets, 1U);
+    }
+    count_share(table, share);
     if (threadIdx.x == 0) {
       next_tile[turn] = gridDim.x + ticket;
     }
     __syncthreads();
-    tile = next_tile[turn];
+    const std::size_t tile = next_tile[turn];
+    if (tile * tile_vectors >= size) {
+      break;
+    }
+    share = load_share(vectors, size, tile, tile_vectors);
   }
 
   if (threadIdx.x < bin_count) {
-    atomicAdd(&bins[threadIdx.x], row_total(table, threadIdx.x));
+    const std::uint32_t total = row_total(table, threadIdx.x);
+    await_clear();
+    if (total != 0) {
+      atomicAdd(&bins[threadIdx.x], total);
+    }
   }
 }
 
@@ -157,9 +191,13 @@ inline void tuned(const std::uint8_t* in, std::size_t n, std::uint32_t* bins, sp
   auto* const tickets = workspace.alloc<unsigned>(1);
   clear<<<1, bin_count>>>(bins, tickets);
   if (n > 0) {
-    const std::size_t tiles = (n - 1) / (tile_vectors * sizeof(Vector)) + 1;
     const std::size_t resident = resident_blocks();
-    launch_early(count, static_cast<unsigned>(tiles < resident ? tiles : resident), in, n, bins, tickets);
+    const std::size_t vectors = (n - 1) / sizeof(Vector) + 1;
+    // A small input gets one vector for each thread, so that more multiprocessors share its atomics.
+    const bool is_small = vectors <= resident * block_threads / 2;
+    const unsigned tile_vectors = is_small ? block_threads : block_threads * thread_vectors;
+    const std::size_t tiles = (vectors - 1) / tile_vectors + 1;
+    launch_early(count, static_cast<unsigned>(tiles < resident ? tiles : resident), in, n, tile_vectors, bins, tickets);
   }
 }
 

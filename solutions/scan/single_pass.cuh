@@ -17,9 +17,10 @@
 namespace scan {
 namespace look_back {
 
-constexpr int block_threads = 256;
-/// Odd, so that threads walking their own runs of shared memory keep to different banks.
-constexpr int thread_vectors = 7;
+constexpr int block_threads = 192;
+/// Odd, so that threads walking their own runs of shared memory keep to different banks. Longer runs gain a little on
+/// the largest inputs, and lose more on small ones, where the time of one block is the time of the scan.
+constexpr int thread_vectors = 5;
 /// How far ahead to prefetch: about what DRAM delivers during one slow read. Much further, and L2 evicts tiles unused.
 constexpr int prefetch_bytes = 2 << 20;
 
@@ -187,8 +188,13 @@ __device__ void warp_load(Vector<T>* slice, const T* in, int count, T identity) 
     }
   }
 #pragma unroll 1
-  for (int i = whole_vectors * Vector<T>::size + lane_index(); i < slice_items<T>; i += warp_threads) {
-    reinterpret_cast<T*>(slice)[i] = i < count ? in[i] : identity;
+  for (int i = whole_vectors + lane_index(); i < warp_threads * thread_vectors; i += warp_threads) {
+    Vector<T> padded;
+    for (int item = 0; item < Vector<T>::size; ++item) {
+      const int at = i * Vector<T>::size + item;
+      padded.items[item] = at < count ? in[at] : identity;
+    }
+    slice[i] = padded;
   }
   finish_copies();
   __syncwarp();
@@ -232,20 +238,23 @@ __device__ T warp_look_back(const Mailbox<T>* mailboxes, int tile, Op op, T iden
   }
 }
 
-/// Replaces each warp's total by the total of all the input before that warp.
+/// Replaces each warp's total by the total of all the input before that warp. A lone tile has no mailboxes.
 template <class T, class Op>
 __device__ void warp_link_tile(T* totals, Mailbox<T>* mailboxes, int tile, Op op, T identity) {
   const int lane = lane_index();
   const T scanned = warp_scan<block_warps>(lane < block_warps ? totals[lane] : identity, op);
   const bool has_tile_total = lane == block_warps - 1;
 
-  await_previous_kernel();  // It empties the mailboxes.
-  if (has_tile_total) {
-    mailboxes[tile].post({Known::total, scanned});
-  }
-  const T prefix = warp_look_back(mailboxes, tile, op, identity);
-  if (has_tile_total) {
-    mailboxes[tile].post({Known::prefix, op(prefix, scanned)});
+  T prefix = identity;
+  if (mailboxes != nullptr) {
+    await_previous_kernel();  // It empties the mailboxes.
+    if (has_tile_total) {
+      mailboxes[tile].post({Known::total, scanned});
+    }
+    prefix = warp_look_back(mailboxes, tile, op, identity);
+    if (has_tile_total) {
+      mailboxes[tile].post({Known::prefix, op(prefix, scanned)});
+    }
   }
 
   const T earlier_warps = warp_shift(scanned, identity);
@@ -328,6 +337,10 @@ void single_pass(const T* in, T* out, std::size_t n, Op op, T identity, spanlab:
     return;
   }
   const auto tiles = static_cast<int>((n - 1) / tile_items<T> + 1);
+  if (tiles == 1) {  // No other tile needs its total, which saves the launch that empties the mailboxes.
+    scan_tiles<T, Op><<<1, block_threads>>>(in, out, n, op, identity, nullptr);
+    return;
+  }
   auto* const mailboxes = workspace.alloc<Mailbox<T>>(tiles);
   empty_mailboxes<<<(tiles - 1) / block_threads + 1, block_threads>>>(mailboxes, tiles);
   launch_early(scan_tiles<T, Op>, tiles, in, out, n, op, identity, mailboxes);

@@ -7,6 +7,9 @@
 // joined on from the left.
 //
 // Work: O(n + m). Span: O(log(n + m)). Traffic: each value, offset and result once.
+//
+// The searches and the carries take launches of their own, which do not pay when the segments are few. A second path,
+// in the namespace `few`, then does everything in one launch.
 #pragma once
 
 #include <spanlab/assignment.cuh>
@@ -342,12 +345,283 @@ inline unsigned divide_up(std::size_t count, std::size_t divisor) {
 
 }  // namespace merged
 
+// A block for each segment, which costs little as long as the segments are few or long.
+//
+// To keep the load even, the input is also divided into equal chunks, each with a block of its own. A segment that is
+// longer than a chunk is cut into pieces where chunks begin. Its own block reduces the first piece, the chunks' blocks
+// reduce the others, and whichever finishes last joins the pieces in order. So no block reads more than one chunk.
+namespace few {
+
+using merged::all_lanes;
+using merged::divide_up;
+using merged::Vector;
+using merged::vector_items;
+using merged::warp_threads;
+
+/// A lane's run is this many adjacent vectors, so that a warp needs few shuffles for each byte.
+constexpr int run_vectors = 2;
+/// A lane loads this many runs before it uses the first.
+constexpr int lane_runs = 2;
+/// A row of vectors is one run for each lane, and a batch is what a warp loads at once.
+constexpr int row_vectors = warp_threads * run_vectors;
+constexpr int batch_vectors = lane_runs * row_vectors;
+template <class T>
+constexpr unsigned thread_items = lane_runs * run_vectors * vector_items<T>;
+/// A segment is short if it has at most this many values for each lane. One warp reduces it, with no barrier.
+constexpr int short_lane_items = 8;
+
+constexpr int small_block = 128;
+constexpr int middle_block = 256;
+constexpr int large_block = 512;
+/// The compiler may use as many registers as fit this many threads. That lets it issue all of a batch's loads together.
+#if __CUDA_ARCH__ >= 800
+constexpr int multiprocessor_threads = 1536;
+#else
+constexpr int multiprocessor_threads = 1024;
+#endif
+
+constexpr unsigned chunk_items = 1 << 16;
+/// A grid cannot have more rows than this, and each chunk takes one.
+constexpr unsigned most_chunks = 65'535;
+
+/// While they wait for their offsets, the first blocks ask L2 for up to this much of the input.
+constexpr unsigned prefetch_bytes = 4 << 20;
+
+/// How many pieces of a long segment are finished, at the index of the chunk in which the segment begins. Scratch
+/// memory would need a launch to clear it. These start at zero, and the last piece sets its counter back. So two calls
+/// must not run at the same time, which the default stream ensures.
+__device__ unsigned finished_pieces[most_chunks];
+
+/// The places from `begin` up to, but without, `end`.
+struct Range {
+  unsigned begin;
+  unsigned end;
+
+  __device__ unsigned size() const { return end - begin; }
+};
+
+// ---- Thread ----
+
+template <class T, int Size, class Op>
+__device__ T thread_reduce(const T (&items)[Size], Op op, T total) {
+#pragma unroll
+  for (const T item : items) {
+    total = op(total, item);
+  }
+  return total;
+}
+
+// ---- Warp ----
+
+__device__ inline int lane_index() { return static_cast<int>(threadIdx.x % warp_threads); }
+
+/// Each lane has a value for each row. Joins all rows to `total`, in lane 0. The rows' shuffles overlap.
+template <class T, int Rows, class Op>
+__device__ T warp_total(T (&rows)[Rows], Op op, T total) {
+#pragma unroll
+  for (int distance = 1; distance < warp_threads; distance *= 2) {
+#pragma unroll
+    for (T& x : rows) {
+      x = op(x, __shfl_down_sync(all_lanes, x, distance));
+    }
+  }
+  return thread_reduce(rows, op, total);
+}
+
+/// The total of a short segment's `count` values, in lane 0.
+template <class T, class Op>
+__device__ T warp_reduce_short(const T* values, int count, Op op, T identity) {
+  const int first = lane_index() * short_lane_items;
+  T items[short_lane_items];
+#pragma unroll
+  for (int i = 0; i < short_lane_items; ++i) {
+    items[i] = first + i < count ? values[first + i] : identity;
+  }
+  T row[] = {thread_reduce(items, op, identity)};
+  return warp_total(row, op, identity);
+}
+
+/// The total of `count` vectors, in lane 0.
+template <class T, class Op>
+__device__ T warp_reduce(const Vector<T>* vectors, int count, Op op, T identity) {
+  const int first = lane_index() * run_vectors;
+  const Vector<T>* next = vectors + first;
+  T total = identity;
+#pragma unroll 1
+  for (int left = count; left > 0; left -= batch_vectors, next += batch_vectors) {
+    Vector<T> runs[lane_runs][run_vectors];
+#pragma unroll
+    for (int r = 0; r < lane_runs; ++r) {
+#pragma unroll
+      for (int v = 0; v < run_vectors; ++v) {
+        for (T& item : runs[r][v].items) {
+          item = identity;
+        }
+        if (r * row_vectors + v < left - first) {
+          runs[r][v] = next[r * row_vectors + v];
+        }
+      }
+    }
+    T rows[lane_runs];
+#pragma unroll
+    for (int r = 0; r < lane_runs; ++r) {
+      rows[r] = identity;
+#pragma unroll
+      for (const Vector<T>& vector : runs[r]) {
+        rows[r] = thread_reduce(vector.items, op, rows[r]);
+      }
+    }
+    total = warp_total(rows, op, total);
+  }
+  return total;
+}
+
+/// The segment that holds the value at `index`. In each step the lanes test 32 offsets.
+__device__ inline unsigned warp_find_segment(const std::uint32_t* offsets, unsigned m, unsigned index) {
+  unsigned segment = 0;
+  for (unsigned stride = m; stride > 1;) {
+    stride = (stride - 1) / warp_threads + 1;
+    const unsigned probe = segment + (lane_index() + 1) * stride;
+    segment += stride * __popc(__ballot_sync(all_lanes, probe < m && offsets[probe] <= index));
+  }
+  return segment;
+}
+
+// ---- Block ----
+
+/// The total of a range of an array, in thread 0. Holds a barrier, and two calls need another between them.
+template <int Threads, class T, class Op>
+__device__ T block_reduce(const T* array, Range range, Op op, T identity) {
+  constexpr int warps = Threads / warp_threads;
+  constexpr unsigned loose = vector_items<T>;
+  // The elements before the first whole vector, the total of each warp's share, and the elements after the last one.
+  __shared__ alignas(Vector<T>) T parts[loose + warps + loose];
+  const int warp = static_cast<int>(threadIdx.x / warp_threads);
+  const unsigned first = range.begin + min(range.size(), -range.begin % loose);
+  const auto vectors = static_cast<int>((range.end - first) / loose);
+
+  // The last warp's share is the smallest, so it has time for the loose elements.
+  if (const unsigned i = threadIdx.x - (Threads - 2 * loose); i < 2 * loose) {
+    const Range side = i < loose ? Range{range.begin, first} : Range{first + vectors * loose, range.end};
+    parts[i < loose ? i : warps + i] = i % loose < side.size() ? array[side.begin + i % loose] : identity;
+  }
+  const int share =
+      static_cast<unsigned>(vectors + warps * batch_vectors - 1) / (warps * batch_vectors) * batch_vectors;
+  const T total = warp_reduce(reinterpret_cast<const Vector<T>*>(array + first) + warp * share,
+                              min(share, vectors - warp * share), op, identity);
+  if (lane_index() == 0) {
+    parts[loose + warp] = total;
+  }
+  __syncthreads();
+  return threadIdx.x == 0 ? thread_reduce(parts, op, identity) : identity;
+}
+
+/// Reduces the piece of a long segment that starts at `begin`. The first piece's total goes to `result`, and a later
+/// one's to `chunk_totals`. The block that finishes last joins them.
+template <int Threads, class T, class Op>
+__device__ void block_reduce_piece(const T* in, Range segment, unsigned begin, T* chunk_totals, T* result, Op op,
+                                   T identity) {
+  const unsigned first_chunk = segment.begin / chunk_items;
+  const Range later_chunks{first_chunk + 1, (segment.end - 1) / chunk_items + 1};
+  const unsigned size = min(segment.end - begin, chunk_items - begin % chunk_items);
+  const T total = block_reduce<Threads>(in, {begin, begin + size}, op, identity);
+  bool is_last = false;
+  if (threadIdx.x == 0) {
+    (begin == segment.begin ? *result : chunk_totals[begin / chunk_items]) = total;
+    __threadfence();
+    is_last = atomicInc(&finished_pieces[first_chunk], later_chunks.size()) == later_chunks.size();
+    __threadfence();
+  }
+  if (__syncthreads_or(static_cast<int>(is_last)) != 0) {
+    const T rest = block_reduce<Threads>(chunk_totals, later_chunks, op, identity);
+    if (threadIdx.x == 0) {
+      *result = op(*result, rest);
+    }
+  }
+}
+
+/// The grid has a row for each chunk. The last block of a row is the chunk's, and the others are segments'. So the
+/// chunks' searches are spread over the whole launch, and the memory stays busy during them.
+template <int Threads, class T, class Op>
+__global__ void __launch_bounds__(Threads, multiprocessor_threads / Threads)
+    reduce_segments(const T* in, unsigned n, const std::uint32_t* offsets, unsigned m, T* chunk_totals, T* out, Op op,
+                    T identity) {
+  constexpr unsigned prefetching_blocks = prefetch_bytes / (Threads * thread_items<T> * sizeof(T));
+  const unsigned row_segments = gridDim.x - 1;
+  const bool has_chunk = blockIdx.x == row_segments;
+  const unsigned chunk_begin = blockIdx.y * chunk_items;
+  const unsigned s = has_chunk ? warp_find_segment(offsets, m, chunk_begin) : blockIdx.y * row_segments + blockIdx.x;
+  if (s >= m) {
+    return;
+  }
+  const Range segment{offsets[s], offsets[s + 1]};
+  if (const unsigned i = (s * Threads + threadIdx.x) * thread_items<T>; !has_chunk && s < prefetching_blocks && i < n) {
+    asm volatile("prefetch.global.L2 [%0];" ::"l"(in + i));
+  }
+
+  if (const bool is_long = segment.size() > chunk_items; has_chunk || is_long) {
+    // A chunk's block has work only if a long segment reaches into the chunk from the one before.
+    if (!has_chunk || (is_long && segment.begin < chunk_begin)) {
+      block_reduce_piece<Threads>(in, segment, has_chunk ? chunk_begin : segment.begin, chunk_totals, out + s, op,
+                                  identity);
+    }
+    return;
+  }
+  T total = identity;
+  if (segment.size() > warp_threads * short_lane_items) {
+    total = block_reduce<Threads>(in, segment, op, identity);
+  } else if (threadIdx.x < warp_threads && segment.size() > 0) {
+    total = warp_reduce_short(in + segment.begin, static_cast<int>(segment.size()), op, identity);
+  }
+  if (threadIdx.x == 0) {
+    out[s] = total;
+  }
+}
+
+// ---- Device ----
+
+/// Whether this path is the faster one. On an H100, merge path's extra launches cost about as much as 10,000 of these
+/// blocks, and one block costs about as much as reading 1,024 values.
+inline bool is_faster(std::size_t n, std::size_t m) {
+  constexpr std::size_t free_blocks = 10'000;
+  constexpr std::size_t values_for_a_block = 1024;
+  return m <= free_blocks + n / values_for_a_block && n <= most_chunks * chunk_items;
+}
+
+template <class T, class Op>
+void reduce(const T* in, std::size_t n, const std::uint32_t* offsets, std::size_t m, T* out, Op op, T identity,
+            spanlab::Workspace& workspace) {
+  // About as many middle blocks as an H100 holds at once. Up to there, smaller ones would gain nothing.
+  constexpr std::size_t resident_blocks = 1100;
+  const unsigned chunks = n == 0 ? 1 : divide_up(n, chunk_items);
+  T* const chunk_totals = workspace.alloc<T>(chunks);
+  const auto launch = [&](auto kernel, int threads) {
+    kernel<<<dim3(divide_up(m, chunks) + 1, chunks), threads>>>(
+        in, static_cast<unsigned>(n), offsets, static_cast<unsigned>(m), chunk_totals, out, op, identity);
+  };
+  // A block should load a segment of the mean length in one batch for each warp.
+  const std::size_t wanted_threads = n / m / thread_items<T>;
+  if (wanted_threads >= large_block) {
+    launch(reduce_segments<large_block, T, Op>, large_block);
+  } else if (wanted_threads > small_block || m <= resident_blocks) {
+    launch(reduce_segments<middle_block, T, Op>, middle_block);
+  } else {
+    launch(reduce_segments<small_block, T, Op>, small_block);
+  }
+}
+
+}  // namespace few
+
 /// out[s] = the total of in[offsets[s]] up to, but without, in[offsets[s + 1]].
 template <class T, class Op>
 void merge_path(const T* in, std::size_t n, const std::uint32_t* offsets, std::size_t m, T* out, Op op, T identity,
                 spanlab::Workspace& workspace) {
   using namespace merged;
   if (m == 0) {
+    return;
+  }
+  if (few::is_faster(n, m)) {
+    few::reduce(in, n, offsets, m, out, op, identity, workspace);
     return;
   }
   const unsigned tiles = divide_up(n + m, tile_steps<T>);

@@ -26,6 +26,8 @@ constexpr auto hazard_sizes = std::to_array<std::uint64_t>({100, 1061, 66'049});
 constexpr auto cost_sizes = std::to_array<std::uint64_t>({4096, 65'536, 1'048'576});
 /// It needs a third level of tiles of 1,024.
 constexpr std::uint64_t largest_size = 1'049'603;
+/// Enough that a grid which just fills the GPU with wide loads must come round again.
+constexpr std::uint64_t long_size = 9'437'205;
 
 void fill_half(std::span<bool> in, std::uint64_t seed) {
   constexpr std::uint64_t low_bit_of_each_byte = 0x0101'0101'0101'0101;
@@ -126,6 +128,7 @@ class LogicalOrGrading : public Grading {
       for (const char* input : {"one", "half", "all", "none"}) cases.push_back(case_of(task, input, n, Costs::bounded));
     }
     cases.emplace_back(case_of(task, "last", largest_size)).hazards = false;
+    if (task.name == "streaming") cases.push_back(true_at(task, long_size - 100, long_size));
     return cases;
   }
 

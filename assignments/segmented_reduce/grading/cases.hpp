@@ -48,6 +48,11 @@ constexpr auto large_shapes =
     std::to_array<Shape>({{"equal_1", 8193}, {"equal_4096", 32'768}, {"random", 5000, 16'385}, {"power_law", 33'301}});
 /// More than 256 tiles of 8,192, so that the carries need a further level.
 constexpr Shape huge_shape{"giant", 2'100'227};
+/// Tuned code may choose its method by the number of segments. These have very many, or a few very long ones.
+constexpr auto extreme_shapes = std::to_array<Shape>(
+    {{"random", 9001, 20'011}, {"all_empty", 0, 12'001}, {"equal_1", 12'001}, {"equal_70001", 140'009}});
+/// Very many segments, of which one spans dozens of tiles.
+constexpr Shape crowded_giant{"giant", 300'007};
 
 constexpr std::uint64_t cost_size = 131'072;
 constexpr auto cost_shapes = std::to_array<Shape>({{"equal_4", cost_size},
@@ -145,6 +150,8 @@ inline void add_reduce_cases(CaseList& list, const Task& task) {
   list.add(cost_shapes, opaque, false, Costs::bounded);
   if (task.name == "merge_path") {
     list.add({"power_law", 16'385}, opaque, true);  // code often has a path of its own for 4-byte values
+    list.add(extreme_shapes, telling, true);
+    list.add(crowded_giant, telling, false);
     list.add(empty_cost_shape, opaque, false, Costs::bounded);
     list.add(huge_shape, opaque, false, Costs::bounded);
   }
