@@ -8,8 +8,8 @@
 // workspace   workspace.alloc<T>(count) gives uninitialised device memory, which you need not free.
 //
 // Contract: instruction_span <= n / 8
-// Contract: max(shared_atomics, hottest_address) <= n / 3, on constant input
-// Contract: shared_atomics + global_atomics >= n / 2, on uniform input
+// Contract: shared_updates + global_updates <= n / 3   (input constant)
+// Contract: common_updates >= n / 8   (input sixteen_values)
 // Check it with: ./spanlab check histogram/adaptive
 #pragma once
 

@@ -11,7 +11,7 @@
 // workspace   workspace.alloc<T>(count) gives uninitialised device memory, which you need not free.
 //
 // Contract: instruction_span <= n / 8
-// Contract: compare_and_swaps >= n / 2
+// Contract: useful_swaps >= n / 2
 // Check it with: ./spanlab check histogram/general_atomic
 #pragma once
 

@@ -8,7 +8,7 @@
 // workspace   workspace.alloc<T>(count) gives uninitialised device memory, which you need not free.
 //
 // Contract: instruction_span <= n / 8
-// Contract: hottest_address >= n / 2, on constant input
+// Contract: useful_hottest_address >= n / 2   (input constant)
 // Check it with: ./spanlab check histogram/global_atomics
 #pragma once
 

@@ -9,7 +9,7 @@
 //
 // Contract: instruction_span <= n / 8
 // Contract: hottest_address <= n / 16
-// Contract: shared_collisions >= n / 2, on constant input
+// Contract: useful_shared_collisions >= 0.6 * n   (input constant)
 // Check it with: ./spanlab check histogram/per_block
 #pragma once
 

@@ -8,9 +8,9 @@
 // workspace   workspace.alloc<T>(count) gives uninitialised device memory, which you need not free.
 //
 // Contract: instruction_span <= n / 8
-// Contract: shared_collisions <= base_shared_collisions + n / 4, where the base is uniform input
+// Contract: common_updates <= n / 4   (input sixteen_values)
 // Contract: hottest_address <= n / 4
-// Contract: scratch_bytes <= 2048 * blocks + 65536
+// Contract: global_updates <= n / 4   (input sixteen_values)
 // Check it with: ./spanlab check histogram/per_thread
 #pragma once
 

@@ -9,8 +9,7 @@
 //
 // Contract: instruction_span <= n / 8
 // Contract: hottest_address <= n / 8
-// Contract: global_writes + global_atomics >= n
-// Contract: scratch_bytes >= 8192
+// Contract: global_updates >= n / 2   (input constant)
 // Check it with: ./spanlab check histogram/private_global
 #pragma once
 

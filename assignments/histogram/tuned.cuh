@@ -10,6 +10,7 @@
 // Contract: instruction_span <= n / 8
 // Contract: global_reads <= n / 3
 // Contract: global_writes + global_atomics <= 256 * blocks + n / 4
+// Contract: shared_updates >= n / 4   (input sixteen_values)
 // Contract: bank_conflicts <= base_bank_conflicts + n / 20, where the base is constant input
 // Contract: occupancy >= 25
 // Check it with: ./spanlab check histogram/tuned

@@ -8,9 +8,10 @@
 // workspace   workspace.alloc<T>(count) gives uninitialised device memory, which you need not free.
 //
 // The inputs are named for how many of their elements are true. README.md defines each count.
-// Contract: hottest_address <= 4 * block_writes   (input all; from n = 2^20)
+// Contract: useful_hottest_address <= base_useful_hottest_address + 3   (input all; at n = 65,536; base one)
+// Contract: stored_values >= 1   (input all; at n = 2^20)
 // Contract: queued_span <= 400 * log2(n)   (from n = 2^20)
-// Contract: threads >= n / 512   (input none; from n = 2^20)
+// Contract: block_read_bytes <= n / 2   (input none; from n = 2^20)
 // Check it with: ./spanlab check logical_or/reduce
 #pragma once
 

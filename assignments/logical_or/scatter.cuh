@@ -10,9 +10,9 @@
 // The inputs are named for how many of their elements are true. README.md defines each count.
 // Contract: thread_read_bytes <= 64   (input none)
 // Contract: instruction_span <= 1.5 * base_instruction_span   (input none; base is n = 65536)
-// Contract: queued_span >= n / 64   (input all; from n = 2^20)
-// Contract: warp_writes >= 16   (input all; from n = 2^20)
-// Contract: scratch_bytes <= 16   (input all)
+// Contract: useful_hottest_address >= n / 64   (input all; at n = 65,536)
+// Contract: useful_global_collisions >= n / 128   (input all; at n = 65,536)
+// Contract: stored_values <= 1   (input all; at n = 65,536)
 // Check it with: ./spanlab check logical_or/scatter
 #pragma once
 

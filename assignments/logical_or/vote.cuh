@@ -9,9 +9,10 @@
 //
 // The inputs are named for how many of their elements are true. README.md defines each count.
 // Contract: global_writes + global_atomics <= warps + 32   (inputs half, all)
-// Contract: votes + shuffles >= 1   (input all)
+// Contract: passed_between_lanes >= 1   (input half; at n = 65,536)
 // Contract: barriers == 0   (input all)
-// Contract: scratch_bytes <= 16   (input all)
+// Contract: useful_global_collisions <= 32   (input half; at n = 65,536)
+// Contract: stored_values <= 1   (input all; at n = 2^20)
 // Contract: thread_read_bytes <= n / 2048   (input none; from n = 2^20)
 // Check it with: ./spanlab check logical_or/vote
 #pragma once

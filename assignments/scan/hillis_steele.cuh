@@ -10,6 +10,8 @@
 //
 // Contract: work <= 2 * n * log2(n)
 // Contract: span <= 40 * log2(n)
+// Contract: useful_work >= 4 * n   (at n = 16,384)
+// Contract: stored_values >= n / 2   (at n = 16,384)
 // Check it with: ./spanlab check scan/hillis_steele
 #pragma once
 

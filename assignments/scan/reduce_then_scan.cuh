@@ -11,6 +11,7 @@
 // Contract: traffic / (n * element_bytes) <= 3.7
 // Contract: span <= n / 16
 // Contract: block_writes <= n / 8
+// Contract: useful_input_bytes / (n * element_bytes) >= 1.4   (at n = 65,536)
 // Check it with: ./spanlab check scan/reduce_then_scan
 #pragma once
 

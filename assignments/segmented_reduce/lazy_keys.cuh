@@ -13,7 +13,7 @@
 //
 // Contract: scratch_bytes <= 32 * m + n / 2
 // Contract: instruction_span <= n / 4
-// Contract: global_reads >= 2 * n, for short segments
+// Contract: useful_input_bytes >= n * (element_bytes + 20)   (input equal_32)
 // Check it with: ./spanlab check segmented_reduce/lazy_keys
 #pragma once
 

@@ -15,6 +15,7 @@
 // Contract: instruction_span <= (n + m) / 4
 // Contract: warp_instructions <= 24 * (n + m)
 // Contract: traffic / data_bytes <= 2.8
+// Contract: global_reads <= 10 * n   (input equal_32)
 // There, data_bytes is the size of in, offsets and out together.
 // Check it with: ./spanlab check segmented_reduce/merge_path
 #pragma once

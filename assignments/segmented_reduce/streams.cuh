@@ -11,8 +11,8 @@
 // identity    op(identity, x) == op(x, identity) == x. It need not be zero. T is uint32_t, uint64_t or float.
 // workspace   workspace.alloc<T>(count) gives uninitialised device memory, which you need not free.
 //
-// Contract: launches >= m
-// Contract: streams >= 2
+// Contract: useful_launches >= m   (input equal_8192)
+// Contract: useful_streams >= 2   (input equal_8192)
 // Contract: span <= n / 16
 // Check it with: ./spanlab check segmented_reduce/streams
 #pragma once

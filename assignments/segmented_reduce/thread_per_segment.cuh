@@ -11,7 +11,7 @@
 // workspace   workspace.alloc<T>(count) gives uninitialised device memory, which you need not free.
 //
 // Contract: span <= longest + n / 64
-// Contract: span >= longest / 2
+// Contract: thread_work >= longest / 2   (input equal_65536)
 // There, longest is the length of the longest segment.
 // Check it with: ./spanlab check segmented_reduce/thread_per_segment
 #pragma once

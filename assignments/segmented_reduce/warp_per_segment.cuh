@@ -11,7 +11,7 @@
 // workspace   workspace.alloc<T>(count) gives uninitialised device memory, which you need not free.
 //
 // Contract: span <= longest / 4 + n / 256, for long segments
-// Contract: span >= longest / 48
+// Contract: warp_work >= 0.75 * longest   (input equal_65536)
 // There, longest is the length of the longest segment.
 // Check it with: ./spanlab check segmented_reduce/warp_per_segment
 #pragma once

@@ -13,7 +13,7 @@
 // work counts applications of op, less those with the identity. simd_steps counts the times that a warp applies it,
 // however many of its lanes take part. Both are for one scan of 32 lanes when divided by scans.
 // Contract: simd_steps / scans <= 5
-// Contract: work / scans >= 129
+// Contract: useful_work / scans >= 129
 // Check it with: ./spanlab check warp_scan/kogge_stone
 #pragma once
 

@@ -26,7 +26,8 @@ if(SPANLAB_TASK_TESTS)
 endif()
 
 spanlab_test(check LABEL slow LINK spanlab_grading spanlab_report spanlab_testing
-  SOURCES tests/assignments_test.cpp tests/check_command_test.cpp tests/handout.cpp tests/untrusted_test.cpp)
+  SOURCES tests/assignments_test.cpp tests/check_command_test.cpp tests/handout.cpp tests/tournament_test.cpp
+          tests/untrusted_test.cpp)
 if(SPANLAB_TESTS)
   add_dependencies(check_test sandbox)
 endif()

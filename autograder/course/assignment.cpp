@@ -5,13 +5,24 @@
 
 #include <algorithm>
 
+#include "observers/useful_counts.hpp"
+
 namespace spanlab::course {
+
+bool Bound::needs_usefulness() const {
+  return std::ranges::any_of(formula.variables(), [](std::string_view name) {
+    if (name.starts_with(base_prefix)) name.remove_prefix(base_prefix.size());
+    return std::ranges::count(observers::useful_measures(), name, &observers::UsefulMeasure::name) > 0;
+  });
+}
 
 std::string Bound::text() const {
   std::vector<std::string> conditions;
   if (!inputs.empty()) conditions.push_back(fmt::format("on input {}", fmt::join(inputs, ", ")));
   if (!operators.empty()) conditions.push_back(fmt::format("with operator {}", fmt::join(operators, ", ")));
   if (min_n > 0) conditions.push_back(fmt::format("from n = {}", min_n));
+  if (only_n) conditions.push_back(fmt::format("at n = {}", *only_n));
+  if (items_per_thread > 0) conditions.push_back(fmt::format("with {} or more elements a thread", items_per_thread));
   if (base && base->input) conditions.push_back(fmt::format("base input {}", *base->input));
   if (base && base->n) conditions.push_back(fmt::format("base n = {}", *base->n));
   return conditions.empty() ? formula.text() : fmt::format("{} ({})", formula.text(), fmt::join(conditions, "; "));
@@ -21,7 +32,7 @@ bool Bound::applies_to(const std::string& input, const std::string& op, std::uin
   const auto allows = [](const std::vector<std::string>& names, const std::string& name) {
     return names.empty() || std::ranges::find(names, name) != names.end();
   };
-  return allows(inputs, input) && allows(operators, op) && n >= min_n;
+  return allows(inputs, input) && allows(operators, op) && n >= min_n && n == only_n.value_or(n);
 }
 
 }  // namespace spanlab::course

@@ -33,7 +33,12 @@ struct Bound {
   std::vector<std::string> operators;  ///< the same for operators
   std::uint64_t min_n = 0;
   std::optional<Base> base;
+  std::optional<std::uint64_t> only_n;
+  /// If a case breaks the bound while its threads have fewer elements each, a larger case decides instead.
+  std::uint64_t items_per_thread = 0;
 
+  /// Returns whether it uses a measure of what reaches the outputs.
+  [[nodiscard]] bool needs_usefulness() const;
   /// Returns the formula and where it holds, for a handout or a finding.
   [[nodiscard]] std::string text() const;
   [[nodiscard]] bool applies_to(const std::string& input, const std::string& op, std::uint64_t n) const;

@@ -11,6 +11,7 @@
 #include "course/question_table.hpp"
 #include "course/table_reader.hpp"
 #include "observers/counts.hpp"
+#include "observers/useful_counts.hpp"
 #include "support/suggest.hpp"
 
 namespace spanlab::course {
@@ -33,6 +34,7 @@ std::vector<std::string> known_variables(const TableReader& top) {
   std::vector<std::string> names = top.texts("variables");
   names.insert(names.end(), {"n", "host_work"});
   for (const observers::Measure& measure : observers::measures()) names.emplace_back(measure.name);
+  for (const observers::UsefulMeasure& measure : observers::useful_measures()) names.emplace_back(measure.name);
   return names;
 }
 
@@ -65,12 +67,20 @@ Base read_base(const TableReader& table) {
 std::vector<Bound> read_bounds(const TableReader& parent, std::string_view key, const std::vector<std::string>& known) {
   std::vector<Bound> bounds;
   for (const TableReader& table : parent.tables(key)) {
-    table.allow_only({"bound", "why", "inputs", "operators", "min_n", "base"});
+    table.allow_only({"bound", "why", "inputs", "operators", "min_n", "n", "base", "items_per_thread"});
     Bound bound{read_formula(table, known), table.text("why"), table.texts("inputs"), table.texts("operators"),
                 table.whole_number("min_n", 0)};
     if (table.has("base")) {
       if (key != "contract") table.fail("base", "a rule looks at one case alone, so it can have no `base`");
       bound.base = read_base(table.table("base"));
+    }
+    if (table.has("n")) bound.only_n = table.whole_number("n");
+    bound.items_per_thread = table.whole_number("items_per_thread", 0);
+    if (bound.items_per_thread > 0 && (key != "contract" || bound.base)) {
+      table.fail("items_per_thread", "only a clause of a contract that has no `base` can have `items_per_thread`");
+    }
+    if (key != "contract" && bound.needs_usefulness()) {
+      table.fail("bound", "a rule holds for every case, so it cannot use the slow counts of what reaches the outputs");
     }
     bounds.push_back(std::move(bound));
   }

@@ -17,6 +17,19 @@ using result::Kind;
 using result::Status;
 using result::TaskResult;
 using Rows = std::vector<std::vector<std::string>>;
+using NamedCounts = std::vector<std::pair<std::string, std::uint64_t>>;
+
+/// Leaves out the zeros.
+std::string render_named_counts(const NamedCounts& counts) {
+  constexpr std::size_t cells_a_row = 6;
+  Rows rows;
+  for (const auto& [name, count] : counts) {
+    if (count == 0) continue;
+    if (rows.empty() || rows.back().size() == cells_a_row) rows.emplace_back();
+    rows.back().insert(rows.back().end(), {name, grouped(count) + "  "});
+  }
+  return table(rows, "lrlrlr", indent);
+}
 
 std::string indented(std::string_view text, std::size_t depth) {
   std::string lines;
@@ -71,15 +84,9 @@ std::string render_answers(const result::Result& result, const Style& style) {
 }  // namespace
 
 std::string render_counts(const observers::Counts& counts, std::span<const observers::Measure> measures) {
-  constexpr std::size_t cells_a_row = 6;
-  Rows rows;
-  for (const observers::Measure& measure : measures) {
-    if (counts.*measure.field == 0) continue;
-    if (rows.empty() || rows.back().size() == cells_a_row) rows.emplace_back();
-    rows.back().emplace_back(measure.name);
-    rows.back().push_back(grouped(counts.*measure.field) + "  ");
-  }
-  return table(rows, "lrlrlr", indent);
+  NamedCounts named;
+  for (const observers::Measure& measure : measures) named.emplace_back(measure.name, counts.*measure.field);
+  return render_named_counts(named);
 }
 
 std::string render_finding(std::string_view subject, const Finding& finding, const Style& style) {
@@ -113,6 +120,7 @@ std::string render_task(const TaskResult& task, bool in_full, const Style& style
   if (task.cases == 1 && !task.costs.empty()) {
     const result::Cost& cost = task.costs.front();
     add_section(fmt::format("counted (case {})", cost.case_name), render_counts(cost.counts, observers::measures()));
+    add_section("what reached the outputs", render_named_counts({cost.useful.begin(), cost.useful.end()}));
   }
   return text;
 }

@@ -30,6 +30,7 @@ void fields(auto& field, observers::Counts& it) {
 
 void fields(auto& field, Cost& it) {
   field("case", it.case_name)("input", it.input)("operator", it.op)("n", it.n)("variables", it.variables);
+  field("useful", it.useful);
   fields(field, it.counts);
 }
 

@@ -74,6 +74,7 @@ struct Cost {
   std::uint64_t n = 0;
   std::map<std::string, std::uint64_t> variables;  ///< the case's own, such as m
   observers::Counts counts;
+  std::map<std::string, std::uint64_t> useful;  ///< what reached the outputs, if the contract asks about this case
 };
 
 /// One clause of a contract: promised against counted, case by case.

@@ -3,8 +3,8 @@ spanlab_library(run
     build/builder.cpp build/cache.cpp build/diagnostics.cpp build/kit.cpp build/known_good.cpp build/sandbox_choice.cpp
     build/step.cpp build/toolchain.cpp
     emulated/case_runner.cpp emulated/cases.cpp emulated/check.cpp emulated/contract.cpp emulated/counted_sweep.cpp
-    emulated/emulated_program.cpp emulated/host_death.cpp emulated/host_lines.cpp emulated/line_costs.cpp
-    emulated/outcomes.cpp emulated/task_program.cpp emulated/whole_program.cpp
+    emulated/emulated_program.cpp emulated/further_cases.cpp emulated/host_death.cpp emulated/host_lines.cpp
+    emulated/line_costs.cpp emulated/outcomes.cpp emulated/task_program.cpp emulated/whole_program.cpp
     gpu/baseline_timer.cpp gpu/calibrate.cpp gpu/choice.cpp gpu/fresh_inputs.cpp gpu/gpu_lock.cpp gpu/harness_process.cpp
     gpu/inputs.cpp gpu/measure.cpp gpu/programs.cpp gpu/session.cpp gpu/student_process.cpp
     predicted/extension.cpp predicted/forecast.cpp predicted/growth.cpp predicted/launch_counts.cpp
@@ -35,7 +35,7 @@ target_include_directories(fake_gpu SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
 spanlab_test(run LINK spanlab_run spanlab_scoring
   SOURCES build/tests/sandbox_test.cpp emulated/tests/outcomes_test.cpp gpu/tests/session_test.cpp)
 spanlab_test(run_slow LABEL slow LINK spanlab_report spanlab_scoring spanlab_testing
-  SOURCES build/tests/builder_test.cpp emulated/tests/synchronisation_test.cpp emulated/tests/whole_program_test.cpp
+  SOURCES build/tests/builder_test.cpp emulated/tests/whole_program_test.cpp
           gpu/tests/programs_test.cpp predicted/tests/predict_test.cpp slurm/tests/slurm_test.cpp)
 add_executable(model_accuracy predicted/tests/accuracy.cpp)
 target_link_libraries(model_accuracy PRIVATE spanlab_run)

@@ -16,6 +16,10 @@ std::filesystem::path cache_folder() {
   return environment_variable("SPANLAB_CACHE").value_or(build::find_kit().prefix / "test-cache");
 }
 
+build::Builder caching_builder() {
+  return build::Builder(build::find_kit(), build::find_toolchain(), build::Cache(cache_folder()));
+}
+
 process::Exit run_spanlab(const std::vector<std::string>& arguments, const std::filesystem::path& folder) {
   return process::run({.program = build::find_kit().prefix / "bin/spanlab",
                        .arguments = arguments,

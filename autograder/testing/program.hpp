@@ -8,6 +8,7 @@
 
 #include "course/course.hpp"
 #include "result/result.hpp"
+#include "run/build/builder.hpp"
 #include "support/files.hpp"
 #include "support/process/child.hpp"
 
@@ -18,6 +19,9 @@ const course::Course& kit_course();
 
 /// Returns the cache that all tests share: $SPANLAB_CACHE, or else one in the build folder.
 std::filesystem::path cache_folder();
+
+/// Returns a builder that uses that cache.
+build::Builder caching_builder();
 
 process::Exit run_spanlab(const std::vector<std::string>& arguments, const std::filesystem::path& folder);
 

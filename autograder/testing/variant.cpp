@@ -54,6 +54,16 @@ std::string function_of(const std::string& task_id) { return " " + task_id.subst
 
 }  // namespace
 
+std::vector<fs::path> variant_files(const course::Assignment& assignment, const fs::path& solutions) {
+  std::vector<fs::path> paths;
+  std::error_code ignored;
+  for (const fs::path& path : fs::directory_iterator(solutions / assignment.name / "variants", ignored)) {
+    if (path.extension() == ".cuh" || path.extension() == ".edit") paths.push_back(path);
+  }
+  std::ranges::sort(paths);
+  return paths;
+}
+
 Variant read_variant(const fs::path& file) {
   const fs::path folder = fs::canonical(file).parent_path();
   Variant variant{.text = read_file(file)};

@@ -7,6 +7,8 @@
 #include <string>
 #include <vector>
 
+#include "course/assignment.hpp"
+
 namespace spanlab::cli::testing {
 
 struct Variant {
@@ -16,6 +18,10 @@ struct Variant {
   std::string text;                   ///< the whole submission
   std::uint32_t fault_line = 0;       ///< the line marked FAULT, or 0
 };
+
+/// Returns the files in `solutions`/<assignment>/variants, sorted.
+std::vector<std::filesystem::path> variant_files(const course::Assignment& assignment,
+                                                 const std::filesystem::path& solutions);
 
 /// Reads a reference, a whole variant (.cuh) or an edit of either (.edit). Throws std::runtime_error.
 Variant read_variant(const std::filesystem::path& file);

@@ -21,7 +21,7 @@ enum class Opcode : std::uint8_t {
   load,           ///< values <- address
   store,          ///< address, values
   atomic,         ///< old values, if used <- address, [compared values,] values
-  application,    ///< left, right, identity: the marker inside an operator
+  application,    ///< left, right, identity, [result]: the marker inside an operator
   fence,          ///< with the scope in Instruction::memory
   branch,         ///< to Instruction::target
   call,           ///< Function::calls[target]; the function's address, if the call is indirect

@@ -1,5 +1,5 @@
 # What observers say, without the emulator: all that the grader links.
-spanlab_library(observation SOURCES counts.cpp finding.cpp)
+spanlab_library(observation SOURCES counts.cpp finding.cpp useful_counts.cpp)
 
 spanlab_library(observers
   SOURCES
@@ -12,6 +12,7 @@ spanlab_library(observers
     race/happens_before.cpp race/race_check.cpp race/race_judge.cpp race/race_report.cpp race/releases.cpp
     uninitialised/memory_taint.cpp uninitialised/shadow.cpp uninitialised/sources.cpp
     uninitialised/uninitialised_check.cpp
+    usefulness/register_values.cpp usefulness/tally.cpp usefulness/value_graph.cpp usefulness/value_tracker.cpp
   LINK spanlab_emulator spanlab_observation)
 target_link_libraries(spanlab_observers PRIVATE spanlab_vectorised)
 

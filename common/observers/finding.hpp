@@ -46,6 +46,7 @@ struct Finding {
   std::string message;              ///< what happened, in one line: "race on shared `tile[1]` (kernel scan, block 0)"
   std::vector<Location> locations;  ///< the line most at fault comes first
   std::string advice;               ///< why it matters even if a GPU gave the right answer, and what to do
+  bool is_skeleton = false;         ///< device code called not_attempted()
 };
 
 /// Whether two findings are repeats of one fault: the same kind, severity and lines.

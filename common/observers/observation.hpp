@@ -8,6 +8,7 @@
 
 #include "observers/counts.hpp"
 #include "observers/finding.hpp"
+#include "observers/useful_counts.hpp"
 
 namespace spanlab::observers {
 
@@ -20,7 +21,8 @@ struct Watch {
   std::uint64_t step_limit = 0;           ///< see emulator::Plan
   std::uint32_t traced_applications = 0;  ///< with `counts`, how many applications of op to record
   bool lines = false;                     ///< with `counts`, count by line of the source too, which is slow
-  bool for_model = true;  ///< with `counts`, also follow the paths and queues that only the machine model needs
+  bool for_model = true;    ///< with `counts`, also follow the paths and queues that only the machine model needs
+  bool usefulness = false;  ///< with `counts` alone, also count what reaches the outputs, which is slow
 };
 
 /// One thread's application of op.
@@ -63,6 +65,7 @@ struct Observation {
   std::vector<Application> applications;  ///< those that are work
   std::vector<LibraryUse> libraries;      ///< with `counts`
   std::vector<LineCounts> lines;          ///< with `lines`
+  std::vector<UsefulCounts> useful;       ///< with `usefulness`, one. None if the run was too long to follow
 };
 
 }  // namespace spanlab::observers

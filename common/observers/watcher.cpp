@@ -9,6 +9,7 @@
 #include "observers/faults/faults.hpp"
 #include "observers/race/race_check.hpp"
 #include "observers/uninitialised/uninitialised_check.hpp"
+#include "observers/usefulness/value_tracker.hpp"
 
 namespace spanlab::observers {
 
@@ -23,6 +24,7 @@ struct Watcher::Observers {
   std::vector<LibraryUse> libraries;
   std::vector<LineCounts> lines;
   UninitialisedCheck uninitialised{findings};
+  std::optional<ValueTracker> values;
   std::vector<std::unique_ptr<Observer>> owned;
 
   void add(std::vector<Observer*>& list, std::unique_ptr<Observer> observer) {
@@ -61,6 +63,7 @@ Watcher::Watcher(emulator::Device& device, const Watch& watch, Observer* hazard_
     all.add_fault_checks(plan.optimised_observers, watch.hazards ? all.optimised_findings : all.findings);
   if (watch.counts) all.add_counters(plan.optimised_observers, watch);
   if (watch.counts && watch.lines) all.add(plan.optimised_observers, make_line_counter(all.ledger.launch(), all.lines));
+  if (watch.counts && watch.usefulness) plan.optimised_observers.push_back(&all.values.emplace());
   if (watch.hazards) {
     all.add_fault_checks(plan.debug_observers, all.findings);
     all.add(plan.debug_observers, make_race_check(all.findings));
@@ -79,6 +82,10 @@ void Watcher::start_counting() {
 }
 
 void Watcher::expect_initialised(emulator::Extent output) {
+  if (observers_->values) {
+    observers_->values->note_output(output);
+    return;
+  }
   // After another error, a launch may have been cut short, and the gaps that it left are no news.
   if (!observers_->findings.has_error()) observers_->uninitialised.expect_initialised(output);
 }
@@ -112,7 +119,10 @@ Observation Watcher::observation() {
   if (!findings.has_error()) {
     for (const Finding& finding : all.optimised_findings.all()) findings.add(finding);
   }
-  return {findings.all(), all.ledger.total(), all.ledger.kernels(), all.applications, all.libraries, all.lines};
+  Observation seen{findings.all(),   all.ledger.total(), all.ledger.kernels(),
+                   all.applications, all.libraries,      all.lines};
+  if (const auto useful = all.values ? all.values->counts() : std::nullopt) seen.useful = {*useful};
+  return seen;
 }
 
 }  // namespace spanlab::observers

@@ -21,7 +21,7 @@ class Watcher {
 
   /// Forgets the counts so far. Call it once a task's buffers are in place, so that they are not its cost.
   void start_counting();
-  /// Says that these bytes are a result: it is an error if any is uninitialised.
+  /// Says that these bytes are a result: it is an error if any is uninitialised, and what reaches them is useful.
   void expect_initialised(emulator::Extent output);
   /// Adds a finding that the caller made, unless it repeats one.
   void report(Finding finding);

@@ -69,7 +69,7 @@ struct Operand {
   std::vector<Operand> parts;
 };
 
-/// One statement. The comment `// spanlab.op.b32 a, b, identity;` is one too, with the opcode "spanlab".
+/// One statement. The comment `// spanlab.op.b32 a, b, identity, result;` is one too, with the opcode "spanlab".
 struct Instruction {
   std::string opcode;                  ///< "ld"
   std::vector<std::string> modifiers;  ///< "global", "L2::128B", "u32": in the order written, without dots

@@ -16,6 +16,8 @@ namespace spanlab::runtime {
 template <>
 inline constexpr bool travels_whole<observers::Counts> = true;
 template <>
+inline constexpr bool travels_whole<observers::UsefulCounts> = true;
+template <>
 inline constexpr bool travels_whole<model::Step> = true;
 
 struct ModuleFiles {

@@ -71,14 +71,8 @@ void expect_fresh(const fs::path& file, const std::string& fresh) {
   EXPECT_EQ(read_file(file), fresh) << "Run this test with SPANLAB_REFRESH=1 to write the file anew.";
 }
 
-std::vector<fs::path> variants(const course::Assignment& assignment) {
-  std::vector<fs::path> paths;
-  std::error_code ignored;
-  for (const fs::path& path : fs::directory_iterator(solutions_of(assignment) / "variants", ignored)) {
-    if (path.extension() == ".cuh" || path.extension() == ".edit") paths.push_back(path);
-  }
-  std::ranges::sort(paths);
-  return paths;
+std::vector<fs::path> variants(const course::Assignment& it) {
+  return variant_files(it, kit_course().folder / "solutions");
 }
 
 result::TaskResult graded(const Variant& variant) {

@@ -7,6 +7,7 @@
 #include <sstream>
 #include <stdexcept>
 
+#include "course/libraries.hpp"
 #include "support/text.hpp"
 #include "testing/generated_parts.hpp"
 #include "testing/program.hpp"
@@ -51,6 +52,24 @@ std::string bound_table(std::string_view heading, const std::vector<course::Boun
   return table;
 }
 
+std::string library_sentences(const course::Task& task) {
+  const auto in_words = [](const std::string& name) {
+    return name == "cooperative_groups" ? "the `reduce` and the scans of cooperative groups" : "`" + name + "`";
+  };
+  std::vector<std::string> allowed;
+  std::vector<std::string> forbidden;
+  std::ranges::transform(task.libraries, std::back_inserter(allowed), in_words);
+  for (const std::string& library : course::guarded_libraries()) {
+    if (std::ranges::count(task.libraries, library) > 0) continue;
+    const auto is_part = [&](const std::string& name) { return name.starts_with(library + "/"); };
+    forbidden.push_back((std::ranges::any_of(task.libraries, is_part) ? "the rest of " : "") + in_words(library));
+  }
+  std::string text;
+  if (!allowed.empty()) text += fmt::format("Allowed: {}.\n", fmt::join(allowed, ", "));
+  if (!forbidden.empty()) text += fmt::format("Not allowed: {}.\n", fmt::join(forbidden, ", "));
+  return text;
+}
+
 /// Returns what `check` prints for a submission, as its author would see it in a checkout.
 std::string sample_output(const fs::path& file, std::vector<std::string> arguments) {
   const Variant variant = read_variant(file);
@@ -74,8 +93,7 @@ std::string generated(const std::string& request, const course::Assignment& assi
   for (const course::Task& task : assignment.tasks) {
     if (request == "rules " + task.name) return bound_table("rule", task.rules);
     if (request != "contract " + task.name) continue;
-    const std::string libraries = fmt::format("\nLibraries that it may use: {}.\n", fmt::join(task.libraries, ", "));
-    return bound_table("contract", task.contract) + (task.libraries.empty() ? "" : libraries);
+    return bound_table("contract", task.contract) + "\n" + library_sentences(task);
   }
   throw std::runtime_error(fmt::format("a handout cannot generate `{}`", request));
 }

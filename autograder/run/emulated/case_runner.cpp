@@ -4,7 +4,9 @@
 
 #include <algorithm>
 #include <cstring>
+#include <functional>
 #include <stdexcept>
+#include <utility>
 
 #include <spanlab/grading/values.hpp>
 
@@ -157,8 +159,15 @@ CaseRunner::Run CaseRunner::execute(const grading::Case& test, const grading::In
                                .seed = grading::random_bits(~test.spec.seed, hazards ? 1 : 0),
                                .step_limit = step_limit(test.spec, hazards),
                                .traced_applications = hazards ? 0 : test.traced_applications,
-                               .lines = !line_cases_.empty() && is_counted_by_line(test, line_cases_)};
-  if (!program_) program_.emplace(build_, task_program_options(watch.step_limit));
+                               .lines = !line_cases_.empty() && is_counted_by_line(test, line_cases_),
+                               .for_model = mode == Mode::all_counts,
+                               .usefulness = !hazards && needs_usefulness(*submission_.task, test)};
+  if (std::exchange(multiprocessors_, test.multiprocessors) != test.multiprocessors) program_.reset();
+  if (!program_) {
+    ProgramOptions options = task_program_options(watch.step_limit);
+    if (test.multiprocessors > 0) options.device.multiprocessors = test.multiprocessors;
+    program_.emplace(build_, options);
+  }
   EmulatedProgram& program = *program_;
   const std::size_t printed_before = program.output().size();
   program.begin(watch);
@@ -171,7 +180,7 @@ CaseRunner::Run CaseRunner::execute(const grading::Case& test, const grading::In
                         program.receive(std::as_writable_bytes(std::span(&reply, 1)));
   const std::optional<observers::Finding> fault = fault_in_call(program, answered, reply);
   const bool returned = answered && reply.status == HarnessReply::Status::returned;
-  for (std::size_t i = 0; i < extents.size() && hazards && returned; ++i) {
+  for (std::size_t i = 0; i < extents.size() && (hazards || watch.usefulness) && returned; ++i) {
     if (instance.buffers[i].role == grading::Role::output) program.expect_initialised(extents[i]);
   }
 
@@ -180,7 +189,8 @@ CaseRunner::Run CaseRunner::execute(const grading::Case& test, const grading::In
   const bool survived = std::ranges::all_of(findings, is_survivable);
   const bool is_explained = !survived || (!answered && program.was_stopped() && !run.is_clean());
   if (fault && !is_explained) findings.push_back(*fault);
-  run.attempted = returned || fault || is_explained;
+  const bool met_skeleton = std::erase_if(findings, std::mem_fn(&observers::Finding::is_skeleton)) > 0;
+  run.attempted = !met_skeleton && (returned || fault || is_explained);
   drop_consequences(findings);
   run.finished = survived && returned;
   for (std::size_t i = 0; i < extents.size() && run.finished; ++i) {
@@ -202,11 +212,21 @@ void CaseRunner::record(const Run& run, const grading::Case& test, CaseOutcome& 
   outcome.output = run.output;
 }
 
-void CaseRunner::add_counted_run(const grading::Case& test, const grading::Instance& instance, CaseOutcome& outcome) {
-  Run run = execute(test, instance, Mode::counts);
+void CaseRunner::add_all_counts(const grading::Case& test, const grading::Instance& instance, CaseOutcome& outcome) {
+  add_counted_run(test, instance, Mode::all_counts, outcome);
+}
+
+void CaseRunner::add_counted_run(const grading::Case& test, const grading::Instance& instance, Mode mode,
+                                 CaseOutcome& outcome) {
+  Run run = execute(test, instance, mode);
   std::vector<observers::Finding> violations = check_libraries(*submission_.task, run.observation);
   if (run.is_clean()) {
     outcome.cost = {test.name, test.spec.input, test.spec.op, test.spec.n, instance.variables, run.observation.total};
+    for (const observers::UsefulCounts& useful : run.observation.useful) {
+      for (const observers::UsefulMeasure& measure : observers::useful_measures()) {
+        outcome.cost->useful.emplace(measure.name, useful.*measure.field);
+      }
+    }
     outcome.kernels = std::move(run.observation.kernels);
     if (violations.empty()) violations = check_rules(*submission_.task, *outcome.cost, run.host_work);
   }
@@ -220,7 +240,8 @@ void CaseRunner::add_counted_run(const grading::Case& test, const grading::Insta
 void CaseRunner::add_both_runs(const grading::Case& test, const grading::Instance& instance, CaseOutcome& outcome) {
   if (test.hazards) record(execute(test, instance, Mode::hazards), test, outcome);
   if (outcome.stops()) return;
-  add_counted_run(test, instance, outcome);
+  const bool shows_counts = test.costs != grading::Costs::ignored || rules_need_all_counts(*submission_.task);
+  add_counted_run(test, instance, shows_counts ? Mode::all_counts : Mode::plain_counts, outcome);
   const auto wrong = std::ranges::find(outcome.findings, Kind::wrong_result, &result::Finding::kind);
   if (wrong == outcome.findings.end()) return;
   if (test.hazards) {
@@ -230,8 +251,7 @@ void CaseRunner::add_both_runs(const grading::Case& test, const grading::Instanc
   }
   // A hazard would explain more than the wrong result does. This case skipped the search for hazards, so the search
   // runs now, unless it would take minutes.
-  constexpr std::uint64_t largest_searched = 1'500'000;
-  if (size_of(test.spec) > largest_searched) return;
+  if (size_of(test.spec) > largest_searched_size) return;
   Run search = execute(test, instance, Mode::hazards);
   std::erase_if(search.observation.findings, [](const observers::Finding& found) { return found.kind == Kind::hang; });
   search.wrong_result.reset();
@@ -255,6 +275,6 @@ CaseOutcome CaseRunner::try_runs(const grading::Case& test, Runs runs) {
 }
 
 CaseOutcome CaseRunner::run(const grading::Case& test) { return try_runs(test, &CaseRunner::add_both_runs); }
-CaseOutcome CaseRunner::count(const grading::Case& test) { return try_runs(test, &CaseRunner::add_counted_run); }
+CaseOutcome CaseRunner::count(const grading::Case& test) { return try_runs(test, &CaseRunner::add_all_counts); }
 
 }  // namespace spanlab::emulated

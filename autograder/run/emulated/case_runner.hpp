@@ -60,12 +60,13 @@ class CaseRunner {
 
  private:
   struct Run;
-  enum class Mode : std::uint8_t { hazards, counts };
+  enum class Mode : std::uint8_t { hazards, plain_counts, all_counts };
   using Runs = void (CaseRunner::*)(const grading::Case&, const grading::Instance&, CaseOutcome&);
 
   CaseOutcome try_runs(const grading::Case& test, Runs runs);
   void add_both_runs(const grading::Case& test, const grading::Instance& instance, CaseOutcome& outcome);
-  void add_counted_run(const grading::Case& test, const grading::Instance& instance, CaseOutcome& outcome);
+  void add_all_counts(const grading::Case& test, const grading::Instance& instance, CaseOutcome& outcome);
+  void add_counted_run(const grading::Case& test, const grading::Instance& instance, Mode mode, CaseOutcome& outcome);
   void record(const Run& run, const grading::Case& test, CaseOutcome& outcome) const;
   Run execute(const grading::Case& test, const grading::Instance& instance, Mode mode);
 
@@ -74,6 +75,7 @@ class CaseRunner {
   const grading::Grading& grading_;
   std::span<const grading::Case> line_cases_;
   std::optional<EmulatedProgram> program_;  ///< started on demand, and again after a run that went wrong
+  std::uint32_t multiprocessors_ = 0;       ///< of the case that it was started for
 };
 
 }  // namespace spanlab::emulated

@@ -9,11 +9,13 @@
 
 #include <spanlab/grading/values.hpp>
 
-#include "support/case_name.hpp"
+#include "emulator/launch.hpp"
 #include "support/suggest.hpp"
 
 namespace spanlab::emulated {
 namespace {
+
+constexpr std::string_view multiprocessors_mark = "/multiprocessors=";
 
 std::uint64_t seed_of(const std::string& name, std::uint64_t seed) {
   for (const unsigned char letter : name) seed = grading::random_bits(seed, letter);
@@ -49,18 +51,32 @@ std::vector<grading::Case> cases_of(const grading::Grading& grading, const cours
   return cases;
 }
 
+grading::Case resized(const grading::Case& test, std::uint64_t n, std::uint32_t multiprocessors, std::uint64_t seed) {
+  CaseName name = CaseName::parse(test.name);
+  name.n = n;
+  if (multiprocessors > 0) name.rest += fmt::format("{}{}", multiprocessors_mark, multiprocessors);
+  grading::Case other{
+      .name = name.text(), .spec = test.spec, .hazards = test.hazards, .multiprocessors = multiprocessors};
+  other.spec.n = n;
+  other.spec.seed = seed_of(other.name, seed);
+  return other;
+}
+
 grading::Case case_named(const std::string& name, std::span<const grading::Case> cases, std::uint64_t seed) {
   if (const auto found = std::ranges::find(cases, name, &grading::Case::name); found != cases.end()) return *found;
-  const CaseName wanted = CaseName::parse(name);
+  const std::optional<std::uint64_t> multiprocessors = decimal_number(after(name, multiprocessors_mark));
+  const bool names_gpu = multiprocessors > 0U && multiprocessors <= emulator::h100::multiprocessors;
+  const CaseName wanted = CaseName::parse(names_gpu ? before(name, multiprocessors_mark) : name);
   std::vector<std::string> names;
   for (const grading::Case& known : cases) {
     names.push_back(known.name);
     if (!wanted.n || known.name != CaseName{wanted.input, known.spec.n, wanted.rest}.text()) continue;
-    constexpr std::uint64_t largest = std::uint64_t{1} << 24;
-    if (*wanted.n > largest) throw InputError(fmt::format("the emulator takes cases up to n={}", largest));
-    grading::Case test{.name = name, .spec = known.spec, .costs = grading::Costs::reported};
-    test.spec.n = *wanted.n;
-    test.spec.seed = seed_of(name, seed);
+    if (*wanted.n > largest_case_size) {
+      throw InputError(fmt::format("the emulator takes cases up to n={}", largest_case_size));
+    }
+    grading::Case test = resized(known, *wanted.n, names_gpu ? static_cast<std::uint32_t>(*multiprocessors) : 0, seed);
+    test.hazards = *wanted.n <= largest_searched_size;
+    test.costs = grading::Costs::reported;
     return test;
   }
   throw InputError(fmt::format("there is no case `{}`. {}", name, suggestion(name, names)));

@@ -14,8 +14,16 @@
 #include "course/assignment.hpp"
 #include "course/plan.hpp"
 #include "result/result.hpp"
+#include "support/case_name.hpp"
 
 namespace spanlab::emulated {
+
+/// The largest n of a case that the grading did not list: a little over 4,096 tiles of 4,096.
+constexpr std::uint64_t largest_case_size = 17'000'000;
+/// Above this size, a search for hazards would take minutes.
+constexpr std::uint64_t largest_searched_size = 1'500'000;
+/// Those of the small GPU, on which a grid that fills the GPU comes round again at small sizes.
+constexpr std::uint32_t few_multiprocessors = 4;
 
 /// Returns n plus the sum of the parameters.
 std::uint64_t size_of(const grading::Spec& spec);
@@ -23,7 +31,11 @@ std::uint64_t size_of(const grading::Spec& spec);
 /// Returns the cases, smallest first. Each seed comes from `seed` and the name, so a case run alone is the same.
 std::vector<grading::Case> cases_of(const grading::Grading& grading, const course::Task& task, std::uint64_t seed);
 
-/// Returns the case of that name, or a known case with another number after `n=`. Throws InputError.
+/// Returns `test` with another n and its own name and seed. If `multiprocessors` is not 0, the GPU has so many.
+grading::Case resized(const grading::Case& test, std::uint64_t n, std::uint32_t multiprocessors, std::uint64_t seed);
+
+/// Returns the case of that name, or a known case with another number after `n=` or on a smaller GPU. Throws
+/// InputError.
 grading::Case case_named(const std::string& name, std::span<const grading::Case> cases, std::uint64_t seed);
 
 /// Returns a `wrong_result` finding, without a case name, if `actual` differs from the expected output `buffer`.

@@ -10,6 +10,7 @@
 #include "run/emulated/case_runner.hpp"
 #include "run/emulated/cases.hpp"
 #include "run/emulated/contract.hpp"
+#include "run/emulated/further_cases.hpp"
 #include "run/emulated/outcomes.hpp"
 #include "support/parallel.hpp"
 #include "support/text.hpp"
@@ -85,6 +86,28 @@ class TaskRun {
   std::mutex guard_;
 };
 
+/// Adds the cases that the launches seen so far call for, with their outcomes.
+void run_further_cases(const Submission& submission, const build::EmulatedBuild& program,
+                       const grading::Grading& grading, const CheckOptions& options, std::vector<grading::Case>& cases,
+                       std::vector<CaseOutcome>& outcomes) {
+  const Slot slot(*options.emulators);
+  std::vector<grading::Case> further = cases_for_launches(program, grading, cases, options.seed);
+  for (const course::Bound& bound : submission.task->contract) {
+    for (std::size_t i = 0; i < cases.size(); ++i) {
+      const auto larger = case_with_more_items(*submission.task, bound, cases[i], outcomes[i], options.seed);
+      if (larger) further.push_back(*larger);
+    }
+  }
+  CaseRunner runner(submission, program, grading);
+  for (const grading::Case& test : further) {
+    CaseOutcome outcome = runner.run(test);
+    // These sizes are the kit's own choice, so its limits there leave the verdict as it is.
+    if (std::ranges::count(outcome.findings, result::Kind::unsupported, &result::Finding::kind) > 0) continue;
+    cases.push_back(test);
+    if (outcomes.emplace_back(std::move(outcome)).stops()) break;
+  }
+}
+
 }  // namespace
 
 result::TaskResult check(const build::Builder& builder, const Submission& submission, const CheckOptions& options) {
@@ -103,13 +126,20 @@ result::TaskResult check(const build::Builder& builder, const Submission& submis
 
   std::vector<grading::Case> cases = cases_of(grading, *submission.task, options.seed);
   require_cases_for_contract(*submission.task, cases);
-  if (!options.only_case.empty()) cases = {case_named(options.only_case, cases, options.seed)};
+  if (!options.only_case.empty()) {
+    cases = {case_named(options.only_case, cases, options.seed)};
+    cases.front().costs = std::max(cases.front().costs, grading::Costs::reported);
+  }
   task.cases = cases.size();
 
   for (const observers::Finding& finding : program.findings) task.findings.push_back(placed(finding, submission, ""));
   task.attempted = result::has_error(task.findings);
-  if (!task.attempted)
-    add_outcomes(task, submission, cases, TaskRun(submission, program, grading, cases, options).run());
+  if (task.attempted) return task;
+  std::vector<CaseOutcome> outcomes = TaskRun(submission, program, grading, cases, options).run();
+  if (options.only_case.empty() && std::ranges::none_of(outcomes, &CaseOutcome::stops)) {
+    run_further_cases(submission, program, grading, options, cases, outcomes);
+  }
+  add_outcomes(task, submission, cases, outcomes);
   return task;
 }
 

@@ -14,17 +14,11 @@ namespace {
 using course::Bound;
 using course::Formula;
 
-/// Returns whether `base` is the base case of `spec`. A base size must be smaller, and then m and the like may differ.
-bool is_base_of(const grading::Spec& base, const grading::Spec& spec, const course::Base& wanted) {
-  if (base.op != spec.op || base.n != wanted.n.value_or(spec.n)) return false;
-  if (base.input != wanted.input.value_or(spec.input)) return false;
-  return wanted.n ? base.n < spec.n : base.input != spec.input && base.parameters == spec.parameters;
-}
-
 void add_variables(course::Variables& values, const std::string& prefix, const result::Cost& cost) {
   values[prefix + "n"] = static_cast<double>(cost.n);
   values[prefix + "host_work"] = 0;
   for (const auto& [name, value] : cost.variables) values[prefix + name] = static_cast<double>(value);
+  for (const auto& [name, value] : cost.useful) values.try_emplace(prefix + name, static_cast<double>(value));
   for (const observers::Measure& measure : observers::measures()) {
     values[prefix + std::string(measure.name)] = static_cast<double>(cost.counts.*measure.field);
   }
@@ -36,6 +30,24 @@ Formula::Outcome evaluate(const course::Task& task, const Bound& bound, const co
   } catch (const std::invalid_argument& error) {
     throw InputError(fmt::format("the cases of {} do not fit its manifest: {}", task.id(), error.what()));
   }
+}
+
+std::optional<Formula::Outcome> outcome_of(const course::Task& task, const Bound& bound, const result::Cost& cost,
+                                           const result::Cost* base) {
+  if (bound.needs_usefulness() && (cost.useful.empty() || (base != nullptr && base->useful.empty())))
+    return std::nullopt;
+  course::Variables values;
+  add_variables(values, "", cost);
+  if (base != nullptr) add_variables(values, std::string(course::base_prefix), *base);
+  return evaluate(task, bound, values);
+}
+
+/// Returns whether a bound is judged on a larger case of the same input, which gave each thread more elements.
+bool is_superseded(const Bound& bound, const BoundedCase& test, std::span<const BoundedCase> cases) {
+  return bound.items_per_thread > 0 && std::ranges::any_of(cases, [&](const BoundedCase& other) {
+           return other.spec->input == test.spec->input && other.spec->op == test.spec->op &&
+                  other.spec->n > test.spec->n;
+         });
 }
 
 std::string number(double value) {
@@ -78,21 +90,60 @@ std::vector<observers::Location> costliest_kernel(const Formula& formula, const 
 
 }  // namespace
 
+bool needs_usefulness(const course::Task& task, const grading::Case& test) {
+  const grading::Spec& spec = test.spec;
+  return test.costs == grading::Costs::bounded && std::ranges::any_of(task.contract, [&](const Bound& bound) {
+           if (!bound.needs_usefulness()) return false;
+           if (bound.applies_to(spec.input, spec.op, spec.n)) return true;
+           if (!bound.base || spec.input != bound.base->input.value_or(spec.input)) return false;
+           const std::string& input = bound.inputs.empty() ? spec.input : bound.inputs.front();
+           return bound.base->n ? spec.n == *bound.base->n : bound.applies_to(input, spec.op, spec.n);
+         });
+}
+
+bool rules_need_all_counts(const course::Task& task) {
+  const auto for_model = observers::measures().subspan(observers::plain_measures().size());
+  return std::ranges::any_of(task.rules, [&](const Bound& rule) {
+    return std::ranges::any_of(for_model, [&](const observers::Measure& measure) {
+      return std::ranges::count(rule.formula.variables(), measure.name) > 0;
+    });
+  });
+}
+
+/// A base size must be smaller, and then m and the like may differ.
+bool is_base_of(const grading::Spec& base, const grading::Spec& spec, const course::Base& wanted) {
+  if (base.op != spec.op || base.n != wanted.n.value_or(spec.n)) return false;
+  if (base.input != wanted.input.value_or(spec.input)) return false;
+  return wanted.n ? base.n < spec.n : base.input != spec.input && base.parameters == spec.parameters;
+}
+
+std::optional<bool> keeps(const course::Task& task, const Bound& bound, const result::Cost& cost,
+                          const result::Cost* base) {
+  const std::optional<Formula::Outcome> outcome = outcome_of(task, bound, cost, base);
+  return outcome ? std::optional(outcome->holds) : std::nullopt;
+}
+
 ContractVerdict check_contract(const course::Task& task, std::span<const BoundedCase> cases) {
   ContractVerdict verdict;
+  const BoundedCase* unfollowed = nullptr;
   for (const Bound& bound : task.contract) {
     result::Promise promise{bound.formula.text()};
     for (const BoundedCase& test : cases) {
-      if (!bound.applies_to(test.spec->input, test.spec->op, test.spec->n)) continue;
-      course::Variables values;
-      add_variables(values, "", *test.cost);
+      if (!bound.applies_to(test.spec->input, test.spec->op, test.spec->n) || is_superseded(bound, test, cases))
+        continue;
+      const result::Cost* base_cost = nullptr;
       if (bound.base) {
         const auto base = std::ranges::find_if(
             cases, [&](const BoundedCase& other) { return is_base_of(*other.spec, *test.spec, *bound.base); });
         if (base == cases.end()) continue;
-        add_variables(values, std::string(course::base_prefix), *base->cost);
+        base_cost = base->cost;
       }
-      const Formula::Outcome outcome = evaluate(task, bound, values);
+      const std::optional<Formula::Outcome> judged = outcome_of(task, bound, *test.cost, base_cost);
+      if (!judged) {
+        unfollowed = &test;
+        continue;
+      }
+      const Formula::Outcome& outcome = *judged;
       if (!outcome.holds && promise.kept()) {
         verdict.findings.push_back({.kind = observers::Kind::contract,
                                     .message = violation_text(bound.formula, outcome),
@@ -103,6 +154,13 @@ ContractVerdict check_contract(const course::Task& task, std::span<const Bounded
       promise.rows.push_back({test.cost->case_name, test.cost->n, outcome.counted, outcome.promised, outcome.holds});
     }
     if (!promise.rows.empty()) verdict.promises.push_back(std::move(promise));
+  }
+  if (unfollowed != nullptr && verdict.findings.empty()) {
+    verdict.findings.push_back(
+        {.kind = observers::Kind::unsupported,
+         .message = "the task makes too many values for the emulator to follow them to the outputs",
+         .advice = "The answers are right. A person must look at whether it keeps its contract."});
+    verdict.case_names.push_back(unfollowed->cost->case_name);
   }
   return verdict;
 }

@@ -71,7 +71,8 @@ void Decoder::decode_marker() {
   }
   const Type type = only_type();
   if (type != Type::b32 && type != Type::b64) malformed("it needs .b32 or .b64");
-  const std::array values = {source(operand(0), type), source(operand(1), type), source(operand(2), type)};
+  std::vector values = {source(operand(0), type), source(operand(1), type), source(operand(2), type)};
+  if (current_->operands.size() > values.size()) values.push_back(source(operand(3), type));
   Instruction& marker = emit(Opcode::application);
   for (const Slot value : values) marker.add_source(value);
 }

@@ -17,27 +17,33 @@ namespace spanlab {
 
 /// The `op` that a task receives: one of spanlab::ops, with every application counted. On the device that is a comment
 /// in the PTX, which the emulator reads. Builds that are timed define SPANLAB_UNCOUNTED.
-template <class Operator>
-struct Counted {
-  using Value = typename Operator::Value;
+///
+/// It has two parameters because cooperative groups take any `Template<T>` for an operator on values of type T.
+template <class Operator, class Operand>
+struct CountedOperator {
+  using Value = Operand;
   static constexpr const char* name = Operator::name;
   static constexpr Value identity = Operator::identity;
 
   __host__ __device__ __forceinline__ Value operator()(Value a, Value b) const {
+    const Value result = Operator::combine(a, b);
 #ifndef __CUDA_ARCH__
     if (a != identity && b != identity) ++host_work;
 #elif !defined(SPANLAB_UNCOUNTED)
     if constexpr (sizeof(Value) == sizeof(std::uint64_t)) {
-      asm volatile("// spanlab.op.b64 %0, %1, %2;" ::"l"(a), "l"(b), "l"(identity));
+      asm volatile("// spanlab.op.b64 %0, %1, %2, %3;" ::"l"(a), "l"(b), "l"(identity), "l"(result));
     } else if constexpr (static_cast<Value>(0.5) != 0) {  // a float, without the cost of <type_traits>
-      asm volatile("// spanlab.op.b32 %0, %1, %2;" ::"f"(a), "f"(b), "f"(identity));
+      asm volatile("// spanlab.op.b32 %0, %1, %2, %3;" ::"f"(a), "f"(b), "f"(identity), "f"(result));
     } else {
-      asm volatile("// spanlab.op.b32 %0, %1, %2;" ::"r"(a), "r"(b), "r"(identity));
+      asm volatile("// spanlab.op.b32 %0, %1, %2, %3;" ::"r"(a), "r"(b), "r"(identity), "r"(result));
     }
 #endif
-    return Operator::combine(a, b);
+    return result;
   }
 };
+
+template <class Operator>
+using Counted = CountedOperator<Operator, typename Operator::Value>;
 
 struct NoOperator {
   static constexpr const char* name = "";

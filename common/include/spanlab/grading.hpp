@@ -48,6 +48,7 @@ struct Case {
   bool hazards = true;  ///< it also runs in the debug build, where races and uninitialised values are looked for
   Costs costs = Costs::ignored;
   std::uint32_t traced_applications = 0;  ///< if not 0, so many are recorded and given to Grading::figures
+  std::uint32_t multiprocessors = 0;      ///< if not 0, the emulated GPU says that it has only so many
 };
 
 enum class Role : std::uint8_t { input, output };

@@ -114,8 +114,7 @@ class ChainCounter : public Observer {
 
   void on_application(const Warp& warp, const Registers& registers, LaneMask lanes) override {
     const std::span<const Slot> operands = warp.running.site().instruction().sources();
-    const LaneMask working =
-        lanes & ~lanes_equal(registers, operands[0], operands[2]) & ~lanes_equal(registers, operands[1], operands[2]);
+    const LaneMask working = working_lanes(operands, registers, lanes);
     launch_.applications += lane_count(lanes);
     if (working == 0) return;
     WarpChains& chains = warps_[warp.slot];
@@ -213,6 +212,10 @@ class ChainCounter : public Observer {
 };
 
 }  // namespace
+
+LaneMask working_lanes(std::span<const Slot> operands, const Registers& registers, LaneMask lanes) {
+  return lanes & ~lanes_equal(registers, operands[0], operands[2]) & ~lanes_equal(registers, operands[1], operands[2]);
+}
 
 std::unique_ptr<Observer> make_chain_counter(Counts& launch, std::vector<Application>& applications,
                                              std::size_t traced) {

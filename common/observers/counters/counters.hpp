@@ -29,6 +29,10 @@ std::unique_ptr<emulator::Observer> make_line_counter(const Counts& launch, std:
 /// Which files of libraries have code in the functions that ran.
 std::unique_ptr<emulator::Observer> make_library_tracker(std::vector<LibraryUse>& uses);
 
+/// The lanes in which an application of op is work, since neither operand is the identity.
+emulator::LaneMask working_lanes(std::span<const emulator::Slot> operands, const emulator::Registers& registers,
+                                 emulator::LaneMask lanes);
+
 constexpr std::uint32_t sector_bytes = 32;
 constexpr std::uint32_t line_bytes = 128;
 

@@ -35,7 +35,7 @@ class AbortCheck : public Observer {
 
   void on_abort(const Abort& abort) override {
     if (abort.cause == Abort::Cause::unsupported && abort.detail == not_attempted) {
-      findings_.add({Kind::unsupported, Severity::error, abort.detail});
+      findings_.add({.kind = Kind::unsupported, .message = abort.detail, .is_skeleton = true});
       return;
     }
     Finding finding = finding_for(abort);

@@ -1,0 +1,128 @@
+#include "run/emulated/further_cases.hpp"
+
+#include <algorithm>
+
+#include "run/emulated/cases.hpp"
+#include "run/emulated/contract.hpp"
+#include "run/predicted/prober.hpp"
+
+namespace spanlab::emulated {
+namespace {
+
+/// Only at such sizes can n be taken for a number of elements, and not for the side of a matrix.
+constexpr std::uint64_t least_scaled_size = 65'536;
+constexpr std::uint64_t largest_hazard_size = 600'000;
+/// Keeps a further case's last tile ragged.
+constexpr std::uint64_t odd_remainder = 37;
+
+struct Launches {
+  std::uint64_t most_blocks = 0;
+  std::uint64_t block_threads = 0;    ///< of that launch
+  bool has_lone_block_after = false;  ///< a launch of one block follows a wider one
+
+  /// Returns the most elements that a block can have, if n of them are shared out in tiles.
+  [[nodiscard]] std::uint64_t tile(std::uint64_t n) const { return n / std::max<std::uint64_t>(most_blocks - 1, 1); }
+};
+
+/// Finds out what the host code launches at any size, on one kind of GPU.
+class LaunchProbe {
+ public:
+  LaunchProbe(const build::EmulatedBuild& program, const grading::Grading& grading, const runtime::DeviceSize& device)
+      : grading_(grading), prober_(program, grading, device, most_calls) {}
+
+  Launches at(grading::Spec spec, std::uint64_t n) {
+    spec.n = n;
+    Launches launches;
+    for (const runtime::TracedStep& traced : prober_.run_dry(spec, grading_.outline(spec), {}).trace.steps) {
+      const model::Step& step = traced.step;
+      if (step.kind != model::Step::Kind::launch) continue;
+      launches.has_lone_block_after |= step.blocks == 1 && launches.most_blocks > 1;
+      if (step.blocks <= launches.most_blocks) continue;
+      launches.most_blocks = step.blocks;
+      launches.block_threads = step.block_threads;
+    }
+    return launches;
+  }
+
+ private:
+  /// Code that makes more, such as a launch for each segment, would take too long at a larger size.
+  static constexpr std::uint64_t most_calls = 1000;
+
+  const grading::Grading& grading_;
+  predicted::Prober prober_;
+};
+
+/// Returns the largest cases whose only size is n, among all or among those that are searched for hazards.
+std::vector<grading::Case> largest_scalable(std::span<const grading::Case> cases, bool with_hazards) {
+  std::vector<grading::Case> largest;
+  for (const grading::Case& test : cases) {
+    if (!test.spec.parameters.empty() || test.spec.n < least_scaled_size || (with_hazards && !test.hazards)) continue;
+    if (CaseName::parse(test.name).n != test.spec.n) continue;
+    if (!largest.empty() && largest.front().spec.n < test.spec.n) largest.clear();
+    largest.push_back(test);
+  }
+  return largest;
+}
+
+/// Returns the size at which a grid that follows the number of multiprocessors comes round twice on the small GPU.
+std::optional<std::uint64_t> size_for_small_gpu(LaunchProbe& small, const grading::Spec& spec, const Launches& full) {
+  const Launches capped = small.at(spec, largest_case_size);
+  if (capped.most_blocks >= full.most_blocks) return std::nullopt;
+  const Launches tested = small.at(spec, spec.n);
+  // If the grid is full already, it does not show how large a tile is.
+  const std::uint64_t tile = tested.most_blocks < capped.most_blocks ? tested.tile(spec.n) : 0;
+  return std::clamp(2 * capped.most_blocks * tile + odd_remainder, spec.n, std::max(spec.n, largest_hazard_size));
+}
+
+/// Returns the size at which something new happens on the full GPU, or a size that has been tested.
+std::uint64_t size_for_full_gpu(std::uint64_t n, const Launches& tested, const Launches& largest) {
+  constexpr std::uint64_t most_block_threads = 1024;
+  if (tested.most_blocks < 2 || largest.most_blocks <= tested.most_blocks) return n;
+  const std::uint64_t tile = tested.tile(n);
+  const bool stops_growing = largest.most_blocks * tile < largest_case_size - largest_case_size / 8;
+  if (stops_growing) return (largest.most_blocks + largest.most_blocks / 8) * tile + odd_remainder;
+  // A tile's total is first needed by the tile after the next.
+  return tested.has_lone_block_after ? tile * (std::max(tile, most_block_threads) + 1) + odd_remainder : n;
+}
+
+}  // namespace
+
+std::vector<grading::Case> cases_for_launches(const build::EmulatedBuild& program, const grading::Grading& grading,
+                                              std::span<const grading::Case> cases, std::uint64_t seed) {
+  const std::vector<grading::Case> largest = largest_scalable(cases, false);
+  const std::vector<grading::Case> searched = largest_scalable(cases, true);
+  std::vector<grading::Case> further;
+  if (largest.empty()) return further;
+  try {
+    const grading::Case& model = largest.front();
+    LaunchProbe full(program, grading, {});
+    LaunchProbe small(program, grading, {.multiprocessors = few_multiprocessors});
+    const Launches at_limit = full.at(model.spec, largest_case_size);
+    const std::vector<grading::Case>& repeated = searched.empty() ? largest : searched;
+    if (const auto n = size_for_small_gpu(small, repeated.front().spec, at_limit)) {
+      for (const grading::Case& test : searched.empty() ? std::vector{model} : searched) {
+        further.push_back(resized(test, *n, few_multiprocessors, seed));
+      }
+      return further;
+    }
+    const std::uint64_t n = size_for_full_gpu(model.spec.n, full.at(model.spec, model.spec.n), at_limit);
+    if (n > model.spec.n) further.emplace_back(resized(model, std::min(n, largest_case_size), 0, seed)).hazards = false;
+  } catch (const predicted::NoPrediction&) {  // NOLINT(bugprone-empty-catch): its host code cannot run without data
+  }
+  return further;
+}
+
+std::optional<grading::Case> case_with_more_items(const course::Task& task, const course::Bound& bound,
+                                                  const grading::Case& test, const CaseOutcome& outcome,
+                                                  std::uint64_t seed) {
+  if (bound.items_per_thread == 0 || test.costs != grading::Costs::bounded || !outcome.cost) return std::nullopt;
+  if (!bound.applies_to(test.spec.input, test.spec.op, test.spec.n)) return std::nullopt;
+  const std::uint64_t threads = std::min(outcome.cost->counts.threads, test.spec.n);
+  const std::uint64_t n = std::min(threads * bound.items_per_thread, largest_case_size);
+  if (n <= test.spec.n || keeps(task, bound, *outcome.cost, nullptr).value_or(true)) return std::nullopt;
+  grading::Case larger = resized(test, n, few_multiprocessors, seed);
+  larger.costs = grading::Costs::bounded;
+  return larger;
+}
+
+}  // namespace spanlab::emulated

@@ -1,0 +1,118 @@
+#include "observers/usefulness/tally.hpp"
+
+#include <algorithm>
+#include <map>
+#include <set>
+#include <unordered_map>
+
+#include "observers/counters/counters.hpp"
+
+namespace spanlab::observers {
+namespace {
+
+using emulator::warp_size;
+
+std::uint64_t pair_of(std::uint32_t high, std::uint32_t low) { return std::uint64_t{high} << 32 | low; }
+std::uint64_t thread_of(const Event& event) { return pair_of(event.block, event.thread); }
+
+/// What the writes to one cell have been so far.
+struct CellWrites {
+  std::uint64_t count = 0;
+  std::uint64_t updates = 0;
+  std::uint64_t first_updater = 0;
+  bool has_several_updaters = false;
+  bool is_common = false;
+  const Event* last = nullptr;
+
+  void add(const Event& write) {
+    if (last != nullptr) {
+      const bool is_other_warp = last->thread / warp_size != write.thread / warp_size;
+      is_common |= last->block != write.block || (is_other_warp && last->barriers == write.barriers);
+    }
+    last = &write;
+    ++count;
+    if (!write.is_update) return;
+    if (updates++ == 0) first_updater = thread_of(write);
+    has_several_updaters |= first_updater != thread_of(write);
+  }
+};
+
+/// `writes` are those to one block's shared memory, or those of one launch to global memory.
+void count_sharing(std::span<const Event* const> writes, UsefulCounts& counts) {
+  std::unordered_map<std::uint64_t, CellWrites> cells;
+  for (const Event* write : writes) cells[pair_of(write->allocation, write->place)].add(*write);
+  std::uint64_t common_cells = 0;
+  for (const auto& [place, cell] : cells) {
+    if (cell.is_common) ++common_cells;
+    if (cell.has_several_updaters) counts.common_updates += cell.updates;
+    if (cell.last->kind == Event::Kind::global_write) raise_to(counts.useful_hottest_address, cell.count);
+  }
+  raise_to(counts.common_cells, common_cells);
+}
+
+void count_joins(std::span<const Event> events, UsefulCounts& counts) {
+  std::unordered_map<std::uint64_t, emulator::PerLane<std::uint32_t>> warps;
+  for (const Event& event : events) {
+    if (event.kind == Event::Kind::join)
+      ++warps[pair_of(event.block, event.thread / warp_size)][event.thread % warp_size];
+  }
+  for (const auto& [warp, lanes] : warps) {
+    std::uint64_t together = 0;
+    for (const std::uint32_t joins : lanes) {
+      raise_to(counts.thread_work, joins);
+      together += joins;
+    }
+    raise_to(counts.warp_work, together);
+    counts.useful_work += together;
+  }
+}
+
+void count_write(const Event& write, UsefulCounts& counts) {
+  const bool is_global = write.kind == Event::Kind::global_write;
+  if (write.collides) ++(is_global ? counts.useful_global_collisions : counts.useful_shared_collisions);
+  if (write.is_update) ++(is_global ? counts.global_updates : counts.shared_updates);
+  if (write.is_swap) ++counts.useful_swaps;
+}
+
+}  // namespace
+
+UsefulCounts tally(std::span<const Event> events, std::span<const ValueGraph::Launch> launches) {
+  UsefulCounts counts;
+  count_joins(events, counts);
+  std::vector<std::uint64_t> reloaded;
+  std::map<std::uint32_t, std::vector<const Event*>> shared_writes;  // by block
+  std::map<std::size_t, std::vector<const Event*>> global_writes;    // by launch
+  for (const Event& event : events) {
+    switch (event.kind) {
+      case Event::Kind::join: break;
+      case Event::Kind::input_load: counts.useful_input_bytes += event.place; break;
+      case Event::Kind::reload: reloaded.push_back(pair_of(event.allocation, event.place)); break;
+      case Event::Kind::lane_pass: ++counts.passed_between_lanes; break;
+      case Event::Kind::warp_pass: ++counts.passed_between_warps; break;
+      case Event::Kind::shared_write:
+        count_write(event, counts);
+        shared_writes[event.block].push_back(&event);
+        break;
+      case Event::Kind::global_write: {
+        count_write(event, counts);
+        const auto later = std::ranges::upper_bound(launches, event.block, {}, &ValueGraph::Launch::first_block);
+        global_writes[later - launches.begin() - 1].push_back(&event);
+      }
+    }
+  }
+  std::ranges::sort(reloaded);
+  counts.stored_values = reloaded.size() - std::ranges::unique(reloaded).size();
+
+  std::set<emulator::StreamId> streams;
+  for (const auto& [block, writes] : shared_writes) count_sharing(writes, counts);
+  for (const auto& [launch, writes] : global_writes) {
+    count_sharing(writes, counts);
+    streams.insert(launches[launch].stream);
+  }
+  // A launch can reach an output only by writing to global memory.
+  counts.useful_launches = global_writes.size();
+  counts.useful_streams = streams.size();
+  return counts;
+}
+
+}  // namespace spanlab::observers
