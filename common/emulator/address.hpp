@@ -25,6 +25,8 @@ constexpr std::uint32_t max_variables = 4094;
 constexpr std::uint32_t dynamic_variable = 0;
 /// The scratch that the hardware sets aside in every block, which cooperative groups use. It starts as zeros.
 constexpr std::uint32_t reserved_variable = 1;
+/// The widest access. A variable starts on such a boundary, or less than this far behind one.
+constexpr std::uint32_t alignment = 16;
 
 constexpr std::uint32_t of(std::uint32_t variable) {
   return ((variable + 1) << variable_shift) + (1U << (variable_shift - 1));

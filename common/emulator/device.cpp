@@ -130,7 +130,7 @@ struct Device::State {
     }
     ++launches;
     std::ranges::copy(launch.arguments, parameters->storage);
-    return streams.enqueue(launch.request);
+    return streams.enqueue(launch);
   }
 
   Outcome run(Machine machine) {
@@ -268,5 +268,8 @@ Device::Mark Device::mark(StreamId stream) { return state_->streams.mark(stream)
 void Device::stream_waits(StreamId stream, Mark mark) { state_->streams.stream_waits(stream, mark); }
 void Device::host_waits(Mark mark) { state_->streams.host_waits(mark); }
 void Device::host_waits_for_all() { state_->streams.host_waits_for_all(); }
+bool Device::host_has_waited_for(std::uint32_t serial, StreamId stream) const {
+  return state_->streams.host_has_waited_for(serial, stream);
+}
 
 }  // namespace spanlab::emulator

@@ -99,6 +99,8 @@ class Device {
   void stream_waits(StreamId stream, Mark mark);
   void host_waits(Mark mark);
   void host_waits_for_all();
+  /// `serial` is an Operation's.
+  [[nodiscard]] bool host_has_waited_for(std::uint32_t serial, StreamId stream) const;
 
  private:
   struct State;

@@ -23,6 +23,7 @@ enum class Opcode : std::uint8_t {
   atomic,         ///< old values, if used <- address, [compared values,] values
   application,    ///< left, right, identity: the marker inside an operator
   fence,          ///< with the scope in Instruction::memory
+  async,          ///< Instruction::async. It changes nothing, so only a debug build keeps it, for the race check
   branch,         ///< to Instruction::target
   call,           ///< Function::calls[target]; the function's address, if the call is indirect
   ret,            ///< from a device function
@@ -41,6 +42,13 @@ enum class Order : std::uint8_t { plain, volatile_access, relaxed, acquire, rele
 enum class Scope : std::uint8_t { block, device };
 enum class AtomicOp : std::uint8_t { add, min, max, increment, decrement, bit_and, bit_or, bit_xor, exchange, compare };
 enum class BarrierOp : std::uint8_t { sync, arrive, count, all, any };
+/// What orders work that a GPU overlaps, and that the emulator does at once.
+enum class AsyncOp : std::uint8_t {
+  commit_copies,      ///< the thread's new `cp.async` copies become a group
+  wait_for_copies,    ///< all its groups but the latest Instruction::target have arrived
+  start_next_launch,  ///< `griddepcontrol.launch_dependents`
+  wait_for_launch,    ///< `griddepcontrol.wait`
+};
 // clang-format off
 enum class ExchangeOp : std::uint8_t {
   sync,
@@ -64,6 +72,7 @@ struct MemoryForm {
   AtomicOp atomic = AtomicOp::add;
   bool polls = false;         ///< what it reads may decide whether a loop goes on
   bool is_read_only = false;  ///< `ld.global.nc`: no store of the kernel changes what it reads
+  bool is_async = false;      ///< one half of a `cp.async`: on a GPU it may happen at any time until a wait
 
   [[nodiscard]] unsigned values() const { return bytes / value_bytes; }
   [[nodiscard]] bool acquires() const { return order == Order::acquire || order == Order::acquire_release; }
@@ -78,6 +87,7 @@ struct Instruction {
   bool is_division = false;  ///< or a remainder. The compiler has turned those by a constant into multiplications
   BarrierOp barrier = BarrierOp::sync;
   ExchangeOp exchange = ExchangeOp::sync;
+  AsyncOp async = AsyncOp::commit_copies;
   Slot guard;
   Computation operands;
   MemoryForm memory;

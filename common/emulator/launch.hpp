@@ -39,6 +39,7 @@ struct Launch {
   std::size_t dynamic_shared_bytes = 0;
   std::vector<std::byte> arguments;  ///< laid out as KernelInfo::parameters says
   Request request;
+  bool may_start_early = false;  ///< programmatic dependent launch: it may overlap the launch before it
 };
 
 struct KernelInfo {

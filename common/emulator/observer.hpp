@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <string>
 
@@ -46,6 +47,10 @@ struct Access {
     return allocation != nullptr && allocation->kind == Allocation::Kind::constant;
   }
 };
+
+/// The access that one lane would make with these registers. Nothing if it would be a fault. It is not done.
+std::optional<Access> plan_access(const Warp& warp, const Instruction& instruction, const Registers& registers,
+                                  unsigned lane);
 
 /// A shuffle, vote, match, reduction or __syncwarp, before its results are written.
 struct Exchange {
@@ -109,7 +114,7 @@ struct Interests {
   bool global = false;  ///< on_access, for global and constant memory
   bool shared = false;  ///< on_access, for shared memory
   bool local = false;   ///< on_local_access
-  bool warps = false;   ///< on_call, on_application, on_fence and on_exchange
+  bool warps = false;   ///< on_call, on_application, on_fence, on_async and on_exchange
   bool paths = false;   ///< on_path_end
 };
 
@@ -138,6 +143,8 @@ class Observer {
   virtual void on_local_access(const Access& /*access*/) {}
   virtual void on_application(const Warp& /*warp*/, const Registers& /*registers*/, LaneMask /*lanes*/) {}
   virtual void on_fence(const Warp& /*warp*/, LaneMask /*lanes*/) {}
+  virtual void on_async(const Warp& /*warp*/, LaneMask /*lanes*/) {}
+  virtual void on_active_mask(const Warp& /*warp*/, LaneMask /*lanes*/) {}
   virtual void on_exchange(const Exchange& /*exchange*/) {}
   /// All have arrived, and none has gone on yet.
   virtual void on_barrier(const Block& /*block*/, const Barrier& /*barrier*/) {}

@@ -17,7 +17,6 @@ namespace {
 /// How deep drafts and initialisers may lead to more of their kind.
 constexpr unsigned max_nesting = 64;
 constexpr std::uint32_t max_call_depth = 1024;
-constexpr std::uint32_t shared_alignment = 16;
 
 class Nested {
  public:
@@ -34,6 +33,12 @@ std::string normal_path(const std::string& path) {
   std::error_code error;
   const std::filesystem::path resolved = std::filesystem::weakly_canonical(path, error);
   return error ? path : resolved.string();
+}
+
+void remove_async_instructions(Function& function) {
+  std::vector<bool> removed;
+  for (const Instruction& instruction : function.code) removed.push_back(instruction.opcode == Opcode::async);
+  remove_instructions(function, removed);
 }
 
 }  // namespace
@@ -59,6 +64,7 @@ Program::Program(std::string text, Build build, Symbols& symbols, const std::vec
 
 const Kernel* Program::kernel(const std::string& name) {
   if (const auto known = kernels_.find(name); known != kernels_.end()) return &known->second;
+  packed_shared_bytes_ = 0;
   const Function* entry = function(name);
   if (entry == nullptr || !entry->declaration->is_kernel) return nullptr;
   const ptx::Function& declaration = *entry->declaration;
@@ -92,8 +98,9 @@ void Program::lay_out_shared_memory(Kernel& kernel) {
   std::uint32_t end = 0;
   for (const std::uint32_t number : numbers) {
     const std::uint32_t bytes = shared_variables_.at(number).bytes;
-    kernel.shared[number] = {end, bytes};
-    end += round_up(bytes, shared_alignment);
+    const std::uint32_t misalignment = shared_variables_[number].misalignment;
+    kernel.shared[number] = {end + misalignment, bytes};
+    end += round_up(misalignment + bytes, shared_address::alignment);
     if (number != shared_address::reserved_variable) kernel.info.static_shared_bytes += bytes;
   }
   kernel.shared[shared_address::dynamic_variable].offset = end;
@@ -104,6 +111,7 @@ const Function* Program::function(const std::string& name) {
   const Function* drafted = draft(name);
   if (drafted == nullptr) return nullptr;
   Function function = *drafted;
+  if (build_ == Build::optimised) remove_async_instructions(function);
   order_blocks(function);
   simplify(function, constants_);
   find_joins(function);
@@ -239,8 +247,15 @@ Address Program::shared_address_of(const std::string& key, const ptx::Variable& 
     throw ptx::SyntaxError(0, "there is no room for the shared variable " + variable.name);
   }
   const auto [entry, is_new] = shared_numbers_.try_emplace(key, static_cast<std::uint32_t>(shared_variables_.size()));
-  if (is_new) shared_variables_.push_back({variable.name, static_cast<std::uint32_t>(variable.bytes)});
-  return shared_address::of(entry->second);
+  if (is_new) {
+    // A debug build gives a variable only the alignment that it would have if it were packed behind the earlier ones.
+    const std::size_t packed = round_up(packed_shared_bytes_, std::max<std::size_t>(variable.alignment, 1));
+    packed_shared_bytes_ = packed + variable.bytes;
+    const auto misalignment =
+        static_cast<std::uint32_t>(build_ == Build::debug ? packed % shared_address::alignment : 0);
+    shared_variables_.push_back({variable.name, static_cast<std::uint32_t>(variable.bytes), misalignment});
+  }
+  return shared_address::of(entry->second) + shared_variables_[entry->second].misalignment;
 }
 
 const ptx::DebugInfo& Program::debug_info() {

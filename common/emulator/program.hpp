@@ -11,6 +11,7 @@
 #include <unordered_map>
 #include <vector>
 
+#include "emulator/address.hpp"
 #include "emulator/context.hpp"
 #include "emulator/decode/linker.hpp"
 #include "emulator/symbols.hpp"
@@ -20,12 +21,18 @@ namespace spanlab::emulator {
 struct SharedVariable {
   std::string name;  ///< in PTX
   std::uint32_t bytes = 0;
+  std::uint32_t misalignment = 0;  ///< how far it starts behind a multiple of shared_address::alignment
 };
 
 /// Where a kernel keeps a shared variable in a block's memory.
 struct SharedPlace {
   std::uint32_t offset = 0;
   std::uint32_t bytes = 0;
+
+  /// In the shared space, for the variable of this number.
+  [[nodiscard]] std::uint32_t address(std::uint32_t number) const {
+    return shared_address::of(number) + (offset % shared_address::alignment);
+  }
 };
 
 struct Kernel {
@@ -96,6 +103,7 @@ class Program final : public Linker {
   std::map<std::string, Kernel> kernels_;
   std::vector<SharedVariable> shared_variables_{{}, {"reserved", h100::shared_bytes_reserved_per_block}};
   std::map<std::string, std::uint32_t> shared_numbers_;
+  std::size_t packed_shared_bytes_ = 0;  ///< of the variables that the kernel being decoded has declared so far
   std::deque<Context> contexts_;
   std::uint32_t site_count_ = 0;
 };

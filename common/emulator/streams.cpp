@@ -5,9 +5,15 @@
 namespace spanlab::emulator {
 namespace {
 
-void merge(StreamClock& into, const StreamClock& other) {
+/// Says whether `other` had anything new.
+bool merge(StreamClock& into, const StreamClock& other) {
   if (into.size() < other.size()) into.resize(other.size());
-  for (std::size_t stream = 0; stream < other.size(); ++stream) into[stream] = std::max(into[stream], other[stream]);
+  bool grew = false;
+  for (std::size_t stream = 0; stream < other.size(); ++stream) {
+    grew = grew || other[stream] > into[stream];
+    into[stream] = std::max(into[stream], other[stream]);
+  }
+  return grew;
 }
 
 }  // namespace
@@ -20,11 +26,8 @@ StreamId Streams::create(bool blocking) {
 Streams::Stream& Streams::caught_up(StreamId id) {
   Stream& stream = streams_.at(id);
   merge(stream.clock, host_);
-  if (id == 0) {
-    merge(stream.clock, blocking_streams_);
-  } else if (stream.blocking) {
-    merge(stream.clock, streams_.front().clock);
-  }
+  const bool has_to_wait = stream.blocking && merge(stream.clock, id == 0 ? blocking_streams_ : streams_.front().clock);
+  if (has_to_wait || host_has_waited_for(stream.last_serial, id)) stream.ends_with_launch = false;
   return stream;
 }
 
@@ -38,17 +41,30 @@ Operation Streams::enqueue(Request request) {
   if (stream.clock.size() <= request.stream) stream.clock.resize(request.stream + 1);
   stream.clock[request.stream] = stream.last_serial = operation.serial;
   if (stream.blocking) merge(blocking_streams_, stream.clock);
+  stream.ends_with_launch = false;
+  return operation;
+}
+
+Operation Streams::enqueue(const Launch& launch) {
+  Stream& stream = caught_up(launch.request.stream);
+  const std::uint32_t overlapped = launch.may_start_early && stream.ends_with_launch ? stream.last_serial : 0;
+  Operation operation = enqueue(launch.request);
+  operation.overlaps = overlapped;
+  if (overlapped != 0) operation.follows_everything = false;
+  stream.ends_with_launch = true;
   return operation;
 }
 
 std::uint32_t Streams::mark(StreamId stream) {
   const StreamClock& clock = caught_up(stream).clock;
+  streams_[stream].ends_with_launch = false;
   if (marks_.empty() || marks_.back() != clock) marks_.push_back(clock);
   return static_cast<std::uint32_t>(marks_.size() - 1);
 }
 
 void Streams::stream_waits(StreamId stream, std::uint32_t mark) {
   Stream& waiting = caught_up(stream);
+  waiting.ends_with_launch = false;
   merge(waiting.clock, marks_.at(mark));
   if (waiting.blocking) merge(blocking_streams_, waiting.clock);
 }

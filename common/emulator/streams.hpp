@@ -18,6 +18,8 @@ struct Operation {
   Request request;
   StreamClock after;
   bool follows_everything = false;
+  /// The launch that may still be running when this one starts, or 0. `after` holds once a thread has waited for it.
+  std::uint32_t overlaps = 0;
 
   [[nodiscard]] bool follows(std::uint32_t earlier_serial, StreamId its_stream) const {
     return its_stream < after.size() && earlier_serial <= after[its_stream];
@@ -28,17 +30,22 @@ class Streams {
  public:
   StreamId create(bool blocking);
   Operation enqueue(Request request);
+  Operation enqueue(const Launch& launch);
 
   std::uint32_t mark(StreamId stream);
   void stream_waits(StreamId stream, std::uint32_t mark);
   void host_waits(std::uint32_t mark);
   void host_waits_for_all();
+  [[nodiscard]] bool host_has_waited_for(std::uint32_t serial, StreamId stream) const {
+    return stream < host_.size() && serial <= host_[stream];
+  }
 
  private:
   struct Stream {
     bool blocking = true;
     std::uint32_t last_serial = 0;
     StreamClock clock;
+    bool ends_with_launch = false;  ///< and with no event or wait behind it
   };
 
   /// Brings a stream up to date with all that its next piece of work must wait for.

@@ -18,16 +18,16 @@ std::optional<Enum> find_name(const std::array<std::string_view, size>& names, s
   return static_cast<Enum>(found - names.begin());
 }
 
-bool same_place(const Location& a, const Location& b) {
-  return a.file == b.file && a.line == b.line && a.host_call == b.host_call;
-}
-
 }  // namespace
 
 std::string_view name_of(Kind kind) { return kind_names.at(static_cast<std::size_t>(kind)); }
 std::string_view name_of(Severity severity) { return severity_names.at(static_cast<std::size_t>(severity)); }
 std::optional<Kind> kind_named(std::string_view name) { return find_name<Kind>(kind_names, name); }
 std::optional<Severity> severity_named(std::string_view name) { return find_name<Severity>(severity_names, name); }
+
+bool same_place(const Location& a, const Location& b) {
+  return a.file == b.file && a.line == b.line && a.host_call == b.host_call;
+}
 
 bool same_fault(const Finding& a, const Finding& b) {
   if (a.kind != b.kind || a.severity != b.severity) return false;

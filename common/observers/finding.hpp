@@ -48,6 +48,7 @@ struct Finding {
   std::string advice;               ///< why it matters even if a GPU gave the right answer, and what to do
 };
 
+bool same_place(const Location& a, const Location& b);
 /// Whether two findings are repeats of one fault: the same kind, severity and lines.
 bool same_fault(const Finding& a, const Finding& b);
 

@@ -20,6 +20,14 @@ class FindingList {
     }
   }
 
+  /// Adds a further place to a finding that was added before.
+  void add_location(const Finding& finding, Location place) {
+    const auto known = std::ranges::find_if(findings_, [&](const Finding& each) {
+      return each.message == finding.message && same_place(each.locations.at(0), finding.locations.at(0));
+    });
+    if (known != findings_.end()) known->locations.push_back(std::move(place));
+  }
+
   [[nodiscard]] const std::vector<Finding>& all() const { return findings_; }
   [[nodiscard]] bool has_error() const {
     return std::ranges::count(findings_, Severity::error, &Finding::severity) > 0;

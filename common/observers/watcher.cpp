@@ -105,9 +105,17 @@ Observation Watcher::observation() {
   const bool launch_failed = std::ranges::any_of(all.findings.all(), [](const Finding& finding) {
     return finding.kind == Kind::launch && finding.severity == Severity::error;
   });
+  // Nor is it one that a racing read came before the write.
+  const auto reads_in_race = [&](const Finding& unwritten) {
+    return !unwritten.locations.empty() && std::ranges::any_of(all.findings.all(), [&](const Finding& race) {
+      return race.kind == Kind::race && race.severity == Severity::error &&
+             std::ranges::any_of(race.locations,
+                                 [&](const Location& at) { return same_place(at, unwritten.locations[0]); });
+    });
+  };
   FindingList findings;
   for (const Finding& finding : all.findings.all()) {
-    if (!launch_failed || finding.kind != Kind::uninitialized) findings.add(finding);
+    if (finding.kind != Kind::uninitialized || !(launch_failed || reads_in_race(finding))) findings.add(finding);
   }
   if (!findings.has_error()) {
     for (const Finding& finding : all.optimised_findings.all()) findings.add(finding);

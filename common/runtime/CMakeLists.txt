@@ -15,6 +15,7 @@ add_library(
   stand_in/registry.cpp
   stand_in/stream_ordered.cpp
   stand_in/streams.cpp
+  stand_in/touches.cpp
   $<TARGET_OBJECTS:spanlab_stand_in_per_thread>)
 foreach(target spanlab_stand_in spanlab_stand_in_per_thread)
   target_include_directories(${target} PRIVATE "${PROJECT_SOURCE_DIR}/common")
@@ -23,6 +24,8 @@ foreach(target spanlab_stand_in spanlab_stand_in_per_thread)
   target_compile_options(${target} PRIVATE -g0 -fno-sanitize=all)
 endforeach()
 spanlab_unity(spanlab_stand_in)
+# It defines functions that the other files call by the C library's declarations.
+set_source_files_properties(stand_in/touches.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 spanlab_ship(spanlab_stand_in lib)
 
 spanlab_library(

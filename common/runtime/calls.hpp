@@ -88,9 +88,14 @@ struct RegisterHostMemory {
 
 /// Host code has faulted on a protected page.
 struct TouchSharedMemory {
-  using Answer = Nothing;
+  using Answer = bool;  ///< the page is open for this one instruction, and an EndTouch must follow it
   Address address = 0;
   bool is_write = false;
+  bool can_end = false;  ///< the stand-in is able to stop the program after the instruction
+};
+
+struct EndTouch {
+  using Answer = Nothing;
 };
 
 struct DescribeMemory {
@@ -189,6 +194,7 @@ struct Launch {
   Handle stream = 0;
   Bytes arguments;
   bool returns_error = false;  ///< the launch is a function call, and not <<<>>>
+  bool may_start_early = false;
 };
 
 /// The program has read the error that a launch left.
@@ -267,12 +273,12 @@ struct Refuse {
 
 }  // namespace call
 
-using Call =
-    std::variant<call::Allocate, call::Free, call::ClassifyPointer, call::RegisterHostMemory, call::TouchSharedMemory,
-                 call::DescribeMemory, call::Copy, call::Fill, call::FindSymbol, call::FindKernel, call::DescribeKernel,
-                 call::SetKernelAttribute, call::CountResidentBlocks, call::Launch, call::NoticeLaunchError,
-                 call::CreateStream, call::DescribeStream, call::DestroyStream, call::CreateEvent, call::DestroyEvent,
-                 call::RecordEvent, call::CheckInterval, call::StreamWaitsForEvent, call::WaitForEvent,
-                 call::WaitForStream, call::WaitForDevice, call::ResetDevice, call::Refuse, call::DescribeDevice>;
+using Call = std::variant<call::Allocate, call::Free, call::ClassifyPointer, call::RegisterHostMemory,
+                          call::TouchSharedMemory, call::DescribeMemory, call::Copy, call::Fill, call::FindSymbol,
+                          call::FindKernel, call::DescribeKernel, call::SetKernelAttribute, call::CountResidentBlocks,
+                          call::Launch, call::NoticeLaunchError, call::CreateStream, call::DescribeStream,
+                          call::DestroyStream, call::CreateEvent, call::DestroyEvent, call::RecordEvent,
+                          call::CheckInterval, call::StreamWaitsForEvent, call::WaitForEvent, call::WaitForStream,
+                          call::WaitForDevice, call::ResetDevice, call::Refuse, call::DescribeDevice, call::EndTouch>;
 
 }  // namespace spanlab::runtime

@@ -10,9 +10,9 @@ namespace {
 using OperandKind = ptx::Operand::Kind;
 using ptx::Type;
 
-/// Hints, and waits for things that the emulator finishes at once.
-const std::set<std::string_view> without_effect = {"nanosleep", "prefetch",       "prefetchu", "applypriority",
-                                                   "discard",   "griddepcontrol", "pmevent"};
+/// Hints.
+const std::set<std::string_view> without_effect = {"nanosleep",     "prefetch", "prefetchu",
+                                                   "applypriority", "discard",  "pmevent"};
 
 const std::map<std::string_view, std::string_view> lacking_features = {
     {"tex", "textures"},
@@ -56,12 +56,20 @@ bool Decoder::decode_control() {
     decode_barrier();
   } else if (opcode == "spanlab") {
     decode_marker();
+  } else if (opcode == "griddepcontrol") {
+    emit_async(current_->has("wait") ? AsyncOp::wait_for_launch : AsyncOp::start_next_launch);
   } else if (opcode == "createpolicy") {
     emit_copy(result(operand(0), Type::b64), constant(0, sizeof(std::uint64_t)));
   } else {
     return without_effect.contains(opcode);
   }
   return true;
+}
+
+void Decoder::emit_async(AsyncOp op, std::uint32_t groups_left) {
+  Instruction& instruction = emit(Opcode::async);
+  instruction.async = op;
+  instruction.target = groups_left;
 }
 
 void Decoder::decode_marker() {

@@ -67,6 +67,7 @@ class Decoder : public OperandBinder {
   void decode_call();
   std::vector<Slot> call_rows(const ptx::Operand& list, bool are_results);
   void decode_barrier();
+  void emit_async(AsyncOp op, std::uint32_t groups_left = 0);
 
   // exchange.cpp
   bool decode_exchange();
@@ -83,6 +84,7 @@ class Decoder : public OperandBinder {
   void decode_atomic();
   void decode_fence();
   void decode_async_copy();
+  void decode_copy_group();
   void decode_address_conversion();
   void decode_space_test();
   bool decode_local_variable_address();

@@ -175,17 +175,29 @@ void Decoder::decode_fence() {
   form.scope = scope_of(*current_);
 }
 
-/// The copy is done at once, as a load and a store, so waiting for it has nothing to do.
+void Decoder::decode_copy_group() {
+  if (current_->has("wait_group")) {
+    emit_async(AsyncOp::wait_for_copies, static_cast<std::uint32_t>(operand(0).value));
+    return;
+  }
+  emit_async(AsyncOp::commit_copies);
+  if (current_->has("wait_all")) emit_async(AsyncOp::wait_for_copies);
+}
+
+/// The copy is done at once, as a load and a store. The race check takes it to be under way until it is waited for.
 void Decoder::decode_async_copy() {
   if (current_->has("prefetch")) return;
   if (current_->has("bulk") || current_->has("mbarrier")) throw Unsupported("bulk copies (`cp.async.bulk`)");
-  if (!current_->has("ca") && !current_->has("cg")) return;
+  if (!current_->has("ca") && !current_->has("cg")) {
+    decode_copy_group();
+    return;
+  }
   const std::uint64_t bytes = operand(2).value;
   if (bytes != 4 && bytes != 8 && bytes != max_access_bytes) malformed("it copies 4, 8 or 16 bytes");
 
   const std::size_t operand_count = current_->operands.size() - (current_->has("L2::cache_hint") ? 1 : 0);
   const bool is_whole = operand_count <= 3 || (operand(3).kind == OperandKind::integer && operand(3).value == bytes);
-  MemoryForm store{.space = Space::shared, .type = is_whole ? Type::b32 : Type::b8};
+  MemoryForm store{.space = Space::shared, .type = is_whole ? Type::b32 : Type::b8, .is_async = true};
   store.value_bytes = slot_bytes(store.type);
   store.bytes = store.used_bytes = static_cast<std::uint8_t>(is_whole ? bytes : 1);
   MemoryForm load = store;

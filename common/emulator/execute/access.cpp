@@ -17,13 +17,13 @@ struct Region {
   Allocation* allocation = nullptr;
 };
 
-Region region_of(const Machine& machine, const Warp& warp, Address address) {
+Region region_of(const Grid& grid, const Warp& warp, Address address) {
   switch (window_of(address)) {
     case Window::shared: {
       const std::uint32_t number = shared_address::variable(static_cast<std::uint32_t>(address));
-      if (number >= machine.grid.shared.size()) return {};
-      const SharedPlace place = machine.grid.shared[number];
-      return {window_base(Window::shared) + shared_address::of(number), place.bytes, place.offset,
+      if (number >= grid.shared.size()) return {};
+      const SharedPlace place = grid.shared[number];
+      return {window_base(Window::shared) + place.address(number), place.bytes, place.offset,
               bytes_of(warp.block->shared)};
     }
     case Window::local: {
@@ -34,7 +34,7 @@ Region region_of(const Machine& machine, const Warp& warp, Address address) {
       return {local_address::of(begin, end), end - begin, begin, bytes_of(warp.local)};
     }
     default: {
-      Allocation* allocation = machine.memory.near(address);
+      Allocation* allocation = grid.memory.near(address);
       if (allocation == nullptr || !allocation->is_live()) return {};
       return {allocation->address, allocation->bytes, 0, allocation->storage, allocation};
     }
@@ -249,7 +249,7 @@ Address generic_address(const Instruction& instruction, const Registers& registe
   while (lanes != 0) {
     const unsigned lead = first_lane(lanes);
     const Address address = generic_address(instruction, registers, lead);
-    const Region region = region_of(machine, warp, address);
+    const Region region = region_of(machine.grid, warp, address);
     Access access(warp, instruction, registers);
     access.window = window_of(address);
     access.allocation = region.allocation;
@@ -270,8 +270,23 @@ Address generic_address(const Instruction& instruction, const Registers& registe
   }
 }
 
+std::optional<Access> plan_access(const Warp& warp, const Instruction& instruction, const Registers& registers,
+                                  unsigned lane) {
+  const Address address = generic_address(instruction, registers, lane);
+  const Region region = region_of(*warp.block->grid, warp, address);
+  Access access(warp, instruction, registers);
+  access.window = window_of(address);
+  access.allocation = region.allocation;
+  access.storage = region.storage;
+  access.lanes = lane_bit(lane);
+  place_lanes(access, region);
+  const bool is_read_only = region.allocation != nullptr && (region.allocation->info.read_only || access.is_constant());
+  if (access.lanes == 0 || (access.writes() && is_read_only)) return std::nullopt;
+  return access;
+}
+
 const std::byte& byte_at(Machine& machine, const Warp& warp, unsigned lane, Address address) {
-  const Region region = region_of(machine, warp, address);
+  const Region region = region_of(machine.grid, warp, address);
   if (address - region.begin >= region.bytes) refuse(machine, BadAccess::Cause::outside, warp, lane, address);
   const auto offset = static_cast<std::uint32_t>(region.offset + address - region.begin);
   return region.storage[window_of(address) == Window::local ? local_address::interleave(offset, lane) : offset];

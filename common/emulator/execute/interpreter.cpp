@@ -100,7 +100,10 @@ class WarpRun {
       case Opcode::atomic: access_memory(machine_, warp_, instruction, registers, lanes); return go_on_after_access();
       case Opcode::application: machine_.notify<&Observer::on_application>(warp_, registers, lanes); return true;
       case Opcode::fence: machine_.notify<&Observer::on_fence>(warp_, lanes); return true;
-      case Opcode::active_mask: return write_result(instruction, registers, lanes, lanes);
+      case Opcode::async: machine_.notify<&Observer::on_async>(warp_, lanes); return true;
+      case Opcode::active_mask:
+        machine_.notify(&Observer::on_active_mask, warp_, lanes);
+        return write_result(instruction, registers, lanes, lanes);
       case Opcode::clock: return write_result(instruction, registers, lanes, warp_.steps * clock_ticks_per_step);
       case Opcode::local_address: return write_result(instruction, registers, lanes, local_address_of(instruction));
       case Opcode::trap:

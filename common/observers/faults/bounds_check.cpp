@@ -44,7 +44,7 @@ std::optional<Target> target_of(const BadAccess& access, unsigned bytes) {
     const std::uint32_t number = shared_address::variable(static_cast<std::uint32_t>(access.address));
     if (number >= grid.shared.size()) return std::nullopt;
     const Variable variable = shared_variable(grid, number, bytes);
-    const Address begin = window_base(Window::shared) + shared_address::of(number);
+    const Address begin = window_base(Window::shared) + grid.shared[number].address(number);
     return Target{variable, variable.origin + static_cast<std::int64_t>(access.address - begin)};
   }
   if (window_of(access.address) == Window::local) {
@@ -100,6 +100,13 @@ void explain(Finding& finding, BadAccess::Cause cause, const Target& target, uns
         "An access of {0} bytes needs an address that is a multiple of {0}. Use narrower "
         "accesses up to the first such address.",
         bytes);
+    if (variable.window == Window::shared && variable.origin % bytes != 0) {
+      finding.advice = fmt::format(
+          "An access of {0} bytes needs an address that is a multiple of {0}. A shared array is aligned only for its "
+          "own type, so where it starts depends on the variables before it. Declare it with alignas({0}), or with the "
+          "type that it is used as.",
+          bytes);
+    }
   } else if (target.allocation != nullptr && !target.allocation->is_live()) {
     finding.message = fmt::format("{} of {} after it was freed", action, element);
     finding.advice = freed_advice;

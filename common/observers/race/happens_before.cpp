@@ -28,9 +28,23 @@ Knowledge carried_by(const std::unordered_map<Address, Knowledge>& flags, Addres
 
 }  // namespace
 
-void HappensBefore::begin_launch() {
+void HappensBefore::begin_launch(bool starts_early) {
+  has_releases_ = false;
+  earlier_launch_ = 0;
+  if (starts_early) {
+    launched_ = now_;
+    earlier_launch_ = releases_.add({.time = tick(), .lanes = all_lanes, .block_synced = now_}, nullptr);
+    return;
+  }
   releases_.clear();
   if (!device_flags_.empty()) device_flags_ = {};
+}
+
+void HappensBefore::wait_for_launch(const Warp& warp, LaneMask lanes) {
+  for (const unsigned lane : EachLane{earlier_launch_ != 0 ? lanes : 0}) {
+    View& own = own_view(warp, lane);
+    own.acquired = releases_.join(own.acquired, earlier_launch_);
+  }
 }
 
 void HappensBefore::begin_block(const Block& block, std::uint32_t serial) {
@@ -75,8 +89,8 @@ void HappensBefore::barrier(const Block& block, const Barrier& barrier) {
   const auto only_arrives = [](const Arrival& arrival) {
     return arrival.path.site().instruction().barrier == BarrierOp::arrive;
   };
-  const bool is_whole = barrier.expected_threads == 0 ||
-                        (barrier.threads >= block.live_threads && std::ranges::none_of(barrier.arrivals, only_arrives));
+  const bool is_whole = barrier.expected_threads == 0 || (barrier.expected_threads >= block.grid->threads_per_block() &&
+                                                          std::ranges::none_of(barrier.arrivals, only_arrives));
   if (is_whole) {
     // Threads that have exited count as having arrived.
     state.synced = tick();
@@ -101,12 +115,14 @@ void HappensBefore::barrier(const Block& block, const Barrier& barrier) {
 void HappensBefore::sync_warp(const Exchange& exchange) {
   const Warp& warp = exchange.warp;
   WarpState& state = warps_[warp.slot];
+  const unsigned threads = std::min(warp_size, warp.block->grid->threads_per_block() - warp.thread(0));
+  const LaneMask all_of_warp = all_lanes >> (warp_size - threads);
   tick();
   for (LaneMask rest = exchange.lanes; rest != 0;) {
     const LaneMask named = warp.members[first_lane(rest)];
     const LaneMask group = named & (exchange.lanes | ~warp.alive);
     rest &= ~group;
-    if ((warp.alive & ~group) == 0) {
+    if ((all_of_warp & ~group) == 0) {
       state.synced = now_;
     } else {
       sync_some_lanes(state, group);
@@ -132,6 +148,7 @@ void HappensBefore::sync_some_lanes(WarpState& state, LaneMask lanes) const {
 Knowledge HappensBefore::release(const Warp& warp, LaneMask lanes) {
   const BlockState& block = blocks_[warp.block->slot];
   const WarpState& state = warps_[warp.slot];
+  has_releases_ = true;
   Knowledge acquired = block.view.acquired;
   PerLane<Time> seen{};
   for (const unsigned lane : EachLane{lanes}) {

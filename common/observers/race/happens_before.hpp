@@ -21,11 +21,18 @@ class HappensBefore {
   [[nodiscard]] Time block_synced(const emulator::Block& block) const { return blocks_[block.slot].synced; }
   [[nodiscard]] std::uint32_t serial(const emulator::Block& block) const { return blocks_[block.slot].serial; }
 
-  void begin_launch();
+  /// Whether a thread has fenced or released, so that one block can be ordered after another.
+  [[nodiscard]] bool has_releases() const { return has_releases_; }
+
+  /// A launch that starts early may hear from the one before it through flags.
+  void begin_launch(bool starts_early);
   void begin_block(const emulator::Block& block, std::uint32_t serial);
   void barrier(const emulator::Block& block, const emulator::Barrier& barrier);
   void sync_warp(const emulator::Exchange& exchange);
   void fence(const emulator::Warp& warp, emulator::LaneMask lanes);
+  /// These lanes have waited for the launch before this one. Barriers and flags pass that on.
+  void wait_for_launch(const emulator::Warp& warp, emulator::LaneMask lanes);
+  bool has_waited_for_launch(const emulator::Warp& warp, unsigned lane) { return orders({launched_}, warp, lane); }
   /// The two halves of a volatile or atomic access. Its own record belongs between them.
   void observe(const emulator::Access& access);
   void publish(const emulator::Access& access);
@@ -71,7 +78,10 @@ class HappensBefore {
   void sync_some_lanes(WarpState& state, emulator::LaneMask lanes) const;
 
   Time now_ = 1;
+  Time launched_ = 0;
   Releases releases_;
+  bool has_releases_ = false;
+  Knowledge earlier_launch_ = 0;  ///< covers the time `launched_` in block 0, a number that no real block has
   std::vector<BlockState> blocks_;
   std::vector<WarpState> warps_;
   std::unordered_map<emulator::Address, Knowledge> device_flags_;

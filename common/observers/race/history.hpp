@@ -30,6 +30,10 @@ struct Record {
   static constexpr std::uint32_t block_scope = 1U << 12;
   /// For a store: the cell no longer holds what it wrote.
   static constexpr std::uint32_t value_replaced = 1U << 13;
+  static constexpr std::uint32_t async_copy = 1U << 14;
+  /// An asynchronous copy that nothing has waited for. Its time is `never`, and it precedes not even its own thread.
+  static constexpr std::uint32_t in_flight = 1U << 15;
+  static constexpr Time never = ~Time{0};
 
   Time time = 0;
   std::uint32_t block = 0;
@@ -44,10 +48,10 @@ struct Record {
 /// One record for each cell of a page, field by field, so that a warp's 32 neighbouring cells are checked at once.
 class Plane {
  public:
-  [[nodiscard]] bool exists() const { return !words_.empty(); }
+  [[nodiscard]] bool exists() const { return words_ != nullptr; }
   void create(std::size_t cells) {
     field_size_ = cells;
-    words_.resize((field_count * cells) + (2 * margin));
+    words_ = std::make_unique<std::uint32_t[]>((field_count * cells) + (2 * margin));
   }
 
   [[nodiscard]] Record operator[](std::size_t cell) const {
@@ -81,7 +85,7 @@ class Plane {
 
   std::uint32_t* field(std::size_t index) { return &words_[margin + (index * field_size_)]; }
 
-  std::vector<std::uint32_t> words_;
+  std::unique_ptr<std::uint32_t[]> words_;
   std::size_t field_size_ = 0;
 };
 
@@ -91,8 +95,10 @@ class HistoryPage {
  public:
   static constexpr unsigned page_shift = 12;
   static constexpr std::uint32_t page_bytes = 1U << page_shift;
-  /// Two accesses of each kind are kept. A third that is unordered with both takes the place of the nearer.
-  static constexpr unsigned planes_per_kind = 2;
+  /// Each kind has two planes for the launch at hand. Its spare planes take the accesses that lose their place there
+  /// and come from another stream or block. A block's own further readers go to its ReadLog.
+  static constexpr unsigned main_planes = 2;
+  static constexpr unsigned planes_per_kind = 8;
 
   /// A set of planes: bit i stands for the plane numbered i.
   using Planes = std::uint32_t;
@@ -100,7 +106,7 @@ class HistoryPage {
     return (static_cast<unsigned>(kind) * planes_per_kind) + which;
   }
   static constexpr AccessKind kind_of(unsigned number) { return static_cast<AccessKind>(number / planes_per_kind); }
-  static constexpr Planes planes_of(AccessKind kind) { return 0b11U << number_of(kind, 0); }
+  static constexpr Planes planes_of(AccessKind kind) { return 0xffU << number_of(kind, 0); }
 
   explicit HistoryPage(std::uint32_t bytes) : bytes_(bytes) {}
 

@@ -2,10 +2,13 @@
 // ordered, hands the rest to the judge, and records the access.
 #include "observers/race/race_check.hpp"
 
+#include <algorithm>
 #include <bit>
 #include <unordered_map>
 
+#include "observers/race/async_copies.hpp"
 #include "observers/race/race_judge.hpp"
+#include "observers/race/read_log.hpp"
 
 namespace spanlab::observers {
 namespace {
@@ -41,7 +44,7 @@ AccessKind kind_of(const Access& access) {
 
 std::uint32_t traits_of(const Access& access) {
   const MemoryForm& form = access.instruction.memory;
-  if (form.order == Order::plain) return 0;
+  if (form.order == Order::plain) return form.is_async ? Record::async_copy | Record::in_flight : 0;
   return (access.instruction.opcode == Opcode::atomic ? Record::atomic : 0) |
          (is_volatile_shared(access) ? Record::volatile_shared : 0) |
          (access.window == Window::global && form.scope == Scope::block ? Record::block_scope : 0);
@@ -53,6 +56,9 @@ int distance(const Record& a, const Record& b) {
   return a.thread() / warp_size != b.thread() / warp_size ? 1 : 0;
 }
 
+/// Two records have the same thread in these bits only if program order relates them.
+constexpr std::uint32_t program_order = Record::thread_field | Record::in_flight;
+
 /// The quick tests. What is older than these times is ordered before the access at hand.
 struct Horizon {
   Time everything = 0;
@@ -63,7 +69,8 @@ struct Horizon {
   }
   /// A thread's own accesses are in order too.
   [[nodiscard]] bool clears(const Record& earlier, const Record& now) const {
-    return is_behind(earlier, now) || (earlier.block == now.block && earlier.thread() == now.thread());
+    return is_behind(earlier, now) ||
+           (earlier.block == now.block && (earlier.thread_and_traits & program_order) == now.thread());
   }
 
   /// Both tests for 32 neighbouring cells. `now` is lane 0's record.
@@ -71,7 +78,7 @@ struct Horizon {
     const Words times = Words::load(plane.times() + first);
     const LaneMask old = where_below(times, everything);
     if (old == all_lanes) return old;
-    const Words threads = Words::load(plane.threads() + first) & Record::thread_field;
+    const Words threads = Words::load(plane.threads() + first) & program_order;
     const LaneMask own = allow_own ? where_equal(threads, Words::lane_numbers() + now.thread()) : 0;
     return old | (where_equal(Words::load(plane.blocks() + first), now.block) & (where_below(times, own_block) | own));
   }
@@ -85,25 +92,41 @@ class RaceCheck : public Observer {
   void on_free(const Allocation& allocation) override { global_.erase(allocation.id); }
 
   void on_transfer(const Transfer& transfer) override {
-    const Record record{.block = begin(transfer.operation, nullptr), .site = transfer.operation.request.call};
+    begin(transfer.operation);
+    const Record record{.block = judge_.begin(transfer), .site = transfer.operation.request.call};
+    const Allocation* target = transfer.to.allocation;
+    if (target != nullptr && target->kind == Allocation::Kind::constant) constant_writes_.push_back(record);
     record_range(transfer.from, transfer.bytes, {judge_.current(), record, plain_read});
     record_range(transfer.to, transfer.bytes, {judge_.current(), record, plain_write});
   }
 
   void on_launch_begin(const Grid& grid) override {
-    first_block_ = begin(grid.operation, &grid);
-    order_.begin_launch();
+    begin(grid.operation);
+    first_block_ = judge_.begin(grid);
+    order_.begin_launch(grid.operation.overlaps != 0);
+    constants_may_change_ = std::ranges::any_of(
+        constant_writes_, [&](const Record& write) { return !judge_.has_ended(judge_.actor_of(write)); });
     if (&grid.kernel != last_kernel_ || grid.shared_bytes() != shared_bytes_) shared_.clear();
     last_kernel_ = &grid.kernel;
     shared_bytes_ = grid.shared_bytes();
   }
 
-  void on_launch_end(const Grid& /*grid*/) override { judge_.end_launch(); }
+  void on_launch_end(const Grid& /*grid*/) override {
+    // A launch that was stopped has blocks that never ended.
+    for (unsigned slot = 0; slot < copies_.warp_slots(); ++slot) arrive(copies_.take_all(slot, all_lanes));
+    judge_.end_launch();
+  }
 
   void on_block_begin(const Block& block) override {
     order_.begin_block(block, first_block_ + static_cast<std::uint32_t>(block.number));
     judge_.begin_block(block);
     if (shared_.size() <= block.slot) shared_.resize(block.slot + 1);
+    if (read_logs_.size() <= block.slot) read_logs_.resize(block.slot + 1);
+  }
+
+  void on_block_end(const Block& block) override {
+    if (block.warps.front().slot >= copies_.warp_slots()) return;
+    for (const Warp& warp : block.warps) arrive(copies_.take_all(warp.slot, all_lanes));
   }
 
   void on_barrier(const Block& block, const Barrier& barrier) override { order_.barrier(block, barrier); }
@@ -113,12 +136,28 @@ class RaceCheck : public Observer {
   }
 
   void on_fence(const Warp& warp, LaneMask lanes) override {
-    if (warp.running.site().instruction().memory.scope == Scope::block) judge_.note_block_fence();
+    judge_.note_fence(warp);
     order_.fence(warp, lanes);
   }
 
+  void on_async(const Warp& warp, LaneMask lanes) override {
+    const Instruction& instruction = warp.running.site().instruction();
+    switch (instruction.async) {
+      case AsyncOp::commit_copies: copies_.commit(warp, lanes); break;
+      case AsyncOp::wait_for_copies: arrive(copies_.take_groups(warp, lanes, instruction.target)); break;
+      case AsyncOp::start_next_launch: judge_.note_trigger(warp); break;
+      case AsyncOp::wait_for_launch:
+        judge_.note_wait_for_launch(warp);
+        order_.wait_for_launch(warp, lanes);
+        break;
+    }
+  }
+
   void on_access(const Access& access) override {
-    if (access.is_constant() || (access.allocation != nullptr && access.allocation->info.read_only)) return;
+    if (access.allocation != nullptr &&
+        (access.allocation->info.read_only || (access.is_constant() && !constants_may_change_))) {
+      return;
+    }
     const MemoryForm& form = access.instruction.memory;
     if (form.order != Order::plain) order_.observe(access);
     if (!is_reserved(access)) visit_pages(access);
@@ -126,13 +165,38 @@ class RaceCheck : public Observer {
   }
 
  private:
-  std::uint32_t begin(const Operation& operation, const Grid* grid) {
+  void begin(const Operation& operation) {
     const Time now = order_.tick();
     if (operation.follows_everything) {
       forgotten_ = now;
       has_block_scope_ = false;
+      constant_writes_.clear();
     }
-    return judge_.begin(operation, grid);
+  }
+
+  /// Asynchronous copies have been waited for. From now on they count as accesses that their threads have just made.
+  void arrive(const std::vector<AsyncCopy>& copies) {
+    for (const AsyncCopy& copy : copies) {
+      const bool is_target = copy.allocation == nullptr;
+      History& history = is_target ? shared_[copy.block_slot] : global_[copy.allocation->id];
+      for (const unsigned lane : EachLane{copy.lanes}) {
+        HistoryPage& page = history.page_at(copy.offsets[lane], is_target ? shared_bytes_ : copy.allocation->bytes);
+        const std::uint32_t offset = copy.offsets[lane] % HistoryPage::page_bytes;
+        for (const unsigned number : page.existing(HistoryPage::planes_of(is_target ? plain_write : plain_read))) {
+          for (std::uint32_t cell = offset >> page.cell_shift(); cell << page.cell_shift() < offset + copy.bytes;
+               ++cell) {
+            Record record = page.plane(number)[cell];
+            if (!record.has(Record::in_flight) || record.block != copy.lane_0.block ||
+                record.thread() != copy.lane_0.thread() + lane) {
+              continue;
+            }
+            record.time = order_.now();
+            record.thread_and_traits &= ~Record::in_flight;
+            page.plane(number).set(cell, record);
+          }
+        }
+      }
+    }
   }
 
   void visit_pages(const Access& access) {
@@ -142,11 +206,16 @@ class RaceCheck : public Observer {
     History& history = is_shared ? shared_[block.slot] : global_[access.allocation->id];
     const std::uint32_t total_bytes = is_shared ? shared_bytes_ : access.allocation->bytes;
     const auto width_shift = static_cast<unsigned>(std::countr_zero(access.instruction.memory.bytes));
-    const Record lane_0{order_.now(), order_.serial(block), access.warp.running.site().number(),
-                        access.warp.thread(0) | traits_of(access)};
+    Record lane_0{order_.now(), order_.serial(block), access.warp.running.site().number(),
+                  access.warp.thread(0) | traits_of(access)};
+    if (lane_0.has(Record::in_flight)) [[unlikely]] {
+      lane_0.time = Record::never;
+      copies_.start(access, lane_0);
+    }
     has_block_scope_ = has_block_scope_ || lane_0.has(Record::block_scope);
 
     Visit visit{access, kind_of(access)};
+    further_readers_ = 0;
     const Words pages = Words::load(access.offsets.data()) >> HistoryPage::page_shift;
     for (LaneMask rest = access.lanes; rest != 0;) {
       const std::uint32_t lead = access.offsets[first_lane(rest)];
@@ -154,19 +223,32 @@ class RaceCheck : public Observer {
       rest &= ~lanes;
       HistoryPage& page = history.page_at(lead, total_bytes);
       // Shared memory keeps its finest cells, since every barrier would otherwise have them made again.
-      page.prepare(is_shared ? std::min(width_shift, page.cell_shift()) : width_shift, horizon.everything, lane_0.time);
+      // It forgets nothing either, since a barrier does not end an asynchronous copy.
+      page.prepare(is_shared ? std::min(width_shift, page.cell_shift()) : width_shift, is_shared ? 0 : forgotten_,
+                   order_.now());
       visit.page = &page;
       if (access.contiguous && page.cell_shift() == width_shift && !is_strong(visit.kind)) {
         lanes = visit_neighbours(visit, lane_0, lanes, horizon);
       }
       if (lanes != 0) visit_lanes(visit, lane_0, lanes, horizon);
     }
+    if (further_readers_ == 0) return;
+    // The log cannot follow a copy to its end, and takes it for a plain read.
+    lane_0.time = order_.now();
+    lane_0.thread_and_traits &= ~(Record::in_flight | Record::async_copy);
+    read_logs_[block.slot].add(access, lane_0, further_readers_, horizon.own_block);
+  }
+
+  /// Whether the log alone will do for a third reader. Another block never sees the log. That matters only if a flag
+  /// can order it after the first two readers.
+  [[nodiscard]] bool log_suffices(const Access& access) const {
+    return access.window == Window::shared || !order_.has_releases();
   }
 
   /// The common case, for all lanes at once: nothing has touched a lane's cell since the last barrier but reads that it
   /// need not mind. Returns the lanes that are left.
-  [[gnu::flatten]] static LaneMask visit_neighbours(const Visit& visit, const Record& lane_0, LaneMask lanes,
-                                                    Horizon horizon) {
+  [[gnu::flatten]] LaneMask visit_neighbours(const Visit& visit, const Record& lane_0, LaneMask lanes,
+                                             Horizon horizon) {
     HistoryPage& page = *visit.page;
     const unsigned lead = first_lane(lanes);
     const std::ptrdiff_t first =
@@ -177,14 +259,19 @@ class RaceCheck : public Observer {
       quiet &= horizon.passes(page.plane(number), first, lane_0, !both_write);
     }
     if (quiet != lanes && is_write(visit.kind)) lanes &= ~store_again(page, first, lane_0, lanes & ~quiet, horizon);
-    for (unsigned which = 0; which < HistoryPage::planes_per_kind && quiet != 0; ++which) {
+    for (unsigned which = 0; which < HistoryPage::main_planes && quiet != 0; ++which) {
       Plane& plane = page.make_plane(visit.kind, which);
       const LaneMask vacant = is_write(visit.kind) ? quiet : quiet & horizon.passes(plane, first, lane_0, true);
       if (vacant != 0) plane.set_lanes(first, lane_0, vacant);
       quiet &= ~vacant;
       lanes &= ~vacant;
     }
-    return lanes;
+    if (quiet == 0 || !log_suffices(visit.access)) return lanes;
+    for (unsigned which = 0; which < HistoryPage::main_planes; ++which) {
+      quiet &= where_equal(Words::load(page.make_plane(plain_read, which).blocks() + first), lane_0.block);
+    }
+    further_readers_ |= quiet;
+    return lanes & ~quiet;
   }
 
   /// Records the stores of lanes that have their cells to themselves and have changed them before, as a loop that
@@ -204,7 +291,8 @@ class RaceCheck : public Observer {
   void visit_lanes(Visit& visit, const Record& lane_0, LaneMask lanes, Horizon horizon) {
     const unsigned shift = visit.page->cell_shift();
     const unsigned cells = ((visit.access.instruction.memory.used_bytes - 1U) >> shift) + 1;
-    const Planes rivals = rivals_of(visit.kind, has_block_scope_);
+    const bool starts_early = judge_.current().overlaps != 0 && visit.access.window == Window::global;
+    const Planes rivals = rivals_of(visit.kind, has_block_scope_ || starts_early);
     Plane& first_plane = visit.page->make_plane(visit.kind, 0);
     visit.record = lane_0;
     for (const unsigned lane : EachLane{lanes}) {
@@ -222,17 +310,35 @@ class RaceCheck : public Observer {
   void meet_rivals(const Visit& visit, Planes rivals, Horizon horizon) {
     HistoryPage& page = *visit.page;
     Planes holding_value = 0;
+    Planes met = 0;
     for (const unsigned number : page.existing(rivals)) {
       if (page.plane(number).times()[visit.cell] < horizon.everything) continue;
       const Record earlier = page.plane(number)[visit.cell];
       if (horizon.is_behind(earlier, visit.record)) continue;
+      met |= 1U << number;
       if (!horizon.clears(earlier, visit.record)) judge_.judge(earlier, HistoryPage::kind_of(number), visit);
       if (!earlier.has(Record::value_replaced)) holding_value |= (1U << number) & writes;
     }
+    if ((met & HistoryPage::planes_of(plain_read)) != 0) meet_further_readers(visit, horizon);
     if (holding_value == 0 || !is_write(visit.kind) || !(visit.record.has(Record::atomic) || changes_cell(visit)))
       return;
     for (const unsigned number : page.existing(holding_value))
       page.plane(number).add_trait(visit.cell, Record::value_replaced);
+  }
+
+  [[gnu::noinline]] void meet_further_readers(const Visit& visit, Horizon horizon) {
+    const Access& access = visit.access;
+    ReadLog& log = read_logs_[access.warp.block->slot];
+    if (!log.has_reads_since(horizon.own_block)) return;
+    const bool compares = visit.record.has(Record::atomic) && access.instruction.memory.atomic == AtomicOp::compare;
+    for (const Record& read : log.take(access.allocation, visit.offset(), 1U << visit.page->cell_shift())) {
+      if (!compares) {
+        if (!horizon.clears(read, visit.record)) judge_.judge(read, plain_read, visit);
+      } else if (distance(read, visit.record) == 0) {
+        // Another warp's read may yet turn out to start a compare-and-swap, and the log will not be there to tell.
+        judge_.note_cas_initial_load(read);
+      }
+    }
   }
 
   /// A volatile load or an atomic has read the cell.
@@ -254,7 +360,7 @@ class RaceCheck : public Observer {
     }
   }
 
-  static void remember(const Visit& visit, Plane& first_plane, Horizon horizon) {
+  void remember(const Visit& visit, Plane& first_plane, Horizon horizon) {
     const Record& record = visit.record;
     const Record first = first_plane[visit.cell];
     // A thread's earlier store of another value is kept: a second thread may store the new value, but not the old.
@@ -265,8 +371,42 @@ class RaceCheck : public Observer {
     }
     Plane& second_plane = visit.page->make_plane(visit.kind, 1);
     const Record second = second_plane[visit.cell];
-    const bool replaces_second = horizon.clears(second, record) || distance(record, first) >= distance(second, first);
+    if (horizon.clears(second, record)) {
+      second_plane.set(visit.cell, record);
+      return;
+    }
+    if (visit.kind == plain_read && first.block == record.block && second.block == record.block) {
+      further_readers_ |= lane_bit(visit.lane);
+      if (log_suffices(visit.access)) return;
+    }
+    // An earlier launch's access gives way first, and otherwise the nearer one.
+    const bool replaces_second = second.block < first_block_ ||
+                                 (first.block >= first_block_ && distance(record, first) >= distance(second, first));
+    const Record& replaced = replaces_second ? second : first;
+    // A flag may order a writer after some blocks' reads, and not after another's.
+    const bool is_other_blocks_read =
+        visit.kind == plain_read && replaced.block != record.block && order_.has_releases();
+    if (replaced.block < first_block_ || is_other_blocks_read) set_aside(*visit.page, visit.kind, visit.cell, replaced);
     (replaces_second ? second_plane : first_plane).set(visit.cell, record);
+  }
+
+  /// Keeps a record that is losing its place in a spare plane: one for each stream, and for each block of this launch.
+  [[gnu::noinline]] void set_aside(HistoryPage& page, AccessKind kind, std::uint32_t cell, const Record& record) {
+    const auto is_needless = [&](const Record& each) {
+      return each.time < forgotten_ || judge_.has_ended(judge_.actor_of(each));
+    };
+    if (is_needless(record)) return;
+    const Actor& actor = judge_.actor_of(record);
+    for (unsigned which = HistoryPage::main_planes; which < HistoryPage::planes_per_kind; ++which) {
+      Plane& spare = page.make_plane(kind, which);
+      const Record kept = spare[cell];
+      const bool is_free = is_needless(kept);
+      const bool is_alike =
+          !is_free && (&actor == &judge_.current() ? kept.block == record.block
+                                                   : judge_.actor_of(kept).request.stream == actor.request.stream);
+      if (is_free || (is_alike && kept.time <= record.time)) spare.set(cell, record);
+      if (is_free || is_alike) return;
+    }
   }
 
   void record_range(TransferEnd end, std::uint32_t bytes, RacingAccess transfer) {
@@ -287,6 +427,7 @@ class RaceCheck : public Observer {
           if (earlier.time < forgotten_) continue;
           judge_.judge_transfer(earlier, HistoryPage::kind_of(number), transfer, *end.allocation, offset);
         }
+        if (own.times()[cell] >= forgotten_) set_aside(page, transfer.kind, cell, own[cell]);
         own.set(cell, transfer.record);
       }
     }
@@ -296,6 +437,11 @@ class RaceCheck : public Observer {
   RaceJudge judge_;
   std::unordered_map<std::uint32_t, History> global_;  ///< by allocation
   std::vector<History> shared_;                        ///< by block slot
+  std::vector<ReadLog> read_logs_;                     ///< by block slot
+  LaneMask further_readers_ = 0;                       ///< the lanes of the access at hand that go to the log
+  AsyncCopies copies_;
+  std::vector<Record> constant_writes_;  ///< the copies to constant memory that may be unfinished
+  bool constants_may_change_ = false;    ///< otherwise reads of constant memory are not worth checking
   const Kernel* last_kernel_ = nullptr;
   std::uint32_t shared_bytes_ = 0;
   std::uint32_t first_block_ = 0;

@@ -26,10 +26,6 @@ std::array<std::byte, max_access_bytes> stored_bytes(const Access& access, unsig
   return bytes;
 }
 
-std::uint32_t cell_offset(const Visit& visit) {
-  return (visit.access.offsets[visit.lane] & ~(HistoryPage::page_bytes - 1)) + (visit.cell << visit.page->cell_shift());
-}
-
 /// Whether a volatile or atomic read has looked at the cell since a time.
 bool was_polled_since(const Visit& visit, Time time) {
   for (const unsigned number : visit.page->existing(HistoryPage::planes_of(AccessKind::strong_read))) {
@@ -39,8 +35,8 @@ bool was_polled_since(const Visit& visit, Time time) {
   return false;
 }
 
-/// Pairs that need no order between them.
-bool is_allowed(const Record& earlier, AccessKind its_kind, const Visit& visit) {
+/// Pairs that need no order between them. `overlapped` says that the earlier is of a launch that the later's overlaps.
+bool is_allowed(const Record& earlier, AccessKind its_kind, const Visit& visit, bool overlapped) {
   const Record& later = visit.record;
   const bool earlier_is_strong = is_strong(its_kind) || earlier.has(Record::volatile_shared);
   const bool later_is_strong = is_strong(visit.kind) || later.has(Record::volatile_shared);
@@ -49,10 +45,16 @@ bool is_allowed(const Record& earlier, AccessKind its_kind, const Visit& visit) 
     const bool both_volatile = earlier.has(Record::volatile_shared) && later.has(Record::volatile_shared);
     const bool in_scope =
         earlier.block == later.block || (!earlier.has(Record::block_scope) && !later.has(Record::block_scope));
-    if (both_volatile ? was_polled_since(visit, 0) : in_scope) return true;
+    // The launches of a stream are written to follow each other. Volatile data is no safer there than plain data is,
+    // and only a flag or a counter is right in either order.
+    const bool counts_on_order = overlapped && is_write(its_kind) && !visit.access.instruction.memory.polls &&
+                                 !(earlier.has(Record::atomic) && later.has(Record::atomic));
+    if (both_volatile ? was_polled_since(visit, 0) : in_scope && !counts_on_order) return true;
   }
   // The PTX model orders a write before all that follows a read which saw it.
-  if (earlier_is_strong && is_write(its_kind) && !later_is_strong && was_polled_since(visit, earlier.time)) return true;
+  if (earlier_is_strong && is_write(its_kind) && (!later_is_strong || overlapped) &&
+      was_polled_since(visit, earlier.time))
+    return true;
 
   const bool both_store =
       is_write(its_kind) && is_write(visit.kind) && !earlier.has(Record::atomic) && !later.has(Record::atomic);
@@ -63,7 +65,7 @@ bool is_allowed(const Record& earlier, AccessKind its_kind, const Visit& visit) 
 
 bool changes_cell(const Visit& visit) {
   const Access& access = visit.access;
-  const std::uint32_t offset = cell_offset(visit);
+  const std::uint32_t offset = visit.offset();
   const std::uint32_t within = offset - access.offsets[visit.lane];
   const std::size_t bytes = std::size_t{1} << visit.page->cell_shift();
   const auto stored = stored_bytes(access, visit.lane);
@@ -75,19 +77,47 @@ bool changes_cell(const Visit& visit) {
   return std::memcmp(&stored[within], access.storage + offset, bytes) != 0;
 }
 
-std::uint32_t RaceJudge::begin(const Operation& operation, const Grid* grid) {
-  if (operation.follows_everything) actors_.clear();
+Actor& RaceJudge::add_actor(const Operation& operation, Dim3 grid) {
+  if (operation.follows_everything) {
+    actors_.clear();
+    early_.clear();
+  }
   operation_ = operation;
   has_block_fence_ = false;
-  Actor& actor = actors_.emplace_back(Actor{next_block_, operation.serial, operation.request});
-  if (grid != nullptr) {
-    actor.program = &grid->program;
-    actor.kernel = grid->launch.kernel;
-    actor.grid = grid->launch.grid;
-    actor.block = grid->launch.block;
-  }
-  next_block_ += static_cast<std::uint32_t>(actor.grid.count());
+  Actor& actor = actors_.emplace_back(
+      Actor{.first_block = next_block_, .serial = operation.serial, .request = operation.request, .grid = grid});
+  next_block_ += static_cast<std::uint32_t>(grid.count());
+  return actor;
+}
+
+std::uint32_t RaceJudge::begin(const Transfer& transfer) {
+  Actor& actor = add_actor(transfer.operation, {});
+  actor.copies_pageable_memory = transfer.from.allocation == nullptr && !transfer.is_fill;
   return actor.first_block;
+}
+
+std::uint32_t RaceJudge::begin(const Grid& grid) {
+  Actor& actor = add_actor(grid.operation, grid.launch.grid);
+  actor.program = &grid.program;
+  actor.kernel = grid.launch.kernel;
+  actor.block = grid.launch.block;
+  if (grid.operation.overlaps != 0) {
+    const Actor& before = *std::ranges::lower_bound(actors_, grid.operation.overlaps, {}, &Actor::serial);
+    actor.overlaps = before.overlaps != 0 && !before.waits_before_trigger ? before.overlaps : grid.operation.overlaps;
+  }
+  return actor.first_block;
+}
+
+void RaceJudge::note_fence(const Warp& warp) {
+  if (warp.running.site().instruction().memory.scope == Scope::block) {
+    has_block_fence_ = true;
+  } else {
+    early_.note_device_fence(order_.serial(*warp.block), order_.tick());
+  }
+}
+
+void RaceJudge::note_wait_for_launch(const Warp& warp) {
+  if (!early_.has_triggered(order_.serial(*warp.block))) actors_.back().waits_before_trigger = true;
 }
 
 void RaceJudge::begin_block(const Block& block) {
@@ -96,8 +126,8 @@ void RaceJudge::begin_block(const Block& block) {
 }
 
 void RaceJudge::end_launch() {
-  for (auto& [load, finding] : undecided_) {
-    findings_.add(seeds_.contains(load) ? as_seed_note(std::move(finding)) : std::move(finding));
+  for (auto& [load, setting, finding] : undecided_) {
+    groups_.add(setting, seeds_.contains(load) ? as_seed_note(std::move(finding)) : std::move(finding));
   }
   undecided_.clear();
 }
@@ -111,14 +141,26 @@ bool RaceJudge::follows(const Actor& earlier) const {
   return operation_.follows(earlier.serial, earlier.request.stream);
 }
 
-bool RaceJudge::is_ordered(const Record& earlier, const Visit& visit) {
-  if (earlier.block < current().first_block) return follows(actor_of(earlier));
-  return order_.orders(earlier.stamp(), visit.access.warp, visit.lane);
+bool RaceJudge::overlaps(const Actor& earlier) const {
+  const Actor& now = current();
+  return now.overlaps != 0 && earlier.serial >= now.overlaps && earlier.serial < now.serial &&
+         earlier.request.stream == now.request.stream;
+}
+
+bool RaceJudge::is_ordered(const Record& earlier, AccessKind its_kind, const Visit& visit) {
+  const Warp& warp = visit.access.warp;
+  if (earlier.block < current().first_block) {
+    const Actor& actor = actor_of(earlier);
+    if (!overlaps(actor)) return follows(actor);
+    if (order_.has_waited_for_launch(warp, visit.lane) || early_.is_over(earlier, its_kind)) return true;
+  }
+  return !earlier.has(Record::in_flight) && order_.orders(earlier.stamp(), warp, visit.lane);
 }
 
 void RaceJudge::judge(const Record& earlier, AccessKind its_kind, const Visit& visit) {
-  const bool is_transfer = earlier.block < current().first_block && actor_of(earlier).program == nullptr;
-  if ((is_transfer || !is_allowed(earlier, its_kind, visit)) && !is_ordered(earlier, visit))
+  const Actor& actor = actor_of(earlier);
+  const bool is_transfer = actor.program == nullptr;
+  if ((is_transfer || !is_allowed(earlier, its_kind, visit, overlaps(actor))) && !is_ordered(earlier, its_kind, visit))
     report(earlier, its_kind, visit);
 }
 
@@ -126,7 +168,7 @@ void RaceJudge::judge(const Record& earlier, AccessKind its_kind, const Visit& v
 void RaceJudge::note_observed(const Record& write, const Visit& visit) {
   if (write.block < current().first_block) return;
   auto& flags = seen_flags_[visit.access.warp.block->slot];
-  const std::byte* place = visit.access.storage + cell_offset(visit);
+  const std::byte* place = visit.access.storage + visit.offset();
   if (visit.access.instruction.memory.polls) {
     SeenFlag& flag = flags[write.block];
     if (write.time > flag.written) flag = {write.time, place};
@@ -136,7 +178,7 @@ void RaceJudge::note_observed(const Record& write, const Visit& visit) {
   const bool came_through_flag =
       flag != flags.end() && flag->second.written > write.time && flag->second.place != place;
   if (came_through_flag && !write.has(Record::atomic) && !visit.record.has(Record::atomic) &&
-      !is_ordered(write, visit)) {
+      !is_ordered(write, AccessKind::strong_write, visit)) {
     report(write, AccessKind::strong_write, visit);
   }
 }
@@ -152,28 +194,32 @@ void RaceJudge::report(const Record& earlier, AccessKind its_kind, const Visit& 
   Race race{{actor_of(earlier), earlier, its_kind}, {current(), visit.record, visit.kind}};
   if (!is_news(race.earlier, race.later)) return;
   const Warp& warp = visit.access.warp;
-  race.element = accessed_variable(visit.access, visit.lane).first.element_at(cell_offset(visit));
+  const Variable variable = accessed_variable(visit.access, visit.lane).first;
+  race.element = variable.element_at(visit.offset());
+  race.starts_early = overlaps(race.earlier.actor);
   race.fence_would_order = order_.fence_would_order(earlier.stamp(), warp, visit.lane);
   race.later_saw_flag = seen_flags_[warp.block->slot].contains(earlier.block);
   race.launch_has_block_fence = has_block_fence_;
   Finding finding = race_finding(race);
+  const RaceSetting setting = setting_of(race, variable.name);
 
   // Where both sides are volatile, the writer's fence is the one that today's hardware needs.
   if (is_strong(its_kind) && is_strong(visit.kind) && race.fence_would_order) finding.severity = Severity::warning;
   for (const auto& [load, other] : {std::pair{&race.earlier, &race.later}, std::pair{&race.later, &race.earlier}}) {
     if (load->kind == AccessKind::plain_read && other->record.has(Record::atomic)) {
-      undecided_.emplace_back(Instance{load->actor.program, load->record.site}, std::move(finding));
+      undecided_.push_back({{load->actor.program, load->record.site}, setting, std::move(finding)});
       return;
     }
   }
-  findings_.add(std::move(finding));
+  groups_.add(setting, finding);
 }
 
 void RaceJudge::judge_transfer(const Record& earlier, AccessKind its_kind, const RacingAccess& transfer,
                                const Allocation& allocation, std::uint32_t offset) {
   const RacingAccess other{actor_of(earlier), earlier, its_kind};
   if (&other.actor == &current() || follows(other.actor) || !is_news(other, transfer)) return;
-  findings_.add(race_finding({other, transfer, global_variable(allocation, offset, 1, nullptr).element_at(offset)}));
+  const Race race{other, transfer, global_variable(allocation, offset, 1, nullptr).element_at(offset)};
+  groups_.add(setting_of(race, {}), race_finding(race));
 }
 
 }  // namespace spanlab::observers

@@ -19,6 +19,9 @@ Location place_of(const RacingAccess& access, const RacingAccess& other) {
   const Actor& actor = access.actor;
   const char* verb = is_write(access.kind) ? "wrote it" : "read it";
   if (access.record.has(Record::atomic)) verb = "updated it atomically";
+  if (access.record.has(Record::async_copy)) {
+    verb = is_write(access.kind) ? "started an asynchronous copy to it" : "started an asynchronous copy from it";
+  }
   if (actor.program == nullptr) return location_of(actor.request.call, fmt::format("a copy or fill {}", verb));
   std::string who = "thread " + position(access.record.thread(), actor.block);
   if (&actor != &other.actor) {
@@ -55,7 +58,29 @@ const char* advice_between_blocks(const Race& race) {
          "several threads update the cell, or it is a flag, use an atomic. Lecture 2, \"In-place steps\".";
 }
 
+const char* advice_between_operations(const Race& race) {
+  if (race.starts_early) {
+    return "This launch may start before the one before it has ended (programmatic dependent launch). A short kernel "
+           "is often over by then, which hides this. Call cudaGridDependencySynchronize(), or `griddepcontrol.wait`, "
+           "before the first access to anything that the earlier kernel uses.";
+  }
+  if (race.earlier.actor.copies_pageable_memory) {
+    return "A copy from pageable memory, even by cudaMemcpy, may return before its data has reached the device, and "
+           "nothing makes this stream wait for it. A small copy is often over by then, which hides this. Copy with "
+           "cudaMemcpyAsync on the stream that uses the data, or call cudaDeviceSynchronize() after the copy.";
+  }
+  return "Nothing makes one stream wait for the other. Small kernels often finish in the order of their launches, "
+         "which "
+         "hides this. Use one stream for both, or cudaEventRecord and cudaStreamWaitEvent, or synchronise in between.";
+}
+
 const char* advice_within_block(const Race& race) {
+  if (race.earlier.record.has(Record::async_copy)) {
+    return "An asynchronous copy (cp.async) may still be under way, although on a GPU it has often arrived by then. No "
+           "barrier waits for it. The thread that started it must commit it and then wait for its group, with "
+           "__pipeline_commit() and __pipeline_wait_prior(N), which leaves the latest N groups under way. Another "
+           "thread may use the cell only after a barrier that comes after that wait.";
+  }
   const bool is_one_warp = race.earlier.record.thread() / warp_size == race.later.record.thread() / warp_size;
   if (is_one_warp && race.element.starts_with("global")) {
     return "No barrier separates the two. The lanes of a warp often run together on a GPU, which hides this, but "
@@ -84,14 +109,18 @@ Finding race_finding(const Race& race) {
   const RacingAccess& earlier = race.earlier;
   const RacingAccess& later = race.later;
   Finding finding{.kind = Kind::race, .locations = {place_of(earlier, later), place_of(later, earlier)}};
-  // A plain write is the likeliest culprit, then any write.
-  if (later.kind < earlier.kind) std::swap(finding.locations[0], finding.locations[1]);
+  // The access that did not wait is the likeliest culprit, then a plain write, then any write.
+  const bool did_not_wait =
+      race.starts_early || earlier.actor.copies_pageable_memory || earlier.record.has(Record::async_copy);
+  if (did_not_wait || later.kind < earlier.kind) std::swap(finding.locations[0], finding.locations[1]);
 
   if (&earlier.actor != &later.actor) {
-    finding.message = fmt::format("race on {} between two streams", race.element);
-    finding.advice =
-        "Nothing makes one stream wait for the other. Small kernels often finish in the order of their launches, which "
-        "hides this. Use one stream for both, or cudaEventRecord and cudaStreamWaitEvent, or synchronise in between.";
+    finding.message =
+        race.starts_early
+            ? fmt::format("race on {}: kernel `{}` starts early, and has not waited for `{}`", race.element,
+                          ptx::short_name(later.actor.kernel), ptx::short_name(earlier.actor.kernel))
+            : fmt::format("race on {} between two streams", race.element);
+    finding.advice = advice_between_operations(race);
     return finding;
   }
   const std::string kernel = ptx::short_name(later.actor.kernel);

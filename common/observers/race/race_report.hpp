@@ -20,6 +20,10 @@ struct Actor {
   std::string kernel;
   emulator::Dim3 grid;
   emulator::Dim3 block;
+  bool copies_pageable_memory = false;  ///< to the device
+  /// For a launch that starts early: the serial number of the oldest launch of its stream that may still be running.
+  std::uint32_t overlaps = 0;
+  bool waits_before_trigger = false;  ///< so the launch after it cannot overlap the ones before it
 };
 
 struct RacingAccess {
@@ -35,6 +39,7 @@ struct Race {
   bool fence_would_order = false;  ///< the earlier side released, and the later did not acquire
   bool later_saw_flag = false;     ///< its block has read a flag that the earlier one's block wrote
   bool launch_has_block_fence = false;
+  bool starts_early = false;  ///< only an early start keeps the two launches from following each other
 };
 
 Finding race_finding(const Race& race);

@@ -33,12 +33,20 @@ Lab::Lab(const std::string& file, const Watch& watch)
   watcher_.start_counting();
 }
 
+std::vector<std::byte> Lab::arguments() const {
+  const std::array pointers{data, scratch};
+  const auto bytes = std::as_bytes(std::span(pointers));
+  return {bytes.begin(), bytes.end()};
+}
+
 emulator::Outcome Lab::launch(const std::string& kernel, unsigned blocks, unsigned threads, emulator::StreamId stream,
                               std::size_t shared_bytes) {
-  const std::array pointers{data, scratch};
-  const auto arguments = std::as_bytes(std::span(pointers));
-  return device_.launch(
-      {module_, kernel, {blocks}, {threads}, shared_bytes, {arguments.begin(), arguments.end()}, {stream}});
+  return device_.launch({module_, kernel, {blocks}, {threads}, shared_bytes, arguments(), {stream}});
+}
+
+void Lab::launch_early(const std::string& kernel, unsigned threads) {
+  device_.launch(
+      {.module = module_, .kernel = kernel, .block = {threads}, .arguments = arguments(), .may_start_early = true});
 }
 
 std::vector<int> Lab::read(emulator::Address array, std::size_t count) {

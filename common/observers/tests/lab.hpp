@@ -23,6 +23,8 @@ class Lab {
 
   emulator::Outcome launch(const std::string& kernel, unsigned blocks, unsigned threads, emulator::StreamId stream = 0,
                            std::size_t shared_bytes = 0);
+  /// One block, on the default stream, by programmatic dependent launch.
+  void launch_early(const std::string& kernel, unsigned threads);
   emulator::Device& device() { return device_; }
   Watcher& watcher() { return watcher_; }
   std::vector<int> read(emulator::Address array, std::size_t count);
@@ -36,6 +38,8 @@ class Lab {
   emulator::Address scratch = 0;
 
  private:
+  [[nodiscard]] std::vector<std::byte> arguments() const;
+
   std::string file_;
   emulator::Device device_;
   emulator::ModuleId module_;

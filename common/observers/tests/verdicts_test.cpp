@@ -81,6 +81,35 @@ constexpr Verdict races[] = {
     {"last_block_without_fence", 60, 64, race, "does not fence after it reads the flag"},
     {"lock_with_fences", 3, 40},
     {"lock_without_fences", 3, 40, race},
+    {"third_reader_among_lanes", 1, 32, race},
+    {"third_reader_among_lanes_in_global_memory", 1, 32, race},
+    {"all_readers_among_lanes", 1, 32},
+    {"third_reader_among_warps", 1, 160, race},
+    {"all_readers_among_warps", 1, 160},
+    {"third_reader_of_a_row", 1, 160, race},
+    {"third_reader_among_blocks", 6, 1, race},
+    {"all_readers_among_blocks", 6, 1},
+};
+
+constexpr const char* copy_advice = "An asynchronous copy (cp.async) may still be under way";
+constexpr Verdict copies[] = {
+    {"copy_with_wait_and_barrier", 5, 64},
+    {"copy_with_wait_for_all", 5, 64},
+    {"own_copy_with_wait", 5, 64},
+    {"own_copy_without_wait", 1, 64, race, copy_advice},
+    {"copy_with_barrier_alone", 1, 64, race, copy_advice},
+    {"copy_with_wait_after_barrier", 1, 64, race, copy_advice},
+    {"copy_never_committed", 1, 64, race, copy_advice},
+    {"copy_awaited_by_one_thread", 1, 64, race, copy_advice},
+    {"source_overwritten_during_copy", 1, 64, "race error: race on global `data[", copy_advice},
+    {"source_overwritten_after_copy", 1, 64},
+    {"wide_copy_read_narrow_without_wait", 1, 64, race, copy_advice},
+    {"padded_copy_with_wait", 1, 64},
+    {"copy_left_under_way_at_the_end", 5, 64},
+    {"two_buffers", 5, 64},
+    {"two_buffers_with_a_group_too_many", 1, 64, race, copy_advice},
+    {"two_buffers_refilled_too_soon", 1, 64, race},
+    {"two_buffers_without_the_last_wait", 1, 64, race, copy_advice},
 };
 
 constexpr const char* bounds = "out_of_bounds error";
@@ -135,6 +164,10 @@ class Races : public testing::TestWithParam<Verdict> {};
 TEST_P(Races, GetTheirVerdictUnderEverySeed) { expect_verdict("races", GetParam(), 8); }
 INSTANTIATE_TEST_SUITE_P(, Races, testing::ValuesIn(races), testing::PrintToStringParamName());
 
+class AsyncCopy : public testing::TestWithParam<Verdict> {};
+TEST_P(AsyncCopy, GetsItsVerdictUnderEverySeed) { expect_verdict("overlaps", GetParam(), 4); }
+INSTANTIATE_TEST_SUITE_P(, AsyncCopy, testing::ValuesIn(copies), testing::PrintToStringParamName());
+
 class Faults : public testing::TestWithParam<Verdict> {};
 TEST_P(Faults, GetTheirVerdict) { expect_verdict("faults", GetParam(), 1); }
 INSTANTIATE_TEST_SUITE_P(, Faults, testing::ValuesIn(faults), testing::PrintToStringParamName());
@@ -163,6 +196,26 @@ TEST(Findings, PointAtTheLinesAndAreNotRepeated) {
   expect_one_finding_at("faults", "lane_outside_its_mask", 1, 32, {"half_mask"});
   expect_one_finding_at("faults", "value_from_exited_lane", 1, 32, {"absent_lane"});
   expect_one_finding_at("faults", "waits_for_nobody", 1, 32, {"waits_for_nobody"});
+}
+
+TEST(Findings, OfAnAsynchronousCopyPointAtTheReadFirst) {
+  expect_one_finding_at("overlaps", "copy_with_barrier_alone", 1, 64, {"staged_read", "copy"});
+}
+
+TEST(Findings, AreOneForEachFault) {
+  const auto findings_of = [](const char* kernel, unsigned threads) {
+    Lab lab("races", hazards);
+    lab.launch(kernel, 1, threads);
+    return lab.finish();
+  };
+  const Observation tail = findings_of("unrolled_warp_tail", 32);
+  ASSERT_EQ(tail.findings.size(), 1) << summary(tail);
+  const Lab lab("races", hazards);
+  for (const char* mark : {"tail_16", "tail_8", "tail_4", "tail_2", "tail_1"}) {
+    EXPECT_THAT(lines_of(tail.findings[0]), testing::Contains(lab.line_of(mark)));
+  }
+  EXPECT_EQ(findings_of("two_arrays_without_one_barrier", 64).findings.size(), 1);
+  EXPECT_EQ(findings_of("two_separate_races", 64).findings.size(), 2);
 }
 
 TEST(Findings, NameBothThreadsOfARace) {
@@ -223,6 +276,78 @@ TEST(Streams, AreOrderedOnlyByEventsTheHostOrTheDefaultStream) {
   EXPECT_NE(across_streams(false, [](Device& device, auto, auto b) { device.host_waits(device.mark(b)); }), "");
   EXPECT_EQ(across_streams(true, use_default_stream), "");
   EXPECT_NE(across_streams(false, use_default_stream), "");
+}
+
+TEST(Streams, KeepEveryReaderForALaterWriter) {
+  constexpr std::size_t readers = 5;
+  for (const bool copies_read : {false, true}) {
+    for (std::size_t unawaited = 0; unawaited <= readers; ++unawaited) {
+      Lab lab("races", hazards);
+      emulator::Device& device = lab.device();
+      const emulator::StreamId writer = device.create_stream(false);
+      for (std::size_t reader = 0; reader < readers; ++reader) {
+        const emulator::StreamId stream = device.create_stream(false);
+        if (copies_read) {
+          device.copy(lab.scratch + (reader * sizeof(int)), lab.data, sizeof(int), {stream});
+        } else {
+          lab.launch("read_one_cell", 2, 64, stream);
+        }
+        if (reader != unawaited) device.stream_waits(writer, device.mark(stream));
+      }
+      lab.launch("write_own_cell", 1, 1, writer);
+      EXPECT_EQ(lab.finish().findings.size(), unawaited < readers ? 1 : 0) << unawaited << ' ' << copies_read;
+    }
+  }
+}
+
+/// Launches the first kernel as usual, and lets each of the others start early.
+std::string with_early_starts(const std::vector<std::string>& kernels) {
+  Lab lab("overlaps", hazards);
+  lab.launch(kernels.front(), 1, 64);
+  for (const std::string& kernel : std::span(kernels).subspan(1)) lab.launch_early(kernel, 64);
+  return summary(lab.finish());
+}
+
+TEST(EarlyStart, RacesUntilTheThreadHasWaited) {
+  const std::vector<std::vector<std::string>> wrong = {
+      {"triggers_then_writes", "updates_at_once"},
+      {"only_writes", "updates_at_once"},
+      {"triggers_then_reads", "updates_at_once"},
+      {"triggers_then_writes", "updates_then_waits"},
+      {"triggers_then_writes", "one_waits_for_itself"},
+      {"triggers_then_writes_volatile", "updates_volatile_at_once"},
+      {"triggers_then_writes", "triggers_then_waits", "updates_at_once"},
+  };
+  for (const auto& kernels : wrong) {
+    EXPECT_THAT(with_early_starts(kernels), HasSubstr("starts early, and has not waited for `" + kernels.front()));
+  }
+}
+
+TEST(EarlyStart, IsOrderedByAWaitAFenceOrAFlag) {
+  const std::vector<std::vector<std::string>> right = {
+      {"triggers_then_writes", "waits_then_updates", "waits_then_updates"},
+      {"triggers_then_writes", "one_waits_for_all"},
+      {"writes_fences_and_triggers", "updates_at_once"},
+      {"only_reads", "updates_at_once"},
+      {"triggers_then_signals", "polls_then_updates"},
+      {"triggers_then_counts", "counts_at_once"},
+      {"triggers_then_writes", "waits_then_triggers", "updates_at_once"},
+  };
+  for (const auto& kernels : right) EXPECT_EQ(with_early_starts(kernels), "") << kernels[0] << ", " << kernels[1];
+}
+
+TEST(EarlyStart, OverlapsOnlyALaunchThatIsRightBeforeIt) {
+  for (const bool host_waits : {false, true}) {
+    Lab lab("overlaps", hazards);
+    lab.launch("triggers_then_writes", 1, 64);
+    if (host_waits) {
+      lab.device().host_waits_for_all();
+    } else {
+      lab.device().fill(lab.data, std::byte{0}, sizeof(int), {});
+    }
+    lab.launch_early("updates_at_once", 64);
+    EXPECT_EQ(summary(lab.finish()), "");
+  }
 }
 
 TEST(Streams, LetACopyRaceOnlyWithTheBytesItTouches) {

@@ -109,8 +109,15 @@ void Context::host_waits_for_all() {
   finish_waiting();
 }
 
-Nothing Context::serve(const call::TouchSharedMemory& touch) {
+bool Context::serve(const call::TouchSharedMemory& touch) {
+  --calls_;  // The program did not make this call, or the next.
   if (auto race = host_races_.judge(touch, host_call())) watcher().report(std::move(*race));
+  return host_races_.open(touch);
+}
+
+Nothing Context::serve(const call::EndTouch&) {
+  --calls_;
+  host_races_.close_again();
   return {};
 }
 
@@ -125,7 +132,7 @@ Status Context::take_status(cudaError_t error) {
 
 void Context::finish_waiting() {
   tracer_.add_wait();
-  host_races_.forget();
+  host_races_.forget_finished(device_);
   printed_ += device_.take_output();
   fault_is_known_ = has_fault();
   fail_if_broken();

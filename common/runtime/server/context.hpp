@@ -63,7 +63,8 @@ class Context {
   /// Both fail the call if there has been a fault.
   void host_waits(emulator::Device::Mark mark);
   void host_waits_for_all();
-  Nothing serve(const call::TouchSharedMemory& touch);
+  bool serve(const call::TouchSharedMemory& touch);
+  Nothing serve(const call::EndTouch& request);
   [[nodiscard]] DeviceSize serve(const call::DescribeDevice&) const { return device_size_; }
   Nothing serve(const order::StartTrace& order);
   Trace serve(const order::TakeTrace&) { return tracer_.finish(); }

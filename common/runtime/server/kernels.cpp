@@ -137,7 +137,8 @@ Nothing Kernels::serve(const call::Launch& request) {
                                 request.block,
                                 request.dynamic_shared_bytes,
                                 {request.arguments.begin(), request.arguments.end()},
-                                place};
+                                place,
+                                request.may_start_early};
   TracedStep* const traced = context_.tracer().is_on() ? &trace(launched, launch) : nullptr;
   if (context_.is_dry()) return {};
   context_.absorb(context_.device().launch(launch));

@@ -47,7 +47,8 @@ std::string with_feature(const std::string& name) {
 bool survives_a_fault(const Call& call) {
   return std::holds_alternative<call::DescribeMemory>(call) || std::holds_alternative<call::NoticeLaunchError>(call) ||
          std::holds_alternative<call::ResetDevice>(call) || std::holds_alternative<call::Refuse>(call) ||
-         std::holds_alternative<call::TouchSharedMemory>(call) || std::holds_alternative<call::DescribeDevice>(call);
+         std::holds_alternative<call::TouchSharedMemory>(call) || std::holds_alternative<call::DescribeDevice>(call) ||
+         std::holds_alternative<call::EndTouch>(call);
 }
 
 }  // namespace

@@ -15,11 +15,15 @@ constexpr std::array kind_names{"cudaMemcpyHostToHost", "cudaMemcpyHostToDevice"
 
 bool is_on_host(Memory memory) { return memory == Memory::pageable || memory == Memory::pinned; }
 
+enum class HostWait : std::uint8_t { none, for_earlier_work, for_the_copy };
+
 /// The runtime's "API synchronization behavior". Where it says that a call may wait, the call is taken to wait, so that
 /// no race is reported that a GPU would never show.
-bool host_waits_for_copy(Memory to, Memory from, bool is_async) {
-  if (to == Memory::pageable || (is_on_host(to) && is_on_host(from))) return true;
-  return !is_async && (to != Memory::device || from != Memory::device);
+HostWait wait_of_copy(Memory to, Memory from, bool is_async) {
+  if (to == Memory::pageable || (is_on_host(to) && is_on_host(from))) return HostWait::for_the_copy;
+  if (is_async || (to == Memory::device && from == Memory::device)) return HostWait::none;
+  // The call returns once the data is in a staging buffer.
+  return to == Memory::device && from == Memory::pageable ? HostWait::for_earlier_work : HostWait::for_the_copy;
 }
 
 }  // namespace
@@ -151,9 +155,13 @@ std::vector<std::byte> Transfers::serve(const call::Copy& copy) {
   if (data_is_to_come) return {};
   call::Copy piece = copy;
   if (to == Memory::pageable && copy.height == 1) piece.width = std::min(copy.width, call::copy_piece_bytes);
+  const HostWait wait =
+      wait_of_copy(to, allocations_.is_registered(copy.from.address) ? Memory::pinned : from, copy.is_async);
+  if (wait == HostWait::for_earlier_work && !rest_.has_begun)
+    context_.host_waits(context_.device().mark(request.stream));
   std::vector<std::byte> packed = context_.is_dry() ? pretend(piece) : move_rows(piece, request);
   rest_ = {rest_.to + piece.width, rest_.from + piece.width, rest_.bytes - std::min(rest_.bytes, piece.width), true};
-  if (host_waits_for_copy(to, from, copy.is_async)) context_.host_waits(context_.device().mark(request.stream));
+  if (wait == HostWait::for_the_copy) context_.host_waits(context_.device().mark(request.stream));
   return packed;
 }
 

@@ -7,7 +7,7 @@
 
 #include "runtime/channel.hpp"
 #include "runtime/descriptors.hpp"
-#include "runtime/stand_in/crash.hpp"
+#include "runtime/stand_in/touches.hpp"
 
 namespace spanlab::runtime {
 namespace {
@@ -39,11 +39,7 @@ void protect(const Protection& change) {
   mprotect(reinterpret_cast<void*>(change.address), change.bytes, allowed);
 }
 
-bool report_touch(std::uint64_t address, bool is_write) {
-  return is_device_address(address) && ask(call::TouchSharedMemory{address, is_write}) == cudaSuccess;
-}
-
-[[gnu::constructor(101)]] void start() { record_crashes(report_touch); }
+[[gnu::constructor(101)]] void start() { record_crashes({report_touch, report_end_of_touch}); }
 
 }  // namespace
 

@@ -20,7 +20,8 @@ namespace spanlab::runtime {
 namespace {
 
 constinit CrashRecord record;
-constinit ProtectionHandler protection_handler = nullptr;
+constinit ProtectionHandler protection_handler;
+constinit thread_local bool is_stepping = false;
 
 struct Trace {
   std::span<std::uint64_t> frames;
@@ -57,16 +58,38 @@ bool is_write([[maybe_unused]] const ucontext_t& context) {
 #endif
 }
 
+void set_stepping([[maybe_unused]] ucontext_t& context, bool steps) {
+  is_stepping = steps;
+#ifdef __x86_64__
+  constexpr greg_t trap_flag = 0x100;
+  greg_t& flags = context.uc_mcontext.gregs[REG_EFL];
+  flags = steps ? flags | trap_flag : flags & ~trap_flag;
+#endif
+}
+
+/// False if the signal is a crash.
+bool handle_protection(int signal, const siginfo_t& info, ucontext_t& context) {
+  if (signal == SIGTRAP && is_stepping) {
+    set_stepping(context, false);
+    protection_handler.on_step();
+    return true;
+  }
+  if (signal != SIGSEGV || info.si_code != SEGV_ACCERR) return false;
+  const AfterFault next =
+      protection_handler.on_fault(reinterpret_cast<std::uintptr_t>(info.si_addr), is_write(context));
+  if (next == AfterFault::step) set_stepping(context, true);
+  return next != AfterFault::crash;
+}
+
 void save_record() { [[maybe_unused]] const ssize_t written = pwrite(shared_descriptor, &record, sizeof record, 0); }
 
 void on_signal(int signal, siginfo_t* info, void* context) {
-  const auto address = reinterpret_cast<std::uintptr_t>(info->si_addr);
-  const auto& interrupted = *static_cast<ucontext_t*>(context);
-  if (signal == SIGSEGV && info->si_code == SEGV_ACCERR && protection_handler(address, is_write(interrupted))) return;
+  auto& interrupted = *static_cast<ucontext_t*>(context);
+  if (handle_protection(signal, *info, interrupted)) return;
 
   std::signal(signal, SIG_DFL);
   record.signal = signal;
-  record.address = address;
+  record.address = reinterpret_cast<std::uintptr_t>(info->si_addr);
   record.stack_pointer = stack_pointer_of(interrupted);
   // Saved twice, because walking a broken stack may itself be fatal.
   save_record();

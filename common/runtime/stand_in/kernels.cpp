@@ -1,5 +1,6 @@
 #include "runtime/stand_in/kernels.hpp"
 
+#include <algorithm>
 #include <atomic>
 #include <cstdlib>
 #include <utility>
@@ -40,6 +41,11 @@ void check_supported(const cudaLaunchAttribute& attribute) {
   }
 }
 
+bool allows_early_start(const cudaLaunchAttribute& attribute) {
+  return attribute.id == cudaLaunchAttributeProgrammaticStreamSerialization &&
+         attribute.val.programmaticStreamSerializationAllowed != 0;
+}
+
 /// A program that exits without waiting should still show what its kernels printed.
 void wait_at_exit() {
   static std::atomic_flag is_arranged;
@@ -70,8 +76,10 @@ cudaError_t launch(const cudaLaunchConfig_t& config, const void* host_function, 
   }
   wait_at_exit();
   const auto converted = [](dim3 size) { return emulator::Dim3{size.x, size.y, size.z}; };
-  return remember_launch(ask(call::Launch{kernel->id, converted(config.gridDim), converted(config.blockDim),
-                                          config.dynamicSmemBytes, handle_of(config.stream), packed, returns_error}));
+  const bool may_start_early = std::ranges::any_of(std::span(config.attrs, config.numAttrs), allows_early_start);
+  return remember_launch(
+      ask(call::Launch{kernel->id, converted(config.gridDim), converted(config.blockDim), config.dynamicSmemBytes,
+                       handle_of(config.stream), packed, returns_error, may_start_early}));
 }
 
 }  // namespace spanlab::runtime

@@ -55,9 +55,9 @@ TEST_P(CorrectProgram, PassesItsOwnChecksWithNoFinding) {
 }
 
 INSTANTIATE_TEST_SUITE_P(Runtime, CorrectProgram,
-                         testing::Values("symbols", "shared_with_host", "host_works_meanwhile", "pitched_copies",
-                                         "large_copy", "ordered_streams", "callbacks_and_events", "host_threads",
-                                         "groups_and_atomics", "launch_functions", "several_files"),
+                         testing::Values("symbols", "shared_with_host", "host_works_meanwhile", "chunks_in_turn",
+                                         "pitched_copies", "large_copy", "ordered_streams", "callbacks_and_events",
+                                         "host_threads", "groups_and_atomics", "launch_functions", "several_files"),
                          [](const auto& test) { return test.param; });
 
 TEST(WholeProgram, KernelsPrintWhenTheHostWaitsAndAreCounted) {
@@ -128,6 +128,12 @@ const std::vector<Fault> faults{
     {"memset_does_not_wait", Kind::race, "race"},
     {"early_read", Kind::race, "the host read managed or pinned memory without waiting for the work that writes it"},
     {"early_reuse", Kind::race, "the host wrote managed or pinned memory without waiting for the work that reads it"},
+    {"wrong_stream_awaited", Kind::race, "the host read managed or pinned memory without waiting"},
+    {"middle_of_large_buffer", Kind::race, "the host read managed or pinned memory without waiting"},
+    {"event_before_the_copy", Kind::race, "the host read managed or pinned memory without waiting"},
+    {"pageable_copy_does_not_wait", Kind::race, "between two streams"},
+    {"symbol_copy_does_not_wait", Kind::race, "`table[0]` between two streams"},
+    {"early_start", Kind::race, "kernel `load` starts early, and has not waited for `store`"},
     {"host_dereference", Kind::crash, "device pointer was dereferenced on the host"},
     {"freed_managed", Kind::crash, "after freeing it"},
     {"null_pointer", Kind::crash, "null"},

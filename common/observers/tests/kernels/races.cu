@@ -72,6 +72,33 @@ __device__ void count_under_lock(int* data, Fence fence) {
   atomicExch(data, 0);
 }
 
+/// All threads read a cell. All but `straggler` synchronise, and then thread 0 overwrites it.
+template <class Synchronise>
+__device__ void overwrite_after_reads(int& cell, int* scratch, unsigned straggler, Synchronise synchronise) {
+  if (threadIdx.x == 0) cell = 1;
+  __syncthreads();
+  scratch[threadIdx.x] = cell;
+  if (threadIdx.x != straggler) synchronise();
+  if (threadIdx.x == 0) cell = 2;
+}
+
+/// The blocks read a cell in the order of their numbers. The last overwrites it once it has heard from the others.
+__device__ void overwrite_after_blocks(int* data, int* scratch, unsigned unheard_block) {
+  while (atomicAdd(data + 1, 0) != static_cast<int>(blockIdx.x)) {
+  }
+  scratch[blockIdx.x] = data[0];
+  atomicAdd(data + 1, 1);
+  __threadfence();
+  flag(data, 2 + blockIdx.x) = 1;
+  if (blockIdx.x + 1 != gridDim.x) return;
+  for (unsigned block = 0; block < gridDim.x; ++block) {
+    while (block != unheard_block && flag(data, 2 + block) == 0) {
+    }
+  }
+  __threadfence();
+  data[0] = 1;
+}
+
 }  // namespace
 
 KERNEL(warps_without_barrier) {
@@ -271,5 +298,65 @@ KERNEL(lock_without_fences) {
   count_under_lock(data, [] {});
 }
 
+KERNEL(third_reader_among_lanes) {
+  __shared__ int cell;
+  overwrite_after_reads(cell, scratch, 20, [] { __syncwarp(~(1U << 20)); });
+}
+KERNEL(third_reader_among_lanes_in_global_memory) {
+  overwrite_after_reads(data[0], scratch, 20, [] { __syncwarp(~(1U << 20)); });
+}
+KERNEL(all_readers_among_lanes) {
+  __shared__ int cell;
+  overwrite_after_reads(cell, scratch, 32, [] { __syncwarp(); });
+}
+KERNEL(third_reader_among_warps) {
+  __shared__ int cell;
+  overwrite_after_reads(cell, scratch, 999, [] {
+    if (threadIdx.x / 32 != 2) asm volatile("bar.sync 1, 128;");
+  });
+}
+KERNEL(all_readers_among_warps) {
+  __shared__ int cell;
+  overwrite_after_reads(cell, scratch, 999, [] { asm volatile("bar.sync 1, 160;"); });
+}
+KERNEL(third_reader_of_a_row) {
+  __shared__ int row[32];
+  if (threadIdx.x < 32) row[threadIdx.x] = 1;
+  __syncthreads();
+  scratch[threadIdx.x] = row[threadIdx.x % 32];
+  if (threadIdx.x / 32 != 2) asm volatile("bar.sync 1, 128;");
+  if (threadIdx.x < 32) row[threadIdx.x] = 2;
+}
+KERNEL(third_reader_among_blocks) { overwrite_after_blocks(data, scratch, 2); }
+KERNEL(all_readers_among_blocks) { overwrite_after_blocks(data, scratch, 99); }
+
+KERNEL(unrolled_warp_tail) {
+  __shared__ volatile int cells[64];
+  const unsigned t = threadIdx.x;
+  cells[t] = cells[t + 32] = 1;
+  __syncwarp();
+  cells[t] = cells[t] + cells[t + 16];  // @tail_16
+  cells[t] = cells[t] + cells[t + 8];   // @tail_8
+  cells[t] = cells[t] + cells[t + 4];   // @tail_4
+  cells[t] = cells[t] + cells[t + 2];   // @tail_2
+  cells[t] = cells[t] + cells[t + 1];   // @tail_1
+}
+KERNEL(two_arrays_without_one_barrier) {
+  __shared__ int first[64];
+  __shared__ int second[64];
+  first[threadIdx.x] = 1;
+  second[threadIdx.x] = 2;
+  data[threadIdx.x] = first[63 - threadIdx.x];
+  data[threadIdx.x] += second[63 - threadIdx.x];
+}
+KERNEL(two_separate_races) {
+  __shared__ int cells[64];
+  cells[threadIdx.x] = 1;
+  scratch[threadIdx.x] = cells[63 - threadIdx.x];
+  __syncthreads();
+  ++data[0];
+}
+
+KERNEL(read_one_cell) { scratch[data[0] + threadIdx.x] = 0; }
 KERNEL(write_own_cell) { data[threadIdx.x] = static_cast<int>(threadIdx.x) + 1; }
 KERNEL(read_own_cell) { scratch[threadIdx.x] = data[threadIdx.x]; }

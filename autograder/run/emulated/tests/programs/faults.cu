@@ -100,6 +100,60 @@ void early_reuse() {
   pinned[count - 1] = 1;  // early_reuse
 }
 
+/// Two streams each copy a total to one pinned buffer, and the host waits for the first.
+int* totals_after_one_wait(int count, int second_index) {
+  int* pinned = nullptr;
+  cudaMallocHost(&pinned, count * sizeof(int));
+  const int* totals = zeroed(2);
+  cudaStream_t first = new_stream(cudaStreamDefault);
+  cudaMemcpyAsync(pinned + second_index, totals + 1, sizeof(int), cudaMemcpyDeviceToHost,
+                  new_stream(cudaStreamDefault));
+  cudaMemcpyAsync(pinned, totals, sizeof(int), cudaMemcpyDeviceToHost, first);
+  cudaStreamSynchronize(first);
+  return pinned;
+}
+void wrong_stream_awaited() {
+  const volatile int* pinned = totals_after_one_wait(2, 1);
+  REQUIRE(pinned[0] == 0);
+  REQUIRE(pinned[1] == 0);  // wrong_stream_awaited
+}
+void middle_of_large_buffer() {
+  const int* pinned = totals_after_one_wait(1 << 20, 5000);
+  REQUIRE(pinned[5000] == 0);  // middle_of_large_buffer
+}
+void event_before_the_copy() {
+  int* pinned = nullptr;
+  cudaMallocHost(&pinned, sizeof(int));
+  const int* total = zeroed(1);
+  cudaEvent_t event = nullptr;
+  cudaEventCreate(&event);
+  cudaEventRecord(event);
+  cudaMemcpyAsync(pinned, total, sizeof(int), cudaMemcpyDeviceToHost);
+  cudaEventSynchronize(event);
+  REQUIRE(*pinned == 0);  // event_before_the_copy
+}
+void pageable_copy_does_not_wait() {
+  int* cells = zeroed(2);
+  const int host = 1;
+  cudaMemcpy(cells, &host, sizeof host, cudaMemcpyHostToDevice);  // pageable_copy_does_not_wait
+  load<<<1, 1, 0, new_stream(cudaStreamNonBlocking)>>>(cells, cells + 1);
+}
+__global__ void load_constant(int* to) { *to = table[0]; }
+void symbol_copy_does_not_wait() {
+  int* cell = zeroed(1);
+  const int host = 1;
+  cudaMemcpyToSymbol(table, &host, sizeof host);  // symbol_copy_does_not_wait
+  load_constant<<<1, 1, 0, new_stream(cudaStreamNonBlocking)>>>(cell);
+}
+void early_start() {
+  int* cells = zeroed(2);
+  store<<<1, 1>>>(cells);
+  cudaLaunchAttribute overlap{.id = cudaLaunchAttributeProgrammaticStreamSerialization};
+  overlap.val.programmaticStreamSerializationAllowed = 1;
+  const cudaLaunchConfig_t config{.gridDim = 1, .blockDim = 1, .attrs = &overlap, .numAttrs = 1};
+  cudaLaunchKernelEx(&config, load, cells, cells + 1);
+}
+
 void host_dereference() {
   int* device = zeroed(1);
   *device = 1;  // host_dereference
@@ -197,6 +251,12 @@ int main(int argc, char** argv) {
                     TOPIC(memset_does_not_wait),
                     TOPIC(early_read),
                     TOPIC(early_reuse),
+                    TOPIC(wrong_stream_awaited),
+                    TOPIC(middle_of_large_buffer),
+                    TOPIC(event_before_the_copy),
+                    TOPIC(pageable_copy_does_not_wait),
+                    TOPIC(symbol_copy_does_not_wait),
+                    TOPIC(early_start),
                     TOPIC(host_dereference),
                     TOPIC(freed_managed),
                     TOPIC(null_pointer),

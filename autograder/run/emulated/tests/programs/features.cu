@@ -2,8 +2,10 @@
 #include <cooperative_groups.h>
 #include <cooperative_groups/reduce.h>
 
+#include <algorithm>
 #include <cassert>
 #include <cuda/atomic>
+#include <fstream>
 #include <thread>
 #include <vector>
 
@@ -97,6 +99,34 @@ void host_works_meanwhile() {
   signal_result<<<1, 1>>>(pair, pair + 1);
   while (static_cast<volatile int*>(pair)[1] == 0) std::this_thread::yield();
   REQUIRE(pair[0] == 5);
+}
+
+/// The host uses each chunk of a pinned buffer once its event has passed, while later chunks of the same pages are
+/// busy.
+void chunks_in_turn() {
+  constexpr int chunks = 4;
+  constexpr int chunk = 2500;
+  constexpr std::size_t bytes = chunk * sizeof(int);
+  const std::vector<int> ones(std::size_t{chunks} * chunk, 1);
+  int* device = zeroed(chunks * chunk);
+  int* pinned = nullptr;
+  CHECK(cudaMallocHost(&pinned, chunks * bytes));
+  CHECK(cudaMemcpy(device, ones.data(), chunks * bytes, cudaMemcpyHostToDevice));
+  cudaStream_t stream = new_stream(cudaStreamDefault);
+  cudaEvent_t copied[chunks];
+  for (int i = 0; i < chunks; ++i) {
+    CHECK(cudaMemcpyAsync(pinned + i * chunk, device + i * chunk, bytes, cudaMemcpyDeviceToHost, stream));
+    CHECK(cudaEventCreate(&copied[i]));
+    CHECK(cudaEventRecord(copied[i], stream));
+  }
+  CHECK(cudaEventSynchronize(copied[0]));
+  REQUIRE(std::count(pinned, pinned + chunk, 1) == chunk);
+  CHECK(cudaEventSynchronize(copied[1]));
+  std::FILE* file = std::tmpfile();
+  REQUIRE(std::fwrite(pinned, bytes, 2, file) == 2);
+  std::fclose(file);
+  CHECK(cudaEventSynchronize(copied[2]));
+  REQUIRE(std::ifstream("/dev/zero").read(reinterpret_cast<char*>(pinned), 3 * bytes).good());
 }
 
 void pitched_copies() {
@@ -243,8 +273,9 @@ void several_files() {
 }
 
 int main(int argc, char** argv) {
-  return run_topic(argc, argv,
-                   {TOPIC(printing), TOPIC(symbols), TOPIC(shared_with_host), TOPIC(host_works_meanwhile),
-                    TOPIC(pitched_copies), TOPIC(large_copy), TOPIC(ordered_streams), TOPIC(callbacks_and_events),
-                    TOPIC(host_threads), TOPIC(groups_and_atomics), TOPIC(launch_functions), TOPIC(several_files)});
+  return run_topic(
+      argc, argv,
+      {TOPIC(printing), TOPIC(symbols), TOPIC(shared_with_host), TOPIC(host_works_meanwhile), TOPIC(chunks_in_turn),
+       TOPIC(pitched_copies), TOPIC(large_copy), TOPIC(ordered_streams), TOPIC(callbacks_and_events),
+       TOPIC(host_threads), TOPIC(groups_and_atomics), TOPIC(launch_functions), TOPIC(several_files)});
 }
