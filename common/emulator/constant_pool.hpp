@@ -26,7 +26,13 @@ class ConstantPool {
   /// A row of its own, for the caller to write.
   Slot fresh(std::uint8_t bytes) {
     const Slot slot{static_cast<std::uint32_t>(rows_.size() * sizeof(Row)), Bank::constant, bytes};
-    rows_.resize(rows_.size() + (bytes == sizeof(std::uint64_t) ? 2 : 1));
+    const std::size_t count = rows_.size() + (bytes == sizeof(std::uint64_t) ? 2 : 1);
+    if (count > rows_.capacity()) {
+      const std::vector<Row>& old = outgrown_.emplace_back(std::exchange(rows_, {}));
+      rows_.reserve(2 * count);
+      rows_.assign(old.begin(), old.end());
+    }
+    rows_.resize(count);
     return slot;
   }
 
@@ -36,7 +42,8 @@ class ConstantPool {
     for (unsigned lane = 0; lane < warp_size; ++lane) pool.set(slot, lane, value);
   }
 
-  /// Moves when the pool grows.
+  /// Moves when the pool grows. The old rows can still be read, since an observer may decode a function while a warp
+  /// runs.
   std::byte* data() { return reinterpret_cast<std::byte*>(rows_.data()); }
 
   Registers registers() {
@@ -47,6 +54,7 @@ class ConstantPool {
 
  private:
   std::vector<Row> rows_;
+  std::vector<std::vector<Row>> outgrown_;
   std::map<std::pair<std::uint64_t, std::uint8_t>, Slot> uniform_rows_;
 };
 

@@ -13,6 +13,12 @@ const std::vector<ptx::SourceLine>& origin_of(Site site) {
 
 }  // namespace
 
+Address Site::local_variable_address() const {
+  const LocalVariable variable = context->function->locals[instruction().target];
+  const std::uint32_t begin = context->local_begin + variable.offset;
+  return local_address::of(begin, begin + variable.bytes) + instruction().memory.offset;
+}
+
 SourcePlace Site::own_place() const {
   const std::vector<ptx::SourceLine>& origin = origin_of(*this);
   return origin.empty() ? SourcePlace{} : context->program->place(origin.front());

@@ -39,6 +39,8 @@ struct Site {
   [[nodiscard]] const Instruction& instruction() const { return context->function->code[pc]; }
   /// Unique in its program. Program::site() undoes it.
   [[nodiscard]] std::uint32_t number() const { return context->first_site + pc; }
+  /// The result of an Opcode::local_address.
+  [[nodiscard]] std::uint64_t local_variable_address() const;
   /// The line of the instruction itself, which may be in a header of the toolkit.
   [[nodiscard]] SourcePlace own_place() const;
   /// The user's line that led here through inlining and calls; own_place() if there is none.

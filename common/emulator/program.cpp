@@ -248,11 +248,10 @@ Address Program::shared_address_of(const std::string& key, const ptx::Variable& 
   }
   const auto [entry, is_new] = shared_numbers_.try_emplace(key, static_cast<std::uint32_t>(shared_variables_.size()));
   if (is_new) {
-    // A debug build gives a variable only the alignment that it would have if it were packed behind the earlier ones.
+    // ptxas packs variables in the order of their declarations, so one has only the alignment that this gives it.
     const std::size_t packed = round_up(packed_shared_bytes_, std::max<std::size_t>(variable.alignment, 1));
     packed_shared_bytes_ = packed + variable.bytes;
-    const auto misalignment =
-        static_cast<std::uint32_t>(build_ == Build::debug ? packed % shared_address::alignment : 0);
+    const auto misalignment = static_cast<std::uint32_t>(packed % shared_address::alignment);
     shared_variables_.push_back({variable.name, static_cast<std::uint32_t>(variable.bytes), misalignment});
   }
   return shared_address::of(entry->second) + shared_variables_[entry->second].misalignment;

@@ -63,6 +63,7 @@ Watcher::Watcher(emulator::Device& device, const Watch& watch, Observer* hazard_
   if (watch.counts && watch.lines) all.add(plan.optimised_observers, make_line_counter(all.ledger.launch(), all.lines));
   if (watch.hazards) {
     all.add_fault_checks(plan.debug_observers, all.findings);
+    all.add(plan.debug_observers, make_active_mask_check(all.findings));
     all.add(plan.debug_observers, make_race_check(all.findings));
     plan.debug_observers.push_back(&all.uninitialised);
     if (hazard_check != nullptr) plan.debug_observers.push_back(hazard_check);

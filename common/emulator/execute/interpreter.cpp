@@ -105,7 +105,8 @@ class WarpRun {
         machine_.notify(&Observer::on_active_mask, warp_, lanes);
         return write_result(instruction, registers, lanes, lanes);
       case Opcode::clock: return write_result(instruction, registers, lanes, warp_.steps * clock_ticks_per_step);
-      case Opcode::local_address: return write_result(instruction, registers, lanes, local_address_of(instruction));
+      case Opcode::local_address:
+        return write_result(instruction, registers, lanes, path_.site().local_variable_address());
       case Opcode::trap:
         if (is_in_cooperative_groups(path_.site()))
           machine_.abort(Abort::Cause::unsupported, "grid sync", warp_, lanes);
@@ -198,12 +199,6 @@ class WarpRun {
     pause_ = Pause::published;
     interrupted_ = true;
     return false;
-  }
-
-  [[nodiscard]] Address local_address_of(const Instruction& instruction) const {
-    const LocalVariable variable = path_.context->function->locals[instruction.target];
-    const std::uint32_t begin = path_.context->local_begin + variable.offset;
-    return local_address::of(begin, begin + variable.bytes) + instruction.memory.offset;
   }
 
   static bool write_result(const Instruction& instruction, const Registers& registers, LaneMask lanes,

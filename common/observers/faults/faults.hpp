@@ -15,6 +15,8 @@ std::unique_ptr<emulator::Observer> make_bounds_check(FindingList& findings);
 std::unique_ptr<emulator::Observer> make_barrier_check(FindingList& findings);
 /// Masks that leave out their own lane, or name lanes that never come.
 std::unique_ptr<emulator::Observer> make_warp_mask_check(FindingList& findings);
+/// Warns of __activemask() that is taken for the lanes in a branch. It needs the debug build.
+std::unique_ptr<emulator::Observer> make_active_mask_check(FindingList& findings);
 /// Endless spins and loops.
 std::unique_ptr<emulator::Observer> make_hang_check(FindingList& findings);
 /// Failed assertions, traps, and what the emulator lacks.

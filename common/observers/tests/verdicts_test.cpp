@@ -124,6 +124,9 @@ constexpr Verdict faults[] = {
     {"local_array_walked_backwards", 1, 64},
     {"past_constant", 1, 5, bounds, "`table[4]`"},
     {"misaligned_word", 1, 1, bounds, "misaligned read of 8 bytes"},
+    {"shared_bytes_behind_a_flag_as_doubles", 1, 32, bounds, "Declare it with alignas(8)"},
+    {"shared_floats_behind_a_count_as_vectors", 1, 32, bounds, "Declare it with alignas(16)"},
+    {"shared_arrays_that_are_aligned", 1, 32},
     {"through_null", 1, 1, bounds, "null pointer"},
     {"garbage_decides_branch", 1, 64, garbage, "nothing wrote shared `cells[9]`, and its value decides a branch"},
     {"garbage_picks_address", 1, 64, garbage, "address"},
@@ -139,6 +142,29 @@ constexpr Verdict faults[] = {
     {"padding_and_bit_fields", 1, 64},
     {"library_chooses_on_dropped_garbage", 1, 64},
     {"library_chooses_on_kept_garbage", 1, 64, garbage, "reaches the output"},
+    {"bits_set_and_cleared_by_atomics", 1, 32},
+    {"bits_only_set_by_atomics", 1, 32, garbage, "reaches the output"},
+    {"bytes_set_by_compare_and_swap", 1, 4},
+    {"bytes_set_by_compare_and_swap_but_one", 1, 3, garbage, "reaches the output"},
+    {"lock_that_was_never_cleared", 1, 1, garbage, "decides a branch"},
+    {"ternary_on_dropped_padding", 1, 64},
+    {"ternary_on_kept_padding", 1, 64, garbage, "whose outcome reaches the output, element 40 "},
+    {"reference_to_dropped_padding", 1, 64},
+    {"swap_of_dropped_padding", 1, 64},
+    {"swap_with_padding_that_is_not_made", 1, 1, garbage, "whose outcome reaches the output, element 0 "},
+    {"insertion_into_dropped_padding", 1, 64},
+    {"garbage_before_the_bound_that_excludes_it", 1, 64},
+    {"garbage_sets_register_on_other_side", 1, 64, garbage, "whose outcome reaches the output"},
+    {"garbage_chooses_an_index", 1, 1, garbage, "whose outcome is used in an address"},
+    {"garbage_decides_who_waits", 1, 64, garbage, "decides a branch"},
+    {"garbage_ends_a_loop", 1, 64, garbage, "decides a branch"},
+    {"ternary_on_dropped_absent_lane", 1, 32},
+    {"ternary_on_kept_absent_lane", 1, 32, "warp_mask error", "reads lane 20"},
+    {"active_mask_for_a_reduction", 1, 32, "warp_mask warning", "__activemask() is taken for the set of lanes"},
+    {"active_mask_as_a_count", 1, 32, "warp_mask warning", "__activemask() is taken for the set of lanes"},
+    {"active_mask_for_one_atomic", 1, 32},
+    {"active_mask_for_a_shortcut", 1, 32},
+    {"active_mask_of_a_library", 1, 32},
     {"barrier_in_each_arm", 1, 64, "barrier error", "different barriers"},
     {"barrier_after_early_exit", 1, 64},
     {"barrier_that_cannot_fill", 1, 64, "barrier error", "deadlock"},
@@ -235,7 +261,7 @@ TEST(Findings, RefuseWhatIsLackingByNameWhenItIsReached) {
 TEST(Findings, OfGarbageAreExcusedOnlyByALaunchError) {
   for (const Severity severity : {Severity::error, Severity::warning, Severity::note}) {
     Lab lab("faults", hazards);
-    lab.launch("garbage_decides_branch", 1, 64);
+    lab.launch("garbage_picks_address", 1, 64);
     lab.watcher().report({Kind::launch, severity, "a launch"});
     EXPECT_EQ(summary(lab.finish()).starts_with(garbage), severity != Severity::error) << name_of(severity);
   }

@@ -1,6 +1,7 @@
 #include "observers/uninitialised/memory_taint.hpp"
 
 #include <climits>
+#include <cstring>
 
 namespace spanlab::observers {
 
@@ -53,6 +54,21 @@ LaneMask lanes_with_tainted_values(const Access& access, const ShadowRegisters& 
   return lanes & access.lanes;
 }
 
+/// Whether a lane's compare-and-swap will succeed, once those of the lanes below it have been done.
+bool swaps(const Access& access, unsigned lane) {
+  const std::span<const Slot> sources = access.instruction.sources();
+  const unsigned bytes = access.instruction.memory.bytes;
+  std::uint64_t held = 0;
+  std::memcpy(&held, access.storage + access.offsets[lane], bytes);
+  const auto matches = [&](unsigned each) {
+    return ((access.registers.get(sources[1], each) ^ held) & low_bytes(bytes)) == 0;
+  };
+  for (const unsigned lower : EachLane{access.lanes & (lane_bit(lane) - 1)}) {
+    if (access.offsets[lower] == access.offsets[lane] && matches(lower)) held = access.registers.get(sources[2], lower);
+  }
+  return matches(lane);
+}
+
 }  // namespace
 
 void MemoryTaint::allocate(const Allocation& allocation) {
@@ -72,10 +88,14 @@ ShadowMemory* MemoryTaint::shadow_of(const Allocation& allocation, bool must_exi
   return &tracked.shadow;
 }
 
+ShadowMemory* MemoryTaint::shadow_of(const Warp& warp, const Cell& cell, bool must_exist) {
+  if (cell.window == Window::shared) return &shared_[warp.block->slot];
+  if (cell.window == Window::local) return &local_[warp.slot];
+  return shadow_of(*cell.allocation, must_exist);
+}
+
 ShadowMemory* MemoryTaint::shadow_of(const Access& access, bool must_exist) {
-  if (access.window == Window::shared) return &shared_[access.warp.block->slot];
-  if (access.window == Window::local) return &local_[access.warp.slot];
-  return shadow_of(*access.allocation, must_exist);
+  return shadow_of(access.warp, {access.window, access.allocation}, must_exist);
 }
 
 void MemoryTaint::transfer(const Transfer& transfer) {
@@ -197,7 +217,39 @@ void MemoryTaint::store(const Access& access, const ShadowRegisters& registers) 
   }
 }
 
-/// An exchange replaces the cell. Any other atomic leaves it undefined if it was, or if an operand is.
+Taint MemoryTaint::updated(const Access& access, const ShadowRegisters& registers, unsigned lane, Taint old) {
+  const Context& context = *access.warp.running.context;
+  const MemoryForm& form = access.instruction.memory;
+  const std::span<const Slot> operands = access.instruction.sources().subspan(1);
+  if (form.atomic == AtomicOp::compare && form.values() == 1) {
+    const Taint guess = registers.get(context, operands[0], lane);
+    if (guess.bits != 0 && old.bits != 0) {
+      sources_.note_compared_with_itself(guess.origin);
+      sources_.note_compared_with_itself(old.origin);
+    }
+    if (guess.bits == 0 ? old.bits == 0 : sources_.is_compared_with_itself(guess.origin)) {
+      return swaps(access, lane) ? registers.get(context, operands[1], lane) : old;
+    }
+  }
+  Taint operand;
+  for (const Slot slot : operands) {
+    if (const Taint taint = registers.get(context, slot, lane); taint.bits != 0) operand = taint;
+  }
+  // A defined 1 settles an OR, and a defined 0 an AND, whatever the cell held.
+  switch (form.atomic) {
+    case AtomicOp::exchange: return operand;
+    case AtomicOp::bit_or: old.bits &= ~access.registers.get(operands[0], lane); break;
+    case AtomicOp::bit_and: old.bits &= access.registers.get(operands[0], lane); break;
+    case AtomicOp::bit_xor: break;
+    default:
+      if (old.bits != 0) old.bits = all_bits;
+      if (operand.bits != 0) operand.bits = all_bits;
+  }
+  Taint next{old.bits | operand.bits, old.bits != 0 ? old.origin : operand.origin};
+  next.origin.was_computed_with = true;
+  return next;
+}
+
 void MemoryTaint::update(const Access& access, ShadowRegisters& registers) {
   const Context& context = *access.warp.running.context;
   const MemoryForm& form = access.instruction.memory;
@@ -209,17 +261,10 @@ void MemoryTaint::update(const Access& access, ShadowRegisters& registers) {
     return;
   }
   for (const unsigned lane : EachLane{access.lanes}) {
-    Taint operand;
-    for (const Slot slot : access.instruction.sources().subspan(1)) {
-      if (const Taint taint = registers.get(context, slot, lane); taint.bits != 0) operand = taint;
-    }
     for (unsigned index = 0; index < form.values(); ++index) {
       const unsigned skip = index * form.value_bytes;
       const Taint old = read(*shadow, access, lane, skip);
-      Taint next = form.atomic == AtomicOp::exchange || old.bits == 0 ? operand : old;
-      if (next.bits != 0 && form.atomic != AtomicOp::exchange)
-        next = {all_bits, {next.origin.source, true, next.origin.index}};
-      shadow->write(access.offsets[lane] + skip, form.value_bytes, next);
+      shadow->write(access.offsets[lane] + skip, form.value_bytes, updated(access, registers, lane, old));
       if (index < results.size()) registers.set(context, results[index], lane, old);
     }
   }
@@ -233,6 +278,15 @@ void MemoryTaint::spoil(const Access& access, LaneMask lanes, Origin origin) {
       shadow.write(access.offsets[lane] + skip, form.value_bytes, {all_bits, origin});
     }
   }
+}
+
+void MemoryTaint::spoil(const Warp& warp, const Cell& cell, Origin origin) {
+  shadow_of(warp, cell, true)->write(cell.offset, cell.bytes, {all_bits, origin});
+}
+
+Taint MemoryTaint::taint_of(const Warp& warp, const Cell& cell) {
+  const ShadowMemory* shadow = shadow_of(warp, cell, false);
+  return shadow == nullptr ? Taint{} : Taint{shadow->bits(cell.offset, cell.bytes), shadow->origin(cell.offset)};
 }
 
 Taint MemoryTaint::local_byte(const Warp& warp, std::uint32_t offset) const {

@@ -10,6 +10,16 @@
 
 namespace spanlab::observers {
 
+/// At most eight bytes of a warp's global, shared or local memory.
+struct Cell {
+  emulator::Window window = emulator::Window::global;
+  const emulator::Allocation* allocation = nullptr;
+  std::uint32_t offset = 0;
+  unsigned bytes = 0;
+
+  friend bool operator==(const Cell&, const Cell&) = default;
+};
+
 class MemoryTaint {
  public:
   explicit MemoryTaint(Sources& sources) : sources_(sources) {}
@@ -26,6 +36,9 @@ class MemoryTaint {
   void access(const emulator::Access& access, ShadowRegisters& registers);
   /// Makes what these lanes store undefined, whatever their registers hold.
   void spoil(const emulator::Access& access, emulator::LaneMask lanes, Origin origin);
+  void spoil(const emulator::Warp& warp, const Cell& cell, Origin origin);
+  /// The origin has no source if nothing has read the cell yet.
+  Taint taint_of(const emulator::Warp& warp, const Cell& cell);
   [[nodiscard]] Taint local_byte(const emulator::Warp& warp, std::uint32_t offset) const;
   void expect_initialised(emulator::Extent output);
 
@@ -38,10 +51,13 @@ class MemoryTaint {
   /// Null for memory that is all defined, unless `must_exist`.
   ShadowMemory* shadow_of(const emulator::Allocation& allocation, bool must_exist);
   ShadowMemory* shadow_of(const emulator::Access& access, bool must_exist);
+  ShadowMemory* shadow_of(const emulator::Warp& warp, const Cell& cell, bool must_exist);
   Taint read(const ShadowMemory& shadow, const emulator::Access& access, unsigned lane, unsigned skip);
   void load(const emulator::Access& access, ShadowRegisters& registers);
   void store(const emulator::Access& access, const ShadowRegisters& registers);
   void update(const emulator::Access& access, ShadowRegisters& registers);
+  /// What a lane's atomic leaves in a cell that holds `old`.
+  Taint updated(const emulator::Access& access, const ShadowRegisters& registers, unsigned lane, Taint old);
 
   Sources& sources_;
   std::unordered_map<std::uint32_t, Tracked> global_;  ///< by allocation

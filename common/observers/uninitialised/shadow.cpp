@@ -9,12 +9,6 @@ namespace {
 constexpr std::size_t max_sources = std::tuple_size_v<decltype(Computation::sources)>;
 constexpr std::size_t max_results = std::tuple_size_v<decltype(Computation::results)>;
 
-std::uint64_t width_of(Slot slot) { return slot.bytes == 0 ? 1 : low_bytes(slot.bytes); }
-
-std::uint64_t value_of(const Registers& registers, Slot slot, unsigned lane) {
-  return slot.bytes == 0 ? (registers.predicate(slot) >> lane) & 1U : registers.get(slot, lane);
-}
-
 /// The undefined bits of a result, for every flow but Flow::moved.
 std::uint64_t spread(const Computation& computation, const std::array<Taint, max_sources>& taints,
                      const Registers& registers, unsigned lane) {
@@ -45,14 +39,6 @@ class Scratch {
   Slot next(Slot like) { return {static_cast<std::uint32_t>(2 * sizeof(Row) * used_++), like.bank, like.bytes}; }
   [[nodiscard]] const Registers& registers() const { return registers_; }
 
-  void set(Slot slot, unsigned lane, std::uint64_t value) const {
-    if (slot.bytes == 0) {
-      registers_.set_predicate(slot, value != 0 ? all_lanes : 0, lane_bit(lane));
-    } else {
-      registers_.set(slot, lane, value);
-    }
-  }
-
  private:
   std::array<Row, 2 * (max_sources + max_results)> rows_;
   Registers registers_;
@@ -69,12 +55,12 @@ void ShadowRegisters::reset() {
 Taint ShadowRegisters::get(const Context& context, Slot slot, unsigned lane) const {
   if (!contains(tainted(context, slot), lane)) return {};
   Taint taint = taints_[row_of(context, slot)][lane];
-  taint.bits &= width_of(slot);
+  taint.bits &= bits_of(slot);
   return taint;
 }
 
 void ShadowRegisters::set(const Context& context, Slot slot, unsigned lane, Taint taint) {
-  if ((taint.bits & width_of(slot)) == 0) {
+  if ((taint.bits & bits_of(slot)) == 0) {
     define(context, slot, lane_bit(lane));
     return;
   }
@@ -85,7 +71,7 @@ void ShadowRegisters::set(const Context& context, Slot slot, unsigned lane, Tain
   }
   if (tainted_lanes_[row] == 0) ++tainted_rows_;
   tainted_lanes_[row] |= lane_bit(lane);
-  taints_[row][lane] = {taint.bits & width_of(slot), taint.origin};
+  taints_[row][lane] = {taint.bits & bits_of(slot), taint.origin};
 }
 
 void ShadowRegisters::define_frame(const Context& context, LaneMask lanes) {
@@ -116,9 +102,10 @@ void ShadowRegisters::compute(const Context& context, const Instruction& instruc
       if (taints[index].bits != 0) origin = taints[index].origin;
       const Slot slot = computation.sources[index];
       has_zero_factor |=
-          instruction.is_product && taints[index].bits == 0 && (value_of(registers, slot, lane) & width_of(slot)) == 0;
+          instruction.is_product && taints[index].bits == 0 && (value_of(registers, slot, lane) & bits_of(slot)) == 0;
     }
     if (computation.flow == Flow::mixed || computation.flow == Flow::upward) origin.was_computed_with = true;
+    origin.is_chosen_pointer = origin.is_chosen_pointer && instruction.is_copy;
     const std::uint64_t bits = has_zero_factor ? 0 : spread(computation, taints, registers, lane);
     for (const Slot slot : instruction.results()) set(context, slot, lane, {bits, origin});
   }
@@ -137,9 +124,11 @@ void ShadowRegisters::move_bits(const Context& context, const Computation& compu
     shadow.sources[index] = scratch.next(slot);
     for (const unsigned lane : EachLane{lanes}) {
       const Taint taint = get(context, slot, lane);
-      scratch.set(shadow.sources[index], lane, steers ? value_of(registers, slot, lane) : taint.bits);
+      set_value(scratch.registers(), shadow.sources[index], lane,
+                steers ? value_of(registers, slot, lane) : taint.bits);
       if (taint.bits == 0) continue;
       origins[lane] = taint.origin;
+      origins[lane].is_chosen_pointer = steers && slot.bytes == 0 && computation.results[0].bank == Bank::wide;
       if (steers) badly_steered |= lane_bit(lane);
     }
   }

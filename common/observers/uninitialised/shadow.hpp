@@ -15,9 +15,11 @@ namespace spanlab::observers {
 
 struct Origin {
   /// Numbers the read that first took the value. 0 is memory that nothing has written or read.
-  std::uint32_t source : 31 = 0;
+  std::uint32_t source : 30 = 0;
   bool was_computed_with : 1 = false;  ///< and not only copied, as a struct's padding is
-  std::uint32_t index = 0;             ///< the element that was read, or the absent lane
+  /// It is one of two sound addresses, as the reference that std::max returns is. A load through it is undefined.
+  bool is_chosen_pointer : 1 = false;
+  std::uint32_t index = 0;  ///< the element that was read, or the absent lane
 };
 
 /// A value's undefined bits.
@@ -30,6 +32,21 @@ constexpr std::uint64_t all_bits = ~std::uint64_t{0};
 
 constexpr std::uint64_t low_bytes(unsigned count) {
   return count >= sizeof all_bits ? all_bits : ~(all_bits << (count * 8));
+}
+
+/// A predicate counts as one bit.
+constexpr std::uint64_t bits_of(emulator::Slot slot) { return slot.bytes == 0 ? 1 : low_bytes(slot.bytes); }
+
+inline std::uint64_t value_of(const emulator::Registers& registers, emulator::Slot slot, unsigned lane) {
+  return slot.bytes == 0 ? (registers.predicate(slot) >> lane) & 1U : registers.get(slot, lane);
+}
+
+inline void set_value(const emulator::Registers& registers, emulator::Slot slot, unsigned lane, std::uint64_t value) {
+  if (slot.bytes == 0) {
+    registers.set_predicate(slot, value != 0 ? emulator::all_lanes : 0, emulator::lane_bit(lane));
+  } else {
+    registers.set(slot, lane, value);
+  }
 }
 
 class ShadowMemory {

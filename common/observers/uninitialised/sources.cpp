@@ -34,12 +34,14 @@ std::uint32_t Sources::number(const void* code, std::uint32_t site, const void* 
 Origin Sources::unwritten_memory(const Access& access, unsigned lane, unsigned skip) {
   const Site site = access.warp.running.site();
   const std::uint32_t source = number(site.context, site.pc, access.allocation, [&] {
-    return Source{Kind::memory, location_of(site, "it was read"), accessed_variable(access, lane).first};
+    const void* owner = access.allocation;
+    if (access.window == Window::shared) owner = &access.warp.block->grid->kernel;
+    return Source{Kind::memory, location_of(site, "it was read"), accessed_variable(access, lane).first, owner};
   });
   const std::uint32_t offset = access.offsets[lane] + skip;
   const std::int64_t index =
       sources_[source].variable.index(access.window == Window::local ? local_address::stack_offset(offset) : offset);
-  return {source, false, static_cast<std::uint32_t>(index)};
+  return {.source = source, .index = static_cast<std::uint32_t>(index)};
 }
 
 Origin Sources::unwritten_memory(const Transfer& copy, const Variable& variable) {
@@ -56,18 +58,41 @@ Origin Sources::unset_variable(const Context& context) {
 
 Origin Sources::absent_lane(Site shuffle, unsigned lane) {
   const auto describe = [&] { return Source{Kind::absent_lane, location_of(shuffle, "the shuffle")}; };
-  return {number(shuffle.context, shuffle.pc, nullptr, describe), true, lane};
+  return {number(shuffle.context, shuffle.pc, nullptr, describe), true, false, lane};
 }
 
-void Sources::report(Origin origin, const std::string& effect, const std::vector<Location>& use) {
+Origin Sources::through_branch(Origin origin, const Warp& warp, unsigned lane) {
+  origin.was_computed_with = true;
+  origin.is_chosen_pointer = false;
+  if (sources_[origin.source].branch) return origin;
+  const auto [entry, is_new] =
+      numbers_after_branch_.try_emplace({std::uint32_t{origin.source}, warp.running.context, warp.running.pc},
+                                        static_cast<std::uint32_t>(sources_.size()));
+  if (is_new) {
+    Source source = sources_[origin.source];
+    source.branch = location_of(warp.running.site(), thread_name(warp, lane) + " used it");
+    source.branch_whereabouts = whereabouts(*warp.block);
+    sources_.push_back(std::move(source));
+  }
+  origin.source = entry->second;
+  return origin;
+}
+
+void Sources::report(Origin origin, std::string effect, const std::vector<Location>& use) {
   Source& source = sources_[origin.source];
   if (source.reported) return;
-  // The same line is a source again for each allocation and each caller, and is still one fault.
+  // The same line is a source again for each allocation and each caller, and is still one fault. So are several
+  // lines that read one array.
   for (Source& other : sources_) {
-    other.reported |= other.read.line == source.read.line && other.read.file == source.read.file &&
-                      other.read.host_call == source.read.host_call;
+    const bool is_same_array =
+        source.owner != nullptr && other.owner == source.owner && other.variable.origin == source.variable.origin;
+    other.reported |= is_same_array || same_place(other.read, source.read);
   }
   Finding finding{.kind = observers::Kind::uninitialized, .locations = use};
+  if (source.branch) {
+    effect = fmt::format("decides a branch {}, whose outcome {}", source.branch_whereabouts, effect);
+    finding.locations.insert(finding.locations.begin(), *source.branch);
+  }
   if (source.kind == Kind::absent_lane) {
     finding.kind = observers::Kind::warp_mask;
     finding.message =

@@ -4,6 +4,7 @@
 
 #include <cstdint>
 #include <map>
+#include <optional>
 #include <string>
 #include <tuple>
 #include <vector>
@@ -24,9 +25,18 @@ class Sources {
   Origin unwritten_memory(const emulator::Transfer& copy, const Variable& variable);
   Origin unset_variable(const emulator::Context& context);
   Origin absent_lane(emulator::Site shuffle, unsigned lane);
+  /// For what depends on the branch that a lane is about to take on an undefined value.
+  Origin through_branch(Origin origin, const emulator::Warp& warp, unsigned lane);
+
+  /// A compare-and-swap loop hands the bits that it read back to the same cell, and goes round until they match. What
+  /// they are makes no difference to how it ends.
+  void note_compared_with_itself(Origin origin) { sources_[origin.source].is_compared_with_itself = true; }
+  [[nodiscard]] bool is_compared_with_itself(Origin origin) const {
+    return sources_[origin.source].is_compared_with_itself;
+  }
 
   /// `effect` completes "an uninitialised value ...". Each source is reported once.
-  void report(Origin origin, const std::string& effect, const std::vector<Location>& use);
+  void report(Origin origin, std::string effect, const std::vector<Location>& use);
   [[nodiscard]] bool was_reported(Origin origin) const { return sources_[origin.source].reported; }
 
   /// Reports the first undefined byte of a result. `copy` is the host's call that takes it, if any: a program may copy
@@ -41,6 +51,10 @@ class Sources {
     Kind kind = Kind::memory;
     Location read;
     Variable variable;
+    const void* owner = nullptr;  ///< of the variable: its allocation, or the kernel that has it in shared memory
+    std::optional<Location> branch;
+    std::string branch_whereabouts;
+    bool is_compared_with_itself = false;
     bool reported = false;
   };
 
@@ -52,6 +66,7 @@ class Sources {
   FindingList& findings_;
   std::vector<Source> sources_{1};
   std::map<std::tuple<const void*, std::uint32_t, const void*>, std::uint32_t> numbers_;
+  std::map<std::tuple<std::uint32_t, const emulator::Context*, std::uint32_t>, std::uint32_t> numbers_after_branch_;
 };
 
 }  // namespace spanlab::observers

@@ -41,9 +41,9 @@ void UninitialisedCheck::on_access(const Access& access) {
   WarpState& state = warps_[warp.slot];
   const Context& context = *warp.running.context;
   const Slot address = access.instruction.sources()[0];
-  const LaneMask unsure = access.window == Window::local ? state.registers.tainted(context, address) & access.lanes : 0;
-  const Origin unsure_origin =
-      unsure != 0 ? state.registers.get(context, address, first_lane(unsure)).origin : Origin{};
+  const LaneMask unsure = state.registers.is_clean() ? 0 : state.registers.tainted(context, address) & access.lanes;
+  Origin unsure_origin = unsure != 0 ? state.registers.get(context, address, first_lane(unsure)).origin : Origin{};
+  unsure_origin.is_chosen_pointer = false;
 
   memory_.access(access, state.registers);
   for (const unsigned lane : EachLane{unsure}) {
@@ -52,7 +52,8 @@ void UninitialisedCheck::on_access(const Access& access) {
   }
   for (const Choice& choice : state.choices) {
     const LaneMask lanes = choice.lanes & access.lanes;
-    if (access.writes() && choice.context == &context && lanes != 0) memory_.spoil(access, lanes, choice.origin);
+    if (access.writes() && !choice.was_tried && choice.context == &context && lanes != 0)
+      memory_.spoil(access, lanes, choice.origin);
   }
   follow_if_tainted(warp);
 }
@@ -141,16 +142,22 @@ void UninitialisedCheck::follow_choices(const Warp& warp, const Instruction& ins
   for (Choice& choice : state.choices) {
     if (choice.context != path.context || (choice.lanes & path.lanes) == 0) continue;
     if (path.pc < choice.join && instruction.opcode != Opcode::ret) {
-      const auto note = [&](Slot slot) { choice.written.emplace_back(slot, choice.lanes & lanes); };
+      if (choice.was_tried) continue;
+      const auto note = [&](Slot slot) { choice.effects.registers.emplace_back(slot, choice.lanes & lanes); };
       std::ranges::for_each(instruction.results(), note);
       if (instruction.opcode == Opcode::call)
         std::ranges::for_each(path.context->function->calls[instruction.target].results, note);
       continue;
     }
-    for (const auto& [slot, writers] : choice.written) {
+    for (const auto& [slot, writers] : choice.effects.registers) {
+      Origin origin = choice.origin;
+      origin.is_chosen_pointer = slot.bank == Bank::wide;
       for (const unsigned lane : EachLane{writers & choice.lanes & path.lanes}) {
-        state.registers.set(*path.context, slot, lane, {all_bits, choice.origin});
+        state.registers.set(*path.context, slot, lane, {all_bits, origin});
       }
+    }
+    for (const auto& [cell, lane] : choice.effects.cells) {
+      if (contains(choice.lanes & path.lanes, lane)) memory_.spoil(warp, cell, choice.origin);
     }
     choice.lanes &= ~path.lanes;
   }
@@ -160,30 +167,38 @@ void UninitialisedCheck::follow_choices(const Warp& warp, const Instruction& ins
 void UninitialisedCheck::check_guard(const Warp& warp, const Instruction& instruction) {
   WarpState& state = warps_[warp.slot];
   const Path& path = warp.running;
-  const LaneMask lanes = state.registers.tainted(*path.context, instruction.guard) & path.lanes;
+  LaneMask lanes = state.registers.tainted(*path.context, instruction.guard) & path.lanes;
+  for (const Choice& choice : state.choices) lanes &= choice.was_tried ? ~choice.lanes : all_lanes;
   if (lanes == 0) return;
-  Origin origin = state.registers.get(*path.context, instruction.guard, first_lane(lanes)).origin;
+  const unsigned lead = first_lane(lanes);
+  Origin origin = state.registers.get(*path.context, instruction.guard, lead).origin;
+  if (sources_.was_reported(origin) || sources_.is_compared_with_itself(origin)) return;
   const bool is_branch = instruction.opcode == Opcode::branch;
+  const std::uint32_t join = is_branch ? instruction.join : path.pc + 1;
   // Not even a library may spin on garbage.
-  if (!path.site().own_place().in_library || (is_branch && instruction.target <= path.pc)) {
-    report_use(warp, first_lane(lanes), origin, "decides a branch");
-    return;
+  if (path.site().own_place().in_library && !(is_branch && instruction.target <= path.pc)) {
+    origin.was_computed_with = true;
+    origin.is_chosen_pointer = false;
+    Choice& choice = state.choices.emplace_back(Choice{path.context, join, lanes, origin});
+    for (const Slot slot : instruction.results()) choice.effects.registers.emplace_back(slot, lanes);
+  } else if (std::optional<BranchEffects> effects = effects_of_branch(warp, lanes, join, state.registers, memory_)) {
+    state.choices.push_back(
+        {path.context, join, lanes, sources_.through_branch(origin, warp, lead), std::move(*effects), true});
+  } else {
+    report_use(warp, lead, origin, "decides a branch");
   }
-  origin.was_computed_with = true;
-  Choice& choice =
-      state.choices.emplace_back(Choice{path.context, is_branch ? instruction.join : path.pc + 1, lanes, origin});
-  for (const Slot slot : instruction.results()) choice.written.emplace_back(slot, lanes);
 }
 
 void UninitialisedCheck::check_address(const Warp& warp, const Instruction& instruction, const Registers& registers,
                                        LaneMask lanes) {
   const Slot address = instruction.sources()[0];
-  lanes &= warps_[warp.slot].registers.tainted(*warp.running.context, address);
+  const ShadowRegisters& shadow = warps_[warp.slot].registers;
+  lanes &= shadow.tainted(*warp.running.context, address);
   if (lanes == 0) return;
-  // std::max picks between two references to local variables. The value that is loaded becomes undefined instead.
-  const bool is_local_load =
-      instruction.opcode == Opcode::load && window_of(registers.get(address, first_lane(lanes))) == Window::local;
-  if (!is_local_load) check_use(warp, address, lanes, "is used in an address");
+  const Origin origin = shadow.get(*warp.running.context, address, first_lane(lanes)).origin;
+  if (!only_chooses_value(instruction, registers.get(address, first_lane(lanes)), origin)) {
+    check_use(warp, address, lanes, "is used in an address");
+  }
 }
 
 void UninitialisedCheck::check_use(const Warp& warp, Slot slot, LaneMask lanes, const char* effect) {

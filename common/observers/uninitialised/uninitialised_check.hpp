@@ -1,11 +1,12 @@
 /// @file
-/// Follows values that nothing initialised, and reports one only when it reaches a branch, an address or an output.
+/// Follows values that nothing initialised, and reports one only when it can change an output, an address or who
+/// reaches a barrier.
 /// Correct scans combine padding that nothing wrote, so merely reading it is no fault.
 #pragma once
 
 #include <vector>
 
-#include "observers/uninitialised/memory_taint.hpp"
+#include "observers/uninitialised/branch_effects.hpp"
 
 namespace spanlab::observers {
 
@@ -33,14 +34,16 @@ class UninitialisedCheck : public emulator::Observer {
   void on_rows_copied(const emulator::Warp& warp, const emulator::RowCopy& copy) override;
 
  private:
-  /// Lanes that have branched on an undefined value inside a library, where a debug build makes even `max` a branch.
-  /// That is no finding, but whatever they write before the two sides join becomes undefined.
+  /// Lanes that have branched on an undefined value. What that can change becomes undefined where the two sides join.
   struct Choice {
     const emulator::Context* context = nullptr;
     std::uint32_t join = 0;
     emulator::LaneMask lanes = 0;
     Origin origin;
-    std::vector<std::pair<emulator::Slot, emulator::LaneMask>> written;
+    BranchEffects effects;
+    /// A library's branches are too many to try, since a debug build makes even `max` one. There the effects are what
+    /// the lanes write on the side that they take.
+    bool was_tried = false;
   };
 
   struct WarpState {

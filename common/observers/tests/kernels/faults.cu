@@ -30,6 +30,36 @@ __device__ void meet_all_blocks(int* data) {
   }
 }
 
+__device__ const int& larger_of(const int& a, const int& b) { return a < b ? b : a; }
+
+/// The array keeps this from being inlined in a debug build.
+__device__ void exchange(int& a, int& b) {
+  const int kept[] = {a, b};
+  a = kept[1];
+  b = kept[0];
+}
+
+/// Cells 0 to 39 are written, and the rest is padding. Each thread does `step` on a pair, and `kept` cells are output.
+template <class Step>
+__device__ void on_padded_pairs(int* data, unsigned kept, Step step) {
+  __shared__ int cells[128];
+  if (threadIdx.x < 40) cells[threadIdx.x] = static_cast<int>(threadIdx.x * 7 % 40);
+  __syncthreads();
+  step(cells[2 * threadIdx.x], cells[2 * threadIdx.x + 1]);
+  __syncthreads();
+  if (threadIdx.x < kept) data[threadIdx.x] = cells[threadIdx.x];
+}
+
+/// Sets one byte of a word, and keeps the others.
+__device__ void set_byte(int* word, unsigned byte) {
+  int seen = *static_cast<volatile int*>(word);
+  for (int guess = 0;;) {
+    guess = seen;
+    seen = atomicCAS(word, guess, (guess & ~(0xff << (8 * byte))) | (1 << (8 * byte)));
+    if (seen == guess) break;
+  }
+}
+
 }  // namespace
 
 __constant__ int table[4] = {1, 2, 3, 4};
@@ -65,6 +95,29 @@ KERNEL(local_array_walked_backwards) {
 }
 KERNEL(past_constant) { data[threadIdx.x] = table[threadIdx.x]; }
 KERNEL(misaligned_word) { scratch[0] = static_cast<int>(*reinterpret_cast<long long*>(data + 1) % 7); }
+KERNEL(shared_bytes_behind_a_flag_as_doubles) {
+  __shared__ char flag;
+  __shared__ char bytes[32 * sizeof(double)];
+  flag = 1;
+  reinterpret_cast<double*>(bytes)[threadIdx.x] = 1;
+}
+KERNEL(shared_floats_behind_a_count_as_vectors) {
+  __shared__ int count;
+  __shared__ float cells[128];
+  count = 1;
+  reinterpret_cast<float4*>(cells)[threadIdx.x] = *reinterpret_cast<float4*>(data);
+}
+KERNEL(shared_arrays_that_are_aligned) {
+  __shared__ float first[128];
+  __shared__ char flag;
+  __shared__ char by_hand[33 * sizeof(double)];
+  __shared__ alignas(double) char declared[32 * sizeof(double)];
+  flag = 1;
+  reinterpret_cast<float4*>(first)[threadIdx.x] = *reinterpret_cast<float4*>(data);
+  const auto skipped = -reinterpret_cast<std::size_t>(by_hand) % sizeof(double);
+  reinterpret_cast<double*>(by_hand + skipped)[threadIdx.x] = 1;
+  reinterpret_cast<double*>(declared)[threadIdx.x] = 1;
+}
 KERNEL(through_null) { *reinterpret_cast<int**>(data)[0] = 1; }
 
 // Uninitialised values.
@@ -125,7 +178,112 @@ KERNEL(library_chooses_on_dropped_garbage) {
 }
 KERNEL(library_chooses_on_kept_garbage) { data[threadIdx.x] = library::sign(scratch[0]); }
 
+KERNEL(bits_set_and_cleared_by_atomics) {
+  const int bit = 1 << threadIdx.x;
+  if (threadIdx.x % 3 == 0) {
+    atomicOr(scratch, bit);
+  } else {
+    atomicAnd(scratch, ~bit);
+  }
+  __syncthreads();
+  data[threadIdx.x] = scratch[0];
+}
+KERNEL(bits_only_set_by_atomics) {
+  if (threadIdx.x % 3 == 0) atomicOr(scratch, 1 << threadIdx.x);
+  __syncthreads();
+  data[threadIdx.x] = scratch[0];
+}
+KERNEL(bytes_set_by_compare_and_swap) {
+  set_byte(scratch, threadIdx.x);
+  __syncthreads();
+  data[threadIdx.x] = scratch[0];
+}
+KERNEL(bytes_set_by_compare_and_swap_but_one) {
+  set_byte(scratch, threadIdx.x + 1);
+  __syncthreads();
+  data[threadIdx.x] = scratch[0];
+}
+KERNEL(lock_that_was_never_cleared) {
+  if (atomicCAS(scratch, 0, 1) == 0) data[0] = 1;
+}
+KERNEL(ternary_on_dropped_padding) {
+  on_padded_pairs(data, 40, [](int& a, const int& b) { a = a > b ? a : b; });
+}
+KERNEL(ternary_on_kept_padding) {
+  on_padded_pairs(data, 41, [](int& a, const int& b) { a = a > b ? 1 : 2; });
+}
+KERNEL(reference_to_dropped_padding) {
+  on_padded_pairs(data, 40, [](int& a, const int& b) { a = larger_of(a, b); });
+}
+KERNEL(swap_of_dropped_padding) {
+  on_padded_pairs(data, 40, [](int& a, int& b) {
+    if (a >= b) exchange(a, b);
+  });
+}
+KERNEL(swap_with_padding_that_is_not_made) {
+  if (scratch[0] > data[0]) exchange(scratch[0], data[0]);
+}
+KERNEL(insertion_into_dropped_padding) {
+  int cells[8];
+  for (int i = 0; i < 5; ++i) cells[i] = i;
+  for (int i = 6; i < 8; ++i) {
+    for (int j = i; j > 5 && cells[j - 1] >= cells[j]; --j) exchange(cells[j - 1], cells[j]);
+  }
+  data[threadIdx.x] = cells[threadIdx.x % 5];
+}
+KERNEL(garbage_before_the_bound_that_excludes_it) {
+  if (threadIdx.x < 40) scratch[threadIdx.x] = 1;
+  if (scratch[threadIdx.x] > 0 && threadIdx.x < 40) data[threadIdx.x] = 1;
+}
+KERNEL(garbage_sets_register_on_other_side) {
+  int result = 0;
+  if (scratch[0] > 0) result = 1;
+  data[threadIdx.x] = result;
+}
+KERNEL(garbage_chooses_an_index) { scratch[1] = data[scratch[0] > 0 ? 1 : 2]; }
+KERNEL(garbage_decides_who_waits) {
+  if (scratch[threadIdx.x] > 0) __syncthreads();
+}
+KERNEL(garbage_ends_a_loop) {
+  for (int i = 0; i < scratch[0]; ++i) ++data[threadIdx.x];
+}
+KERNEL(ternary_on_dropped_absent_lane) {
+  if (threadIdx.x >= 20) return;
+  const int other = __shfl_down_sync(0xfffff, 5, 16);
+  const int larger = other > 3 ? other : 3;
+  if (threadIdx.x < 4) data[threadIdx.x] = larger;
+}
+KERNEL(ternary_on_kept_absent_lane) {
+  if (threadIdx.x >= 20) return;
+  data[threadIdx.x] = __shfl_down_sync(0xfffff, 5, 16) > 3 ? 1 : 2;
+}
+
 // Barriers and masks.
+
+KERNEL(active_mask_for_a_reduction) {
+  if (threadIdx.x >= 16) return;
+  const unsigned mask = __activemask();
+  int sum = 1;
+  for (int distance = 8; distance > 0; distance /= 2) sum += __shfl_xor_sync(mask, sum, distance);
+  if (threadIdx.x == 0) atomicAdd(data, sum);
+}
+KERNEL(active_mask_as_a_count) {
+  if (threadIdx.x % 3 == 0) data[threadIdx.x] = __popc(__activemask());
+}
+KERNEL(active_mask_for_one_atomic) {
+  if (threadIdx.x % 3 != 0) return;
+  const unsigned mask = __activemask();
+  const int leader = __ffs(static_cast<int>(mask)) - 1;
+  int first = 0;
+  if (static_cast<int>(threadIdx.x) == leader) first = atomicAdd(data, __popc(mask));
+  data[1 + threadIdx.x] = __shfl_sync(mask, first, leader) + __popc(mask & ((1U << threadIdx.x) - 1));
+}
+KERNEL(active_mask_for_a_shortcut) {
+  if (threadIdx.x % 3 == 0 && __any_sync(__activemask(), data[100]) != 0) scratch[threadIdx.x] = 1;
+}
+KERNEL(active_mask_of_a_library) {
+  if (threadIdx.x < 16) data[threadIdx.x] = __shfl_xor_sync(library::lanes_at_hand(), 1, 1);
+}
 
 KERNEL(barrier_in_each_arm) {
   if (threadIdx.x < 10) {

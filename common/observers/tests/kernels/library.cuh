@@ -17,4 +17,6 @@ __device__ inline int sign(int x) {
 
 __device__ __forceinline__ void clear(int* cell) { *cell = 0; }
 
+__device__ __forceinline__ unsigned lanes_at_hand() { return __activemask(); }
+
 }  // namespace library
