@@ -50,7 +50,7 @@ class Plane {
  public:
   [[nodiscard]] bool exists() const { return words_ != nullptr; }
   void create(std::size_t cells) {
-    field_size_ = cells;
+    field_size_ = static_cast<std::uint32_t>(cells);
     words_ = std::make_unique<std::uint32_t[]>((field_count * cells) + (2 * margin));
   }
 
@@ -58,6 +58,7 @@ class Plane {
     return {times()[cell], blocks()[cell], sites()[cell], threads()[cell]};
   }
   void set(std::size_t cell, const Record& record) {
+    latest_ = std::max(latest_, record.time);
     field(0)[cell] = record.time;
     field(1)[cell] = record.block;
     field(2)[cell] = record.site;
@@ -68,12 +69,15 @@ class Plane {
   /// Lane i has the cell `first + i`, and `record` is lane 0's. Lanes that take no part may lie off the page.
   void set_lanes(std::ptrdiff_t first, const Record& record, emulator::LaneMask lanes) {
     using emulator::Words;
+    latest_ = std::max(latest_, record.time);
     Words(record.time).store(field(0) + first, lanes);
     Words(record.block).store(field(1) + first, lanes);
     Words(record.site).store(field(2) + first, lanes);
     (Words::lane_numbers() + record.thread_and_traits).store(field(3) + first, lanes);
   }
 
+  /// No record is later.
+  [[nodiscard]] Time latest() const { return latest_; }
   [[nodiscard]] const std::uint32_t* times() const { return &words_[margin]; }
   [[nodiscard]] const std::uint32_t* blocks() const { return times() + field_size_; }
   [[nodiscard]] const std::uint32_t* sites() const { return blocks() + field_size_; }
@@ -86,7 +90,8 @@ class Plane {
   std::uint32_t* field(std::size_t index) { return &words_[margin + (index * field_size_)]; }
 
   std::unique_ptr<std::uint32_t[]> words_;
-  std::size_t field_size_ = 0;
+  std::uint32_t field_size_ = 0;
+  Time latest_ = 0;
 };
 
 /// A cell is as wide as the narrowest access to its page, and a plane exists only once it is needed. Memory that is
@@ -119,6 +124,19 @@ class HistoryPage {
     if (!planes_[number].exists()) planes_[number].create(cell_count());
     existing_ |= 1U << number;
     return planes_[number];
+  }
+
+  /// The asynchronous copy of `copy`'s thread to or from these bytes of the page has arrived.
+  void end_copy(AccessKind kind, std::uint32_t offset, std::uint32_t bytes, const Stamp& copy) {
+    for (const unsigned number : existing(planes_of(kind))) {
+      for (std::uint32_t cell = offset >> cell_shift_; cell << cell_shift_ < offset + bytes; ++cell) {
+        Record record = planes_[number][cell];
+        if (!record.has(Record::in_flight) || record.block != copy.block || record.thread() != copy.thread) continue;
+        record.time = copy.time;
+        record.thread_and_traits &= ~Record::in_flight;
+        planes_[number].set(cell, record);
+      }
+    }
   }
 
   /// Makes cells at most 2^shift bytes wide. If all records are older than `forgotten`, they need not be kept.

@@ -75,6 +75,7 @@ struct Horizon {
 
   /// Both tests for 32 neighbouring cells. `now` is lane 0's record.
   [[nodiscard]] LaneMask passes(const Plane& plane, std::ptrdiff_t first, const Record& now, bool allow_own) const {
+    if (plane.latest() < everything) return all_lanes;
     const Words times = Words::load(plane.times() + first);
     const LaneMask old = where_below(times, everything);
     if (old == all_lanes) return old;
@@ -181,20 +182,8 @@ class RaceCheck : public Observer {
       History& history = is_target ? shared_[copy.block_slot] : global_[copy.allocation->id];
       for (const unsigned lane : EachLane{copy.lanes}) {
         HistoryPage& page = history.page_at(copy.offsets[lane], is_target ? shared_bytes_ : copy.allocation->bytes);
-        const std::uint32_t offset = copy.offsets[lane] % HistoryPage::page_bytes;
-        for (const unsigned number : page.existing(HistoryPage::planes_of(is_target ? plain_write : plain_read))) {
-          for (std::uint32_t cell = offset >> page.cell_shift(); cell << page.cell_shift() < offset + copy.bytes;
-               ++cell) {
-            Record record = page.plane(number)[cell];
-            if (!record.has(Record::in_flight) || record.block != copy.lane_0.block ||
-                record.thread() != copy.lane_0.thread() + lane) {
-              continue;
-            }
-            record.time = order_.now();
-            record.thread_and_traits &= ~Record::in_flight;
-            page.plane(number).set(cell, record);
-          }
-        }
+        page.end_copy(is_target ? plain_write : plain_read, copy.offsets[lane] % HistoryPage::page_bytes, copy.bytes,
+                      {order_.now(), copy.lane_0.block, copy.lane_0.thread() + lane});
       }
     }
   }
@@ -295,15 +284,47 @@ class RaceCheck : public Observer {
     const Planes rivals = rivals_of(visit.kind, has_block_scope_ || starts_early);
     Plane& first_plane = visit.page->make_plane(visit.kind, 0);
     visit.record = lane_0;
+    const bool observes = is_strong(visit.kind) && !visit.access.instruction.results().empty();
+    if (!observes && !can_meet(*visit.page, rivals, visit.kind, horizon)) {
+      remember_lanes(visit, lanes, cells, horizon);
+      return;
+    }
     for (const unsigned lane : EachLane{lanes}) {
       visit.lane = lane;
       visit.record.thread_and_traits = lane_0.thread_and_traits + lane;
       const std::uint32_t first = (visit.access.offsets[lane] % HistoryPage::page_bytes) >> shift;
       for (visit.cell = first; visit.cell < first + cells; ++visit.cell) {
         meet_rivals(visit, rivals, horizon);
-        if (is_strong(visit.kind) && !visit.access.instruction.results().empty()) observe_cell(visit, horizon);
+        if (observes) observe_cell(visit, horizon);
         remember(visit, first_plane, horizon);
       }
+    }
+  }
+
+  /// False if the whole page has no record that an access could race with, nor will have one from its other lanes.
+  static bool can_meet(HistoryPage& page, Planes rivals, AccessKind kind, Horizon horizon) {
+    bool can = (rivals & HistoryPage::planes_of(kind)) != 0;
+    for (const unsigned number : page.existing(rivals)) can = can || page.plane(number).latest() >= horizon.everything;
+    return can;
+  }
+
+  /// Once one lane has found its cell full, the same goes for the other lanes of a broadcast.
+  [[gnu::flatten]] void remember_lanes(Visit visit, LaneMask lanes, unsigned cells, Horizon horizon) {
+    const std::uint32_t lane_0 = visit.record.thread_and_traits;
+    const unsigned shift = visit.page->cell_shift();
+    Plane& first_plane = visit.page->make_plane(visit.kind, 0);
+    const Words offsets = Words::load(visit.access.offsets.data());
+    while (lanes != 0) {
+      visit.lane = first_lane(lanes);
+      visit.record.thread_and_traits = lane_0 + visit.lane;
+      const std::uint32_t offset = visit.access.offsets[visit.lane];
+      const std::uint32_t first = (offset % HistoryPage::page_bytes) >> shift;
+      bool was_full = true;
+      for (visit.cell = first; visit.cell < first + cells; ++visit.cell)
+        was_full &= remember(visit, first_plane, horizon);
+      const LaneMask done = was_full ? lanes & where_equal(offsets, offset) : lane_bit(visit.lane);
+      if (contains(further_readers_, visit.lane)) further_readers_ |= done;
+      lanes &= ~done;
     }
   }
 
@@ -360,38 +381,40 @@ class RaceCheck : public Observer {
     }
   }
 
-  void remember(const Visit& visit, Plane& first_plane, Horizon horizon) {
+  /// Says whether the cell already had two other accesses of this kind from this launch.
+  bool remember(const Visit& visit, Plane& first_plane, Horizon horizon) {
     const Record& record = visit.record;
     const Record first = first_plane[visit.cell];
     // A thread's earlier store of another value is kept: a second thread may store the new value, but not the old.
     const bool keeps_own = visit.kind == plain_write && first.has(Record::value_replaced);
     if (keeps_own ? horizon.is_behind(first, record) : horizon.clears(first, record)) {
       first_plane.set(visit.cell, record);
-      return;
+      return false;
     }
     Plane& second_plane = visit.page->make_plane(visit.kind, 1);
     const Record second = second_plane[visit.cell];
     if (horizon.clears(second, record)) {
       second_plane.set(visit.cell, record);
-      return;
+      return false;
     }
     if (visit.kind == plain_read && first.block == record.block && second.block == record.block) {
       further_readers_ |= lane_bit(visit.lane);
-      if (log_suffices(visit.access)) return;
+      if (log_suffices(visit.access)) return true;
     }
     // An earlier launch's access gives way first, and otherwise the nearer one.
     const bool replaces_second = second.block < first_block_ ||
                                  (first.block >= first_block_ && distance(record, first) >= distance(second, first));
-    const Record& replaced = replaces_second ? second : first;
+    const Record replaced = replaces_second ? second : first;
     // A flag may order a writer after some blocks' reads, and not after another's.
     const bool is_other_blocks_read =
         visit.kind == plain_read && replaced.block != record.block && order_.has_releases();
     if (replaced.block < first_block_ || is_other_blocks_read) set_aside(*visit.page, visit.kind, visit.cell, replaced);
     (replaces_second ? second_plane : first_plane).set(visit.cell, record);
+    return replaced.block >= first_block_;
   }
 
   /// Keeps a record that is losing its place in a spare plane: one for each stream, and for each block of this launch.
-  [[gnu::noinline]] void set_aside(HistoryPage& page, AccessKind kind, std::uint32_t cell, const Record& record) {
+  [[gnu::noinline]] void set_aside(HistoryPage& page, AccessKind kind, std::uint32_t cell, Record record) {
     const auto is_needless = [&](const Record& each) {
       return each.time < forgotten_ || judge_.has_ended(judge_.actor_of(each));
     };
