@@ -211,6 +211,8 @@ class Job {
   void add(Finding finding) {
     std::vector<Finding>& findings = build_.findings;
     const bool is_repeat = std::ranges::any_of(findings, [&](const Finding& earlier) {
+      // A habit that draws one warning on many lines, as an unrolled loop does, is told once.
+      if (finding.severity == observers::Severity::warning && earlier.message == finding.message) return true;
       return observers::same_fault(earlier, finding) &&
              (!finding.locations.empty() || earlier.message == finding.message);
     });

@@ -27,7 +27,9 @@ Computation decode_count(Decoder& decoder) {
   const Type type = decoder.take_type(long_bit_types);
   const bool ones = decoder.opcode() == "popc";
   const auto choose = [&]<class T>(T) { return ones ? lanewise<count_ones<T>> : lanewise<count_leading_zeros<T>>; };
-  return decoder.bind(by_row_width(type, choose), Type::u32, {type});
+  Computation count = decoder.bind(by_row_width(type, choose), Type::u32, {type});
+  if (ones) count.flow = Flow::counted;
+  return count;
 }
 
 /// Options::variant is 1 for .shiftamt.

@@ -21,6 +21,7 @@ class Unsupported : public std::runtime_error {
 /// Which bits of a result depend on which bits of the sources, for those who track where values came from.
 enum class Flow : std::uint8_t {
   mixed,    ///< any bit may depend on any bit
+  counted,  ///< mixed, and the result is how many bits are set: popc
   upward,   ///< a bit depends on those at or below it: integer add, sub, neg, mul.lo, mad.lo
   bitwise,  ///< a bit depends on the same bit of each source: xor, not, lop3, a plain mov
   bit_and,  ///< bitwise, and a 0 in one source decides

@@ -43,7 +43,8 @@ class MaskUses {
 
  private:
   struct Content {
-    bool is_mask = false;  ///< or a ballot under it
+    bool is_mask = false;   ///< or a ballot under it
+    bool is_count = false;  ///< of its lanes
     bool depends_on_mask = false;
     bool points_to_local = false;
   };
@@ -55,6 +56,7 @@ class MaskUses {
       const auto row = rows_.find({slot.bank, slot.offset});
       if (row == rows_.end()) continue;
       any.is_mask |= row->second.is_mask;
+      any.is_count |= row->second.is_count;
       any.depends_on_mask |= row->second.depends_on_mask;
       any.points_to_local |= row->second.points_to_local;
     }
@@ -66,9 +68,7 @@ class MaskUses {
     const std::span<const Slot> sources = instruction.sources();
     Content content = any_of(sources);
     switch (instruction.opcode) {
-      case Opcode::compute:
-        if (!instruction.is_copy) is_examined_ |= std::exchange(content.is_mask, false);
-        return content;
+      case Opcode::compute: return instruction.is_copy ? content : read_computation(instruction, content);
       case Opcode::local_address: return {.points_to_local = true};
       case Opcode::exchange: return any_of(sources.first(1)).is_mask ? read_exchange(instruction) : Content{};
       case Opcode::atomic: has_atomic_ = true; break;
@@ -85,6 +85,17 @@ class MaskUses {
       default: break;
     }
     return {};
+  }
+
+  /// To count the lanes says nothing of which they are, unless the count is then tested, as for a whole warp.
+  Content read_computation(const Instruction& instruction, Content content) {
+    const bool counts = instruction.operands.flow == Flow::counted;
+    const bool tests_count = content.is_count && instruction.results()[0].bank == Bank::predicate &&
+                             !std::ranges::all_of(instruction.sources(), is_register);
+    is_examined_ |= (content.is_mask && !counts) || tests_count;
+    content.is_count = content.is_mask && counts;
+    content.is_mask = false;
+    return content;
   }
 
   Content read_exchange(const Instruction& exchange) {

@@ -162,6 +162,8 @@ constexpr Verdict faults[] = {
     {"ternary_on_kept_absent_lane", 1, 32, "warp_mask error", "reads lane 20"},
     {"active_mask_for_a_reduction", 1, 32, "warp_mask warning", "__activemask() is taken for the set of lanes"},
     {"active_mask_as_a_count", 1, 32, "warp_mask warning", "__activemask() is taken for the set of lanes"},
+    {"active_mask_for_a_count_by_lane_0", 1, 32, "warp_mask warning", "__ballot_sync(0xffffffff, condition)"},
+    {"active_mask_tested_for_a_whole_warp", 1, 32},
     {"active_mask_for_one_atomic", 1, 32},
     {"active_mask_for_a_shortcut", 1, 32},
     {"active_mask_of_a_library", 1, 32},

@@ -104,7 +104,7 @@ void ShadowRegisters::compute(const Context& context, const Instruction& instruc
       has_zero_factor |=
           instruction.is_product && taints[index].bits == 0 && (value_of(registers, slot, lane) & bits_of(slot)) == 0;
     }
-    if (computation.flow == Flow::mixed || computation.flow == Flow::upward) origin.was_computed_with = true;
+    if (computation.flow <= Flow::upward) origin.was_computed_with = true;
     origin.is_chosen_pointer = origin.is_chosen_pointer && instruction.is_copy;
     const std::uint64_t bits = has_zero_factor ? 0 : spread(computation, taints, registers, lane);
     for (const Slot slot : instruction.results()) set(context, slot, lane, {bits, origin});

@@ -144,6 +144,7 @@ std::uint64_t reach(Bench& bench, Rows& values, Rows flipped, Slot result, unsig
     if (bench.steers(i) && source.bank != Bank::constant) row_of(flipped, source) = row_of(values, source);
   }
   switch (bench.computation->flow) {
+    case Flow::counted:
     case Flow::mixed: return any != 0 ? low_bits(64) : 0;
     case Flow::upward: return any | -any;
     case Flow::moved: flipped = bench.run(flipped, all_lanes); return bench.get(flipped, result, lane);

@@ -270,6 +270,16 @@ KERNEL(active_mask_for_a_reduction) {
 KERNEL(active_mask_as_a_count) {
   if (threadIdx.x % 3 == 0) data[threadIdx.x] = __popc(__activemask());
 }
+KERNEL(active_mask_for_a_count_by_lane_0) {
+  if (threadIdx.x >= 20) return;
+  const unsigned votes = __ballot_sync(__activemask(), data[100] == 0);
+  if (threadIdx.x == 0) atomicAdd(data, __popc(votes));
+}
+KERNEL(active_mask_tested_for_a_whole_warp) {
+  if (threadIdx.x >= 20) return;
+  const unsigned mask = __activemask();
+  if (__popc(mask) == 32) data[threadIdx.x] = __shfl_xor_sync(mask, 1, 1);
+}
 KERNEL(active_mask_for_one_atomic) {
   if (threadIdx.x % 3 != 0) return;
   const unsigned mask = __activemask();
