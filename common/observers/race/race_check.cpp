@@ -331,16 +331,14 @@ class RaceCheck : public Observer {
   void meet_rivals(const Visit& visit, Planes rivals, Horizon horizon) {
     HistoryPage& page = *visit.page;
     Planes holding_value = 0;
-    Planes met = 0;
     for (const unsigned number : page.existing(rivals)) {
       if (page.plane(number).times()[visit.cell] < horizon.everything) continue;
       const Record earlier = page.plane(number)[visit.cell];
       if (horizon.is_behind(earlier, visit.record)) continue;
-      met |= 1U << number;
+      if (HistoryPage::kind_of(number) == plain_read) meet_further_readers(visit, horizon);
       if (!horizon.clears(earlier, visit.record)) judge_.judge(earlier, HistoryPage::kind_of(number), visit);
       if (!earlier.has(Record::value_replaced)) holding_value |= (1U << number) & writes;
     }
-    if ((met & HistoryPage::planes_of(plain_read)) != 0) meet_further_readers(visit, horizon);
     if (holding_value == 0 || !is_write(visit.kind) || !(visit.record.has(Record::atomic) || changes_cell(visit)))
       return;
     for (const unsigned number : page.existing(holding_value))

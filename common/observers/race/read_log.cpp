@@ -1,5 +1,7 @@
 #include "observers/race/read_log.hpp"
 
+#include <algorithm>
+
 namespace spanlab::observers {
 
 using namespace emulator;
@@ -46,6 +48,7 @@ std::vector<Record> ReadLog::take(const Allocation* allocation, std::uint32_t of
     if (overlaps) taken.push_back(read.record);
     return overlaps;
   });
+  std::ranges::reverse(taken);
   return taken;
 }
 

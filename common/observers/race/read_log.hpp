@@ -19,8 +19,8 @@ class ReadLog {
   /// `synced` is the time of the block's last barrier. All that is older is forgotten.
   void add(const emulator::Access& access, const Record& lane_0, emulator::LaneMask lanes, Time synced);
   [[nodiscard]] bool has_reads_since(Time synced) const { return synced == synced_; }
-  /// Removes and returns the reads of these bytes, for a write to be checked against. What is ordered after that write
-  /// is then ordered after them too.
+  /// Removes and returns the reads of these bytes, latest first, for a write to be checked against. What is ordered
+  /// after that write is then ordered after them too.
   std::vector<Record> take(const emulator::Allocation* allocation, std::uint32_t offset, std::uint32_t bytes);
 
  private:
