@@ -49,6 +49,7 @@ struct Finding {
   bool is_skeleton = false;         ///< device code called not_attempted()
 };
 
+bool same_place(const Location& a, const Location& b);
 /// Whether two findings are repeats of one fault: the same kind, severity and lines.
 bool same_fault(const Finding& a, const Finding& b);
 

@@ -66,6 +66,7 @@ Watcher::Watcher(emulator::Device& device, const Watch& watch, Observer* hazard_
   if (watch.counts && watch.usefulness) plan.optimised_observers.push_back(&all.values.emplace());
   if (watch.hazards) {
     all.add_fault_checks(plan.debug_observers, all.findings);
+    all.add(plan.debug_observers, make_active_mask_check(all.findings));
     all.add(plan.debug_observers, make_race_check(all.findings));
     plan.debug_observers.push_back(&all.uninitialised);
     if (hazard_check != nullptr) plan.debug_observers.push_back(hazard_check);
@@ -112,9 +113,17 @@ Observation Watcher::observation() {
   const bool launch_failed = std::ranges::any_of(all.findings.all(), [](const Finding& finding) {
     return finding.kind == Kind::launch && finding.severity == Severity::error;
   });
+  // Nor is it one that a racing read came before the write.
+  const auto reads_in_race = [&](const Finding& unwritten) {
+    return !unwritten.locations.empty() && std::ranges::any_of(all.findings.all(), [&](const Finding& race) {
+      return race.kind == Kind::race && race.severity == Severity::error &&
+             std::ranges::any_of(race.locations,
+                                 [&](const Location& at) { return same_place(at, unwritten.locations[0]); });
+    });
+  };
   FindingList findings;
   for (const Finding& finding : all.findings.all()) {
-    if (!launch_failed || finding.kind != Kind::uninitialized) findings.add(finding);
+    if (finding.kind != Kind::uninitialized || !(launch_failed || reads_in_race(finding))) findings.add(finding);
   }
   if (!findings.has_error()) {
     for (const Finding& finding : all.optimised_findings.all()) findings.add(finding);

@@ -30,6 +30,10 @@ struct Record {
   static constexpr std::uint32_t block_scope = 1U << 12;
   /// For a store: the cell no longer holds what it wrote.
   static constexpr std::uint32_t value_replaced = 1U << 13;
+  static constexpr std::uint32_t async_copy = 1U << 14;
+  /// An asynchronous copy that nothing has waited for. Its time is `never`, and it precedes not even its own thread.
+  static constexpr std::uint32_t in_flight = 1U << 15;
+  static constexpr Time never = ~Time{0};
 
   Time time = 0;
   std::uint32_t block = 0;
@@ -44,16 +48,17 @@ struct Record {
 /// One record for each cell of a page, field by field, so that a warp's 32 neighbouring cells are checked at once.
 class Plane {
  public:
-  [[nodiscard]] bool exists() const { return !words_.empty(); }
+  [[nodiscard]] bool exists() const { return words_ != nullptr; }
   void create(std::size_t cells) {
-    field_size_ = cells;
-    words_.resize((field_count * cells) + (2 * margin));
+    field_size_ = static_cast<std::uint32_t>(cells);
+    words_ = std::make_unique<std::uint32_t[]>((field_count * cells) + (2 * margin));
   }
 
   [[nodiscard]] Record operator[](std::size_t cell) const {
     return {times()[cell], blocks()[cell], sites()[cell], threads()[cell]};
   }
   void set(std::size_t cell, const Record& record) {
+    latest_ = std::max(latest_, record.time);
     field(0)[cell] = record.time;
     field(1)[cell] = record.block;
     field(2)[cell] = record.site;
@@ -64,12 +69,15 @@ class Plane {
   /// Lane i has the cell `first + i`, and `record` is lane 0's. Lanes that take no part may lie off the page.
   void set_lanes(std::ptrdiff_t first, const Record& record, emulator::LaneMask lanes) {
     using emulator::Words;
+    latest_ = std::max(latest_, record.time);
     Words(record.time).store(field(0) + first, lanes);
     Words(record.block).store(field(1) + first, lanes);
     Words(record.site).store(field(2) + first, lanes);
     (Words::lane_numbers() + record.thread_and_traits).store(field(3) + first, lanes);
   }
 
+  /// No record is later.
+  [[nodiscard]] Time latest() const { return latest_; }
   [[nodiscard]] const std::uint32_t* times() const { return &words_[margin]; }
   [[nodiscard]] const std::uint32_t* blocks() const { return times() + field_size_; }
   [[nodiscard]] const std::uint32_t* sites() const { return blocks() + field_size_; }
@@ -81,8 +89,9 @@ class Plane {
 
   std::uint32_t* field(std::size_t index) { return &words_[margin + (index * field_size_)]; }
 
-  std::vector<std::uint32_t> words_;
-  std::size_t field_size_ = 0;
+  std::unique_ptr<std::uint32_t[]> words_;
+  std::uint32_t field_size_ = 0;
+  Time latest_ = 0;
 };
 
 /// A cell is as wide as the narrowest access to its page, and a plane exists only once it is needed. Memory that is
@@ -91,8 +100,10 @@ class HistoryPage {
  public:
   static constexpr unsigned page_shift = 12;
   static constexpr std::uint32_t page_bytes = 1U << page_shift;
-  /// Two accesses of each kind are kept. A third that is unordered with both takes the place of the nearer.
-  static constexpr unsigned planes_per_kind = 2;
+  /// Each kind has two planes for the launch at hand. Its spare planes take the accesses that lose their place there
+  /// and come from another stream or block. A block's own further readers go to its ReadLog.
+  static constexpr unsigned main_planes = 2;
+  static constexpr unsigned planes_per_kind = 8;
 
   /// A set of planes: bit i stands for the plane numbered i.
   using Planes = std::uint32_t;
@@ -100,7 +111,7 @@ class HistoryPage {
     return (static_cast<unsigned>(kind) * planes_per_kind) + which;
   }
   static constexpr AccessKind kind_of(unsigned number) { return static_cast<AccessKind>(number / planes_per_kind); }
-  static constexpr Planes planes_of(AccessKind kind) { return 0b11U << number_of(kind, 0); }
+  static constexpr Planes planes_of(AccessKind kind) { return 0xffU << number_of(kind, 0); }
 
   explicit HistoryPage(std::uint32_t bytes) : bytes_(bytes) {}
 
@@ -113,6 +124,19 @@ class HistoryPage {
     if (!planes_[number].exists()) planes_[number].create(cell_count());
     existing_ |= 1U << number;
     return planes_[number];
+  }
+
+  /// The asynchronous copy of `copy`'s thread to or from these bytes of the page has arrived.
+  void end_copy(AccessKind kind, std::uint32_t offset, std::uint32_t bytes, const Stamp& copy) {
+    for (const unsigned number : existing(planes_of(kind))) {
+      for (std::uint32_t cell = offset >> cell_shift_; cell << cell_shift_ < offset + bytes; ++cell) {
+        Record record = planes_[number][cell];
+        if (!record.has(Record::in_flight) || record.block != copy.block || record.thread() != copy.thread) continue;
+        record.time = copy.time;
+        record.thread_and_traits &= ~Record::in_flight;
+        planes_[number].set(cell, record);
+      }
+    }
   }
 
   /// Makes cells at most 2^shift bytes wide. If all records are older than `forgotten`, they need not be kept.
