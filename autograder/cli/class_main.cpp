@@ -54,6 +54,7 @@ Command grade_command() {
       {"--roster", "Canvas's gradebook, Moodle's worksheet or a plain list", &it->request.roster, "CSV"},
       {"--column", "The roster's column to fill in", &it->request.column, "C"},
       {"--policy", "Overrides, the late penalty and extensions", &it->request.policy, "TOML"},
+      {"--update", "These submissions replace those students' earlier ones; everyone else stays", &it->request.update},
       course_option(it->selection),
       {"--seed", "For the inputs and the schedules (default: a fresh one, kept in --out)", &to.seed, "S"},
       gpu_option(to.gpu),

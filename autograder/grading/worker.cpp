@@ -30,7 +30,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Settings, purpose, seed, only_case, only_size
                                    confined)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(WorkerSetup, settings, course, sources, records, cache, secrets, sandbox, gpu,
                                    profile)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Job, stage, ids, student, key, verdict)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Job, stage, ids, student, key, verdict, folder)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(JobFailure, reason, message)
 
 namespace {
@@ -49,8 +49,8 @@ Work plan_job(const WorkerSetup& setup, const Job& job, const course::Course& co
               const build::Toolchain& toolchain) {
   Settings settings = setup.settings;
   settings.describe_tools(&toolchain);
-  Work work =
-      Planner(course, course.scope(job.ids), settings, profile_named(setup.profile)).plan(setup.sources / job.student);
+  Work work = Planner(course, course.scope(job.ids), settings, profile_named(setup.profile))
+                  .plan(setup.sources / (job.folder.empty() ? job.student : job.folder));
   if (job.stage == Stage::answers ? work.sheets.at(0).key == job.key : work.tasks.back().keys[job.stage] == job.key)
     return work;
   throw InputError(

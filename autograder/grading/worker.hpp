@@ -29,6 +29,7 @@ struct Job {
   std::string student;           ///< one of those who handed it in
   std::string key;               ///< of the last record that it leaves
   std::string verdict;           ///< the key of what it emulates, if it does
+  std::string folder;            ///< holds the files, in the setup's `sources`. If it is empty, `student` does
 };
 
 /// Returns the profile that `--profile` names, or nothing for "none". Throws InputError.

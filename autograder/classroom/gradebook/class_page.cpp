@@ -80,6 +80,19 @@ Html reviews(const Gradebook& book) {
          report::html_table(rows, "llw");
 }
 
+Html changes(const Gradebook& book) {
+  if (!book.changes) return {};
+  const Html heading = element("h2", "Changed since the last run");
+  if (book.changes->empty()) return heading + faint("No grade did.");
+  Rows rows{{"student", "grade", "why"}};
+  for (const Change& change : *book.changes) {
+    const auto person = std::ranges::find(book.people, change.id, &Person::id);
+    rows.push_back(
+        {person == book.people.end() ? Html(change.label) : link_to(*person), from_and_to(change), change.why});
+  }
+  return heading + long_table(rows, "wlw");
+}
+
 Html attendance(const Gradebook& book) {
   Html html;
   const auto add = [&](std::string_view heading, std::string_view meaning, const std::vector<std::size_t>& people) {
@@ -205,7 +218,7 @@ Html remarks(const Gradebook& book) {
   if (!book.remarks.empty()) {
     Rows rows{{"student", "what"}};
     for (const auto& [person, text] : book.remarks) rows.push_back({link_to(book.people[person]), text});
-    html += element("h2", "Files chosen and grades changed") + long_table(rows, "lw");
+    html += element("h2", "Files chosen and grades adjusted") + long_table(rows, "lw");
   }
   Html items;
   for (const std::string& note : book.notes) items += element("li", note);
@@ -215,10 +228,14 @@ Html remarks(const Gradebook& book) {
 }  // namespace
 
 std::string render_class_page(const Gradebook& book) {
-  const Html replay = element("footer", "To replay a dispute: " + element("code", book.replay("STUDENT")));
-  return report::html_page("Class: " + book.subject, headline(book) + reviews(book) + attendance(book) + scores(book) +
-                                                         commonest_faults(book) + speed_rankings(book) +
-                                                         everyone(book) + remarks(book) + replay);
+  const bool has_one_seed = std::ranges::all_of(
+      book.people, [&](const Person& person) { return person.submission.empty() || person.seed == book.run.seed; });
+  const std::string replay =
+      book.replay("STUDENT", has_one_seed ? std::to_string(book.run.seed) : "SEED_IN_THE_REPORT");
+  Html body = headline(book) + reviews(book) + changes(book) + attendance(book) + scores(book);
+  body += commonest_faults(book) + speed_rankings(book) + everyone(book) + remarks(book);
+  body += element("footer", "To replay a dispute: " + element("code", replay));
+  return report::html_page("Class: " + book.subject, body);
 }
 
 }  // namespace spanlab::gradebook

@@ -3,9 +3,12 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "classroom/gradebook/changes.hpp"
 #include "classroom/gradebook/outputs.hpp"
+#include "classroom/store/merge.hpp"
 #include "grading/questions/questions.hpp"
 #include "support/files.hpp"
+#include "support/text.hpp"
 
 namespace spanlab::gradebook {
 namespace {
@@ -86,7 +89,7 @@ std::vector<course::Selected> tasks_to_collect(const course::Course& course, con
 }
 
 /// Checks the policy's names against the whole course, since it may name a task that is not being graded now.
-void check_policy(const course::Course& course, const policy::Policy& policy, const Gradebook& book) {
+void check_policy(const course::Course& course, const policy::Policy& policy, Gradebook& book) {
   std::vector<policy::StudentInfo> infos;
   infos.reserve(book.people.size());
   for (const Person& person : book.people) infos.push_back(person.info);
@@ -97,6 +100,114 @@ void check_policy(const course::Course& course, const policy::Policy& policy, co
       items.push_back(assignment.name + "/" + question.name);
   }
   policy::check_names(policy, infos, items);
+
+  for (const policy::Override& change : policy.overrides) {
+    const auto is_its_column = [&](const std::string& column) {
+      if (column == change.item) return true;
+      const auto assignment =
+          std::ranges::find(course.assignments, before(change.item, "/"), &course::Assignment::name);
+      return column == answers_id(*assignment) &&
+             std::ranges::count(assignment->questions, after(change.item, "/"), &course::Question::name) > 0;
+    };
+    if (change.item.empty() || std::ranges::any_of(book.columns, is_its_column)) continue;
+    book.warnings.push_back(fmt::format("{}: the override of {} for {} is not used, since that is not being graded.",
+                                        change.place, change.item, change.student));
+  }
+}
+
+/// Returns the IDs to grade. An update takes the last run's, since the files of other tasks were not kept.
+std::vector<std::string> ids_to_update(const course::Course& course, const Request& request,
+                                       const store::History& history) {
+  if (history.submissions.empty()) {
+    throw InputError(fmt::format("--update: {} holds no graded class. Grade the whole download first, without --update",
+                                 request.options.out));
+  }
+  const auto items_of = [&](const std::vector<std::string>& ids) {
+    const course::Scope scope = course.scope(ids);
+    std::vector<const course::Task*> tasks;
+    std::ranges::transform(scope.tasks, std::back_inserter(tasks), &course::Selected::task);
+    return std::pair(tasks, scope.questions);
+  };
+  if (request.ids.empty()) return history.ids;
+  if (items_of(request.ids) == items_of(history.ids)) return request.ids;
+  throw InputError(fmt::format("--update: {} holds the grades of {}. Name the same IDs, or none", request.options.out,
+                               fmt::join(history.ids, " ")));
+}
+
+/// Checks that the attempt's files are in the store, and that they were searched for all that is graded now.
+bool is_complete(const store::Attempt& attempt, const intake::Request& wanted) {
+  return fs::is_directory(attempt.student.folder) &&
+         std::ranges::all_of(wanted.files, [&](const intake::WantedFile& file) {
+           return !file.taken ||
+                  std::ranges::count(attempt.student.files, file.assignment + "/" + file.name, &intake::File::path) > 0;
+         });
+}
+
+/// Gives the class the submissions that are graded, each with the attempts that the policy lets count.
+void take_submissions(const store::History& history, const intake::Request& wanted, Class& setup) {
+  for (store::Submission submission : history.submissions) {
+    if (submission.is_left_out) continue;
+    std::vector<store::Attempt>& attempts = submission.attempts;
+    if (!is_complete(attempts.back(), wanted)) {
+      throw InputError(fmt::format(
+          "--update: the store lacks some of the files of {}. Grade the whole download again, without --update",
+          submission.student().id));
+    }
+    if (!setup.policy.keeps_best_attempt) attempts.erase(attempts.begin(), attempts.end() - 1);
+    std::erase_if(attempts, [&](const store::Attempt& attempt) { return !is_complete(attempt, wanted); });
+    setup.submissions.push_back(std::move(submission));
+  }
+}
+
+/// Warns of those whom the last run graded and this download lacks. If the roster still has them, their reports stay.
+void set_aside_absent(const store::History& history, const std::set<std::string>& graded_before, Class& setup,
+                      Gradebook& book) {
+  constexpr std::size_t most_listed = 8;
+  std::vector<intake::Student> absent;
+  std::vector<std::string> newly;
+  for (const store::Submission& submission : history.submissions) {
+    if (!submission.is_left_out) continue;
+    absent.push_back(submission.student());
+    if (graded_before.contains(absent.back().id)) newly.push_back(absent.back().id);
+  }
+  if (setup.roster) {
+    const roster::Matching matching = roster::match(*setup.roster, absent);
+    for (std::size_t i = 0; i < absent.size(); ++i) {
+      if (!matching.entries_of[i].empty()) setup.set_aside.push_back(absent[i].id);
+    }
+  }
+  if (newly.empty()) return;
+  book.warnings.push_back(fmt::format(
+      "This download lacks {} of the last run's submissions ({}{}), which now have no grade here. If it holds only "
+      "resubmissions, run the same command with --update, which brings them back.",
+      newly.size(), fmt::join(std::span(newly).first(std::min(newly.size(), most_listed)), ", "),
+      newly.size() > most_listed ? ", ..." : ""));
+}
+
+/// Reads the download into the store, and adds it to the history and the class.
+void add_download(const Request& request, const store::Store& store, store::History& history, Class& setup,
+                  Gradebook& book, pipeline::Log& log) {
+  const fs::path submissions = fs::weakly_canonical(fs::absolute(request.options.submissions));
+  const intake::Request wanted = intake::request_for(*setup.course, tasks_to_collect(*setup.course, setup.scope));
+  const TempFolder incoming(store.scratch());
+  intake::Download download = intake::collect(submissions, wanted, incoming.path());
+  book.source = request.update ? "earlier runs and " + download.description : download.description;
+  book.notes.insert(book.notes.end(), download.notes.begin(), download.notes.end());
+  log.say(fmt::format("{} is {}, with {} submissions.", submissions.string(), download.description,
+                      download.students.size()));
+
+  std::vector<store::Attempt> attempts;
+  attempts.reserve(download.students.size());
+  for (intake::Student& student : download.students)
+    attempts.push_back(keep_attempt(store, std::move(student), request.options.seed.value()));
+  std::set<std::string> graded_before;
+  for (const store::Submission& submission : history.submissions) {
+    if (!submission.is_left_out) graded_before.insert(submission.student().id);
+  }
+  merge(history.submissions, std::move(attempts), setup.roster ? &*setup.roster : nullptr,
+        request.update ? store::Merge::update : store::Merge::whole_class);
+  take_submissions(history, wanted, setup);
+  set_aside_absent(history, graded_before, setup, book);
 }
 
 /// Reads and checks all that it can before anything is written to --out.
@@ -113,7 +224,7 @@ Class read_class(const course::Course& course, const Request& request) {
 
 }  // namespace
 
-Gradebook grade_class(const course::Course& course, const Request& request) {
+Gradebook grade_class(const course::Course& course, Request request) {
   if (request.options.out.empty() || request.options.submissions.empty()) throw InputError("a folder's name is empty");
   request.options.slurm.require_consistent();
   const store::Store store(request.options.out);
@@ -123,31 +234,43 @@ Gradebook grade_class(const course::Course& course, const Request& request) {
   pipeline::Log log(store.out() / files::log);
   Gradebook book{.out = store.out(), .course_folder = course.folder};
 
-  const fs::path submissions = fs::weakly_canonical(fs::absolute(request.options.submissions));
-  const std::vector<std::string> ids =
-      request.ids.empty() ? assignments_handed_in(course, submissions, store, book) : request.ids;
-  setup.scope = course.scope(ids);
-  book.subject = fmt::format("{}", fmt::join(ids, " "));
+  store::History history = store::read_history(store);
+  request.options.seed = store::seed_for(request.options);
+
+  if (request.update) {
+    history.ids = ids_to_update(course, request, history);
+  } else {
+    history.ids =
+        request.ids.empty() ? assignments_handed_in(course, request.options.submissions, store, book) : request.ids;
+  }
+  setup.scope = course.scope(history.ids);
+  book.subject = fmt::format("{}", fmt::join(history.ids, " "));
   if (request.ids.empty())
     log.say(fmt::format("No ID was given, so this grades what was handed in: {}.", book.subject));
   if (setup.roster) {
     setup.column = roster::choose_column(*setup.roster, request.column, setup.scope.tasks);
     book.roster = setup.roster->description;
     book.notes = setup.roster->notes;
+    std::ranges::copy(setup.roster->warnings, std::back_inserter(book.warnings));
     if (!setup.column.note.empty()) book.notes.push_back(setup.column.note);
   }
+  if (!request.policy.empty() && trimmed(read_text(request.policy).value_or("")).empty())
+    book.warnings.push_back(fmt::format("The policy file {} is empty.", request.policy));
 
-  intake::Download download =
-      intake::collect(submissions, intake::request_for(course, tasks_to_collect(course, setup.scope)), store.sources());
-  setup.students = std::move(download.students);
-  book.source = download.description;
-  book.notes.insert(book.notes.end(), download.notes.begin(), download.notes.end());
-  log.say(fmt::format("{} is {}, with {} submissions.", submissions.string(), book.source, setup.students.size()));
+  add_download(request, store, history, setup, book, log);
   add_columns_and_people(setup, book);
   check_policy(course, setup.policy, book);
 
-  const store::Outcome outcome = store::update(course, setup.scope, setup.students, request.options, log);
-  write_outputs(setup, outcome, book);
+  std::vector<const store::Attempt*> attempts;
+  for (const store::Submission& submission : setup.submissions) {
+    for (const store::Attempt& attempt : submission.attempts) attempts.push_back(&attempt);
+  }
+  write_outputs(setup, store::update(course, setup.scope, attempts, request.options, log), history.last, book);
+  // A run that wrote nothing to upload is not one to compare with.
+  if (!book.has_open_fault()) history.last = grading_of(setup, book);
+  save_history(store, history);
+  for (const Change& change : book.changes.value_or(std::vector<Change>{}))
+    log.record(fmt::format("{}: {}. {}", change.label, from_and_to(change), change.why));
   log.record(fmt::format("Finished. {}", book.conditions()));
   return book;
 }

@@ -14,10 +14,11 @@ struct Request {
   std::string roster;            ///< a file, as is `policy`; empty for none
   std::string column;
   std::string policy;
+  bool update = false;  ///< the submissions replace only those students' earlier ones
   store::Options options;
 };
 
 /// Throws InputError for any mistake in the request, before anything is graded.
-Gradebook grade_class(const course::Course& course, const Request& request);
+Gradebook grade_class(const course::Course& course, Request request);
 
 }  // namespace spanlab::gradebook

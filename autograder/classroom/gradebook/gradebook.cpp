@@ -173,14 +173,14 @@ std::string Gradebook::conditions() const {
   return gpus.empty() ? text + " Nothing was timed on a GPU." : text;
 }
 
-std::string Gradebook::replay(const std::string& submission_id) const {
+std::string Gradebook::replay(const std::string& submission_id, const std::string& seed) const {
   return fmt::format("spanlab check {} --from {} --seed {} --sandbox auto --course {}", subject,
-                     shell_word(store::Store(out).sources() / submission_id), run.seed, shell_word(course_folder));
+                     shell_word(store::Store(out).sources() / submission_id), seed, shell_word(course_folder));
 }
 
-void Gradebook::grade_person(std::size_t person, const policy::Policy& policy, const result::Result& result) {
+void Gradebook::enter_grade(std::size_t person, policy::Grade grade, const result::Result& result) {
   Person& who = people.at(person);
-  who.grade = policy::apply(policy, who.info, result);
+  who.grade = std::move(grade);
   who.cells.resize(columns.size());
   std::set<std::string> begun;
   const auto add = [&](const policy::Item& item, const std::string& column, Status status, const result::Finding& why) {
@@ -222,6 +222,11 @@ std::string points_text(double points) {
 
 std::string points_text(const std::optional<double>& points) {
   return points ? points_text(*points) : std::string(name_of(Status::needs_review));
+}
+
+std::string from_and_to(const Change& change) {
+  const auto text = [](const std::optional<double>& grade) { return grade ? points_text(grade) : "no grade"; };
+  return fmt::format("from {} to {}", text(change.from), text(change.to));
 }
 
 std::vector<std::string> intake_notes(const intake::Student& student) {

@@ -48,12 +48,18 @@ struct Person {
   std::optional<std::size_t> entry;  ///< in the roster; nothing if they are unknown, or there is none
   policy::StudentInfo info;
 
+  std::string attempt;  ///< the hash of the one that counts
+  std::uint64_t seed = 0;
   policy::Grade grade;
-  std::vector<Cell> cells;  ///< one for each of the columns
-  std::string comment;      ///< a few lines of plain text
+  std::optional<double> uploaded;  ///< on the platform's scale, if upload.csv has a grade for them
+  std::vector<Cell> cells;         ///< one for each of the columns
+  std::string comment;             ///< a few lines of plain text
 
   /// Returns "Student One (311)", or only the id if the name adds nothing.
   [[nodiscard]] std::string label() const;
+  /// Someone who handed in nothing may be excused, or missing only from this download. So they get a grade only if
+  /// overrides decide all of it.
+  [[nodiscard]] bool gets_a_grade() const { return !submission.empty() || grade.is_set_whole; }
 };
 
 /// Names an item that the kit could not decide, and that no override settles.
@@ -87,6 +93,15 @@ struct Remark {
   std::string text;
 };
 
+/// Says how someone's grade differs from the last run's. It is the uploaded grade if both runs had one, or the total.
+struct Change {
+  std::string id;
+  std::string label;
+  std::optional<double> from;  ///< nothing for no grade
+  std::optional<double> to;
+  std::string why;
+};
+
 /// Sums up one column, over those who handed something in.
 struct Tally {
   std::array<std::size_t, 4> by_status{};  ///< in the order of result::Status
@@ -110,6 +125,7 @@ struct Gradebook {
   std::vector<Fault> faults;
   std::vector<Speed> speeds;
   std::vector<Remark> remarks;
+  std::optional<std::vector<Change>> changes;  ///< nothing if there is no earlier run to compare with
 
   std::set<std::string> sandboxes;
   std::map<std::string, std::size_t> gpus;  ///< how many files each model timed
@@ -131,10 +147,10 @@ struct Gradebook {
   /// Names the seed, the kit, the compiler, the sandbox and the GPU.
   [[nodiscard]] std::string conditions() const;
   /// Returns the command that grades one submission again, exactly as it was graded.
-  [[nodiscard]] std::string replay(const std::string& submission_id) const;
+  [[nodiscard]] std::string replay(const std::string& submission_id, const std::string& seed) const;
 
-  /// Grades a person by the policy, and lists their items that need review.
-  void grade_person(std::size_t person, const policy::Policy& policy, const result::Result& result);
+  /// Gives a person the grade that the policy made of the result, and lists their items that need review.
+  void enter_grade(std::size_t person, policy::Grade grade, const result::Result& result);
   /// Notes the faults, times and choices of a submission, under the first of its people.
   void add_submission(std::size_t person, const intake::Student& student, const pipeline::Conclusion& scored);
 };
@@ -143,6 +159,9 @@ struct Gradebook {
 std::string points_text(double points);
 /// Does the same, or returns `needs_review`.
 std::string points_text(const std::optional<double>& points);
+
+/// Returns "from 10 to 6", or "from no grade to 6".
+std::string from_and_to(const Change& change);
 
 /// Returns the student's notes, and says which file was taken and why if neither its name nor the result shows that.
 std::vector<std::string> intake_notes(const intake::Student& student);

@@ -47,6 +47,11 @@ std::string to_json(const Gradebook& book) {
     reviews.push_back({{"id", book.people[person].id}, {"item", item}, {"why", why}});
     if (cause == result::Cause::machine) reviews.back()["cause"] = name_of(cause);
   }
+  Json changes = Json::array();
+  for (const Change& change : book.changes.value_or(std::vector<Change>{})) {
+    changes.push_back(
+        {{"id", change.id}, {"from", points(change.from)}, {"to", points(change.to)}, {"why", change.why}});
+  }
   return text_of({{"format", gradebook_format},
                   {"seed", book.run.seed},
                   {"kit_version", book.run.kit_version},
@@ -60,6 +65,7 @@ std::string to_json(const Gradebook& book) {
                   {"missing", ids_of(book, book.missing())},
                   {"unknown", ids_of(book, book.unknown())},
                   {"late", ids_of(book, book.late())},
+                  {"changes", changes},
                   {"warnings", book.warnings},
                   {"notes", book.notes}});
 }
@@ -75,9 +81,13 @@ std::string to_json(const Gradebook& book, const intake::Student& student, std::
                      {"note", file.note}});
   }
   Json json = Json::parse(result::to_json(scored.result));
-  json["submission"] = {
-      {"id", student.id},       {"name", student.name}, {"refusal", student.refusal},       {"files", taken},
-      {"notes", student.notes}, {"gpus", scored.gpus},  {"replay", book.replay(student.id)}};
+  json["submission"] = {{"id", student.id},
+                        {"name", student.name},
+                        {"refusal", student.refusal},
+                        {"files", taken},
+                        {"notes", student.notes},
+                        {"gpus", scored.gpus},
+                        {"replay", book.replay(student.id, std::to_string(scored.result.seed))}};
   for (const Person& person : people) json["students"].push_back(json_of(book, person));
   return text_of(json);
 }

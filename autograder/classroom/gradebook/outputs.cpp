@@ -8,12 +8,15 @@
 #include <mutex>
 #include <span>
 
+#include "classroom/gradebook/changes.hpp"
+#include "classroom/gradebook/feedback.hpp"
 #include "classroom/gradebook/formats.hpp"
+#include "classroom/gradebook/scorer.hpp"
 #include "report/page.hpp"
 #include "support/encoding.hpp"
+#include "support/files.hpp"
 #include "support/parallel.hpp"
 #include "support/text.hpp"
-#include "support/zip/zip_writer.hpp"
 
 namespace spanlab::gradebook {
 namespace {
@@ -24,29 +27,20 @@ void append(std::vector<std::string>& lines, const std::vector<std::string>& mor
   lines.insert(lines.end(), more.begin(), more.end());
 }
 
-Person person_of(const roster::Roster& roster, std::size_t index) {
-  const roster::Entry& entry = roster.entries[index];
-  Person person{.id = entry.id, .name = entry.name, .entry = index};
-  person.info = {{entry.id, entry.name}, entry.late, entry.submitted};
-  append(person.info.names, entry.aliases);
-  return person;
-}
-
-void add_people(const intake::Student& student, std::vector<Person> members, Gradebook& book) {
-  if (members.empty()) members.push_back({.id = student.key, .name = student.name});
-  for (Person& person : members) {
-    person.submission = student.id;
-    person.info.marked_late |= student.late;
-    if (person.name.empty()) person.name = student.name;
-    // A group's own name would not say which of its members is meant.
-    if (members.size() == 1) append(person.info.names, {student.id, student.key, student.name});
-    book.people.push_back(person);
+/// Adds the totals, and the overrides that all the people share, so that the report shows no figure that does not
+/// count.
+void add_final_scores(std::span<const Person> people, report::PageOptions& page) {
+  const policy::Grade& first = people.front().grade;
+  const bool are_equal = std::ranges::all_of(people, [&](const Person& it) { return it.grade.total == first.total; });
+  for (const Person& person : are_equal ? people.first(1) : people)
+    page.totals.push_back({are_equal ? "" : person.label(), person.grade.total, person.grade.max_total});
+  for (std::size_t i = 0; i < first.items.size(); ++i) {
+    const policy::Item& item = first.items[i];
+    const auto shares_it = [&](const Person& it) {
+      return it.grade.items[i].overridden && it.grade.items[i].score == item.score;
+    };
+    if (std::ranges::all_of(people, shares_it)) page.overrides[item.id] = {"", item.score, item.max_score};
   }
-}
-
-std::span<const Person> people_of(const Gradebook& book, const intake::Student& student) {
-  const auto first = std::ranges::find(book.people, student.id, &Person::submission);
-  return {first, std::find_if(first, book.people.end(), [&](const Person& it) { return it.submission != student.id; })};
 }
 
 /// Returns what a student's report says above the tasks.
@@ -65,7 +59,9 @@ report::PageOptions heading_of(const intake::Student& student, std::span<const P
   if (std::ranges::any_of(scored.gpus, differs)) {
     for (const auto& [task, gpu] : scored.gpus) lines.push_back(fmt::format("{} was timed on {}.", task, gpu));
   }
-  return {fmt::format("{}", fmt::join(names, ", ")), fmt::format("{}", fmt::join(lines, "\n"))};
+  report::PageOptions page{fmt::format("{}", fmt::join(names, ", ")), fmt::format("{}", fmt::join(lines, "\n"))};
+  add_final_scores(people, page);
+  return page;
 }
 
 /// Sorts the lists by person, since students are scored in parallel and finish in any order.
@@ -77,6 +73,12 @@ void put_in_order(Gradebook& book) {
 }
 
 void add_warnings(const Class& setup, const store::Outcome& outcome, Gradebook& book) {
+  for (const Person& person : book.people) {
+    if (person.gets_a_grade() || !person.grade.overridden) continue;
+    book.warnings.push_back(
+        fmt::format("{} has an override, but no files here, and so gets no grade. To give one, override the total.",
+                    person.label()));
+  }
   if (book.sandboxes.contains("none")) {
     book.warnings.emplace_back(
         "Submissions ran in no sandbox, so they could read the solutions and each other's work.");
@@ -107,14 +109,17 @@ void make_sentences(std::vector<std::string>& notes) {
   }
 }
 
-/// Returns upload.csv. Someone who handed in nothing may have been excused, so only an override gives them a mark.
+/// Returns upload.csv.
 std::string filled_roster(const Class& setup, Gradebook& book) {
   std::vector<roster::Mark> marks;
   for (const Person& person : book.people) {
-    if (!person.entry || (person.submission.empty() && !person.grade.overridden)) continue;
-    marks.push_back({*person.entry, person.grade.total, person.grade.max_total, person.comment});
+    if (person.entry && person.gets_a_grade())
+      marks.push_back({*person.entry, person.grade.total, person.grade.max_total, person.comment});
   }
   roster::Upload upload = roster::fill_in(*setup.roster, setup.column, marks);
+  for (Person& person : book.people) {
+    if (person.entry && upload.grades.contains(*person.entry)) person.uploaded = upload.grades.at(*person.entry);
+  }
   append(book.notes, upload.notes);
   if (marks.size() < setup.roster->entries.size()) {
     book.notes.emplace_back("Those who are missing have zeros in grades.csv, and keep what the platform has for them.");
@@ -122,28 +127,26 @@ std::string filled_roster(const Class& setup, Gradebook& book) {
   return std::move(upload.csv);
 }
 
-void pack_feedback(const Class& setup, const Gradebook& book, const store::Store& store) {
-  const fs::path draft = store.scratch() / files::feedback;
-  ZipWriter zip(draft);
-  for (const intake::Student& student : setup.students) {
-    const std::span<const Person> people = people_of(book, student);
-    std::string comment;
-    for (const Person& person : people)
-      comment += (people.size() > 1 ? printable(person.label()) + "\n" : "") + person.comment + "\n";
-    zip.add_file(intake::report_name(student, "report.html"), book.out / files::report_of(student.id));
-    zip.add(intake::report_name(student, "comment.txt"), comment);
+/// Copies the files of the attempt that counts to sources/.
+void write_sources(const intake::Student& student, const store::Store& store) {
+  fs::create_directories(store.sources() / student.id);
+  for (const intake::File& file : student.files) {
+    const fs::path copy = store.sources() / student.id / file.path;
+    if (fs::exists(student.folder / file.path)) {
+      store.write(copy, read_file(student.folder / file.path));
+    } else {
+      fs::remove(copy);
+    }
   }
-  zip.finish();
-  fs::rename(draft, book.out / files::feedback);
 }
 
-/// Removes the files of students who have left the download, and an upload.csv that this run would not replace.
+/// Removes the files of students who have left the class, and an upload.csv that this run would not replace.
 void remove_outdated(const Class& setup, const store::Store& store) {
   std::set<std::string> current;
   if (setup.roster) current.insert(files::upload);
-  for (const intake::Student& student : setup.students) {
-    current.insert({files::result_of(student.id), files::report_of(student.id)});
-  }
+  std::vector<std::string> ids = setup.set_aside;
+  for (const store::Submission& submission : setup.submissions) ids.push_back(submission.student().id);
+  for (const std::string& id : ids) current.insert({files::result_of(id), files::report_of(id)});
   const fs::path list = store.folder() / "outputs";
   const std::string written = read_text(list).value_or("");
   for (const std::string_view file : lines_of(written)) {
@@ -158,58 +161,44 @@ void remove_outdated(const Class& setup, const store::Store& store) {
   }
 }
 
-}  // namespace
-
-void add_columns_and_people(const Class& setup, Gradebook& book) {
-  for (const course::Selected& selected : setup.scope.tasks) book.columns.push_back(selected.task->id());
-  for (const course::Assignment* assignment : setup.scope.questions) {
-    const auto is_its = [&](const std::string& id) { return id.starts_with(assignment->name + "/"); };
-    const auto first = std::ranges::find_if(book.columns, is_its);
-    book.columns.insert(std::find_if_not(first, book.columns.end(), is_its), course::answers_id(*assignment));
-  }
-
-  const roster::Matching matching = setup.roster ? roster::match(*setup.roster, setup.students) : roster::Matching{};
-  for (std::size_t i = 0; i < setup.students.size(); ++i) {
-    std::vector<Person> members;
-    if (setup.roster) {
-      for (const std::size_t entry : matching.entries_of[i]) members.push_back(person_of(*setup.roster, entry));
-    }
-    add_people(setup.students[i], std::move(members), book);
-  }
-  for (const std::size_t entry : matching.missing) {
-    Person& person = book.people.emplace_back(person_of(*setup.roster, entry));
-    person.info = {person.info.names};  // Moodle dates a row without a submission too
-  }
-  append(book.notes, matching.notes);
-}
-
-void write_outputs(const Class& setup, const store::Outcome& outcome, Gradebook& book) {
-  const store::Store store(book.out);
-  book.run = outcome.planner.settings();
-  book.graded = outcome.graded;
-  book.reused = outcome.reused;
-  remove_outdated(setup, store);
-
-  const pipeline::Records records(store.folder());
-  const pipeline::Terms terms =
-      pipeline::terms_for_students(book.run.seed, {outcome.timed, setup.policy.speed_from_prediction});
+/// Grades everyone, and writes each submission's own files.
+void grade_people(const Class& setup, const Scorer& scorer, const store::Store& store, Gradebook& book) {
   std::mutex guard;
-  in_parallel(setup.students.size(), processor_count(), [&](std::size_t i) {
-    const intake::Student& student = setup.students[i];
-    const pipeline::Conclusion scored = conclude(store::work_of(outcome.planner, student), records, terms);
-    const std::span<const Person> people = people_of(book, student);
+  in_parallel(setup.submissions.size(), processor_count(), [&](std::size_t i) {
+    const std::span<const Person> people = people_of(book, setup.submissions[i].student());
+    const Scored scored = scorer.score(setup.submissions[i], people);
+    const intake::Student& student = scored.attempt->student;
+    const pipeline::Conclusion& conclusion = scored.conclusion;
     {
       const std::scoped_lock lock(guard);
       const std::size_t first = people.data() - book.people.data();
-      book.add_submission(first, student, scored);
-      for (std::size_t member = 0; member < people.size(); ++member)
-        book.grade_person(first + member, setup.policy, scored.result);
+      book.add_submission(first, student, conclusion);
+      for (std::size_t member = 0; member < people.size(); ++member) {
+        book.people[first + member].attempt = scored.attempt->hash();
+        book.people[first + member].seed = scored.attempt->seed;
+        book.enter_grade(first + member, scored.grades[member], conclusion.result);
+      }
     }
-    store.write(files::result_of(student.id), to_json(book, student, people, scored));
-    store.write(files::report_of(student.id), report::render_html(scored.result, heading_of(student, people, scored)));
+    write_sources(student, store);
+    store.write(files::result_of(student.id), to_json(book, student, people, conclusion));
+    store.write(files::report_of(student.id),
+                report::render_html(conclusion.result, heading_of(student, people, conclusion)));
   });
-  const result::Result absent = conclude(outcome.planner.plan_nothing(), records, terms).result;
-  for (const std::size_t person : book.missing()) book.grade_person(person, setup.policy, absent);
+  const std::vector<std::size_t> missing = book.missing();
+  const Scored absent = scorer.score_nothing(std::span(book.people).last(missing.size()));
+  for (std::size_t i = 0; i < missing.size(); ++i)
+    book.enter_grade(missing[i], absent.grades[i], absent.conclusion.result);
+}
+
+}  // namespace
+
+void write_outputs(const Class& setup, const store::Outcome& outcome, const store::Grading& last, Gradebook& book) {
+  const store::Store store(book.out);
+  book.run = outcome.settings;
+  book.graded = outcome.graded;
+  book.reused = outcome.reused;
+  remove_outdated(setup, store);
+  grade_people(setup, Scorer(setup, outcome, store), store, book);
   put_in_order(book);
   add_warnings(setup, outcome, book);
 
@@ -220,8 +209,9 @@ void write_outputs(const Class& setup, const store::Outcome& outcome, Gradebook&
         "The machine failed on some files, which have no grade yet. So there is nothing to hand back, and no file for "
         "the platform.");
   } else {
-    pack_feedback(setup, book, store);
+    pack_feedback(setup, book);
     if (setup.roster) store.write(files::upload, filled_roster(setup, book));
+    add_changes(last, grading_of(setup, book), book);
   }
   make_sentences(book.notes);
   store.write(files::class_page, render_class_page(book));

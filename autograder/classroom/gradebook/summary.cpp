@@ -75,6 +75,15 @@ std::vector<std::string> remark_lines(const Gradebook& book) {
   return lines;
 }
 
+std::string changes_section(const Gradebook& book, const report::Style& style) {
+  if (!book.changes) return "";
+  if (book.changes->empty()) return "\nNo grade changed since the last run.\n";
+  std::vector<std::string> lines;
+  for (const Change& change : *book.changes)
+    lines.push_back(fmt::format("{}: {}. {}", change.label, from_and_to(change), change.why));
+  return section(style.paint(Tone::doubtful, fmt::format("Changed since the last run ({})", lines.size())), lines);
+}
+
 std::string next_steps(const Gradebook& book) {
   const auto path = [&](const char* file) {
     const std::string near = (book.out / file).lexically_proximate(std::filesystem::current_path());
@@ -122,13 +131,14 @@ std::string render_summary(const Gradebook& book, const report::Style& style) {
     text += fmt::format(", median {} of {}", points_text(median), points_text(book.max_total()));
   }
   text += "\n\n" + tasks_table(book, style) + "\n" + paragraph(book.conditions());
-  text += section(style.paint(Tone::strong, "Files chosen and grades changed"), remark_lines(book));
+  text += section(style.paint(Tone::strong, "Files chosen and grades adjusted"), remark_lines(book));
   text += section(style.paint(Tone::strong, "Notes"), book.notes);
   text += names_of(book, "Missing", book.missing(), style);
   text += names_of(book, "Unknown: not on the roster", book.unknown(), style);
   text += names_of(book, "Late", book.late(), style);
   text +=
       section(style.paint(Tone::doubtful, fmt::format("Needs review ({})", book.reviews.size())), review_lines(book));
+  text += changes_section(book, style);
   text += section(style.paint(Tone::bad, "Warnings"), book.warnings, book.warnings.size());
   return text + "\n" + style.paint(Tone::strong, "Next") + "\n" + next_steps(book);
 }

@@ -84,6 +84,9 @@ bool Gatherer::visit(const Item& item, std::uint64_t archive_depth) {
   const bool skipped = is_skipped(item);
   if (!skipped || archive_depth > 0) enforce_limits(item, archive_depth);
   if (skipped) return false;
+  if (const std::string_view objection = why_refused(item.type); !objection.empty()) {
+    throw Refusal(fmt::format("{} {}", path_text(item.path), objection));
+  }
 
   const std::span<const std::string> folders = folders_of(item);
   if (const auto at = std::ranges::find(folders, "assignments"); at != folders.end()) {
@@ -108,16 +111,16 @@ bool Gatherer::is_skipped(const Item& item) {
   const std::span<const std::string> folders = folders_of(item);
   const auto at = std::ranges::find_if(
       folders, [](const std::string& folder) { return is_never_searched(folder) && !archive_name(folder); });
-  if (at == folders.end()) return is_clutter(item.path.back());
+  if (at == folders.end()) {
+    const std::string& name = item.path.back();
+    return item.type == Item::Type::link ? is_never_searched(name) : is_clutter(name);
+  }
   if (!is_clutter(*at) && gathered_.unsearched.empty()) gathered_.unsearched = path_text({folders.begin(), at + 1});
   return true;
 }
 
 void Gatherer::enforce_limits(const Item& item, std::uint64_t archive_depth) {
   const Limits& limits = request_->limits;
-  if (const std::string_view objection = why_refused(item.type); !objection.empty()) {
-    throw Refusal(fmt::format("{} {}", path_text(item.path), objection));
-  }
   if (++entries_ > limits.entries)
     throw Refusal(fmt::format("it holds more than {} files and folders", limits.entries));
   if (folders_of(item).size() > limits.folder_depth) {

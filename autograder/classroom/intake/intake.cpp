@@ -23,6 +23,7 @@ struct PendingStudent {
   Label label;
   Gatherer gatherer;
   bool is_text_entry = false;
+  std::map<std::uint64_t, CanvasUpload> uploads;  ///< by attachment id
 };
 
 /// Copies `text` to `target` in one step, unless it is unchanged. Without a `text`, it removes the target.
@@ -113,6 +114,7 @@ class StudentSorter {
     const bool late = student.label.late || label.late;
     if (label.upload > student.label.upload) student.label = label;
     student.label.late = late;
+    if (label.upload > 0) student.uploads[label.upload] = {label.return_prefix, label.file_name};
     student.is_text_entry = student.is_text_entry || label.is_text_entry;
     return student;
   }
@@ -135,9 +137,7 @@ void give_ids(std::vector<Student>& students) {
       if (used.insert(folded(id)).second) student.id = id;
     }
   }
-  std::ranges::sort(students, {}, [](const Student& student) {
-    return std::pair(all_digits(student.id) ? student.id.size() : std::string::npos, student.id);
-  });
+  std::ranges::sort(students, comes_before);
 }
 
 void strip_shared_prefix(Download& download) {
@@ -190,6 +190,7 @@ Download collect_class(const fs::path& submissions, const Request& request, cons
   for (Student& student : download.students) {
     const PendingStudent& pending = sorter.students.at(student.key);
     student.folder = out / student.id;
+    for (const auto& [attachment, upload] : pending.uploads) student.uploads.push_back(upload);
     take_files(student, pending.gatherer.gathered(), request);
     if (pending.is_text_entry) note_text_entry(student, pending.gatherer.gathered());
   }
@@ -221,6 +222,13 @@ Request request_for(const course::Course& course, const std::vector<course::Sele
 const File* Student::file(std::string_view file_id) const {
   const auto found = std::ranges::find(files, file_id, &File::id);
   return found == files.end() ? nullptr : &*found;
+}
+
+bool comes_before(const Student& first, const Student& second) {
+  const auto order = [](const Student& student) {
+    return std::pair(all_digits(student.id) ? student.id.size() : std::string::npos, std::string_view(student.id));
+  };
+  return order(first) < order(second);
 }
 
 Download collect(const fs::path& submissions, const Request& request, const fs::path& out) {

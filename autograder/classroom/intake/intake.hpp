@@ -56,6 +56,12 @@ struct File {
 
 enum class Platform : std::uint8_t { canvas, moodle, folders };
 
+/// Is one file that was uploaded to Canvas.
+struct CanvasUpload {
+  std::string prefix;  ///< all that Canvas put before its name
+  std::string name;
+};
+
 struct Student {
   /// This is Canvas's user id, Moodle's participant id, or the name of the student's folder. It is safe as a file name,
   /// and is unique in the download even if letter case is ignored.
@@ -69,10 +75,14 @@ struct Student {
   std::string refusal;           ///< why nothing was taken; every file then needs review
   std::vector<File> files;       ///< one for each file that the request takes, in its order
   std::vector<std::string> notes;
+  std::vector<CanvasUpload> uploads;
 
   /// Returns null if the request did not ask for that file.
   [[nodiscard]] const File* file(std::string_view file_id) const;
 };
+
+/// Orders students by id, with numbers first and by their value.
+bool comes_before(const Student& first, const Student& second);
 
 struct Download {
   Platform platform = Platform::folders;

@@ -60,10 +60,12 @@ struct Lateness {
 
 Lateness lateness(const LatePenalty& rule, const Extension* extension, const StudentInfo& student) {
   if (extension && !extension->days && !extension->until) return {};
-  const std::optional<Time> deadline = extension && extension->until ? extension->until : rule.due;
+  std::optional<Time> deadline = rule.due ? rule.due : student.deadline;
+  if (extension && extension->until) deadline = extension->until;
   // Without a time of submission, nothing shows that the student missed an extended deadline.
   if (!deadline || !student.submitted) return {.late = student.marked_late && !extension};
-  const Days over = Days(*student.submitted - *deadline) - Days(extension ? extension->days.value_or(0) : 0);
+  Days over = Days(*student.submitted - *deadline) - Days(extension ? extension->days.value_or(0) : 0);
+  if (student.deadline) over = std::min(over, Days(*student.submitted - *student.deadline));
   if (over <= Minutes(rule.grace_minutes)) return {};
   return {.late = true, .days = std::ceil(over.count())};
 }
@@ -114,9 +116,25 @@ void check_names(const Policy& policy, const std::vector<StudentInfo>& students,
   }
 }
 
-Grade apply(const Policy& policy, const StudentInfo& student, const result::Result& result) {
+std::vector<std::string> rules_of(const Policy& policy) {
+  std::vector<std::string> rules;
+  if (policy.late.percent || policy.late.percent_per_day) rules.emplace_back("a late penalty");
+  if (policy.speed_from_prediction) rules.emplace_back("speed points from predictions");
+  if (policy.keeps_best_attempt) rules.emplace_back("keeping the best attempt");
+  for (const Extension& extension : policy.extensions) rules.push_back("an extension for " + extension.student);
+  for (const Override& change : policy.overrides) {
+    rules.push_back(
+        fmt::format("an override of {} for {}", change.item.empty() ? "the total" : change.item, change.student));
+  }
+  return rules;
+}
+
+Grade apply(const Policy& policy, const StudentInfo& student, const result::Result& result, bool speed_counts) {
   Grade grade{.total = 0.0};
-  for (const result::TaskResult& task : result.tasks) grade.items.push_back({task.id, task.score(), task.max_score()});
+  for (const result::TaskResult& task : result.tasks) {
+    const double undecided_speed = speed_counts && !task.points.speed ? task.max_points.speed : 0;
+    grade.items.push_back({task.id, task.score(), task.max_score() + undecided_speed});
+  }
   for (const result::Answer& answer : result.answers) grade.items.push_back({answer.id, answer.score(), answer.points});
   for (Item& item : grade.items) {
     if (const Override* change = override_for(policy, student, item.id)) {
@@ -128,6 +146,7 @@ Grade apply(const Policy& policy, const StudentInfo& student, const result::Resu
     grade.total = grade.total && item.score ? std::optional(*grade.total + *item.score) : std::nullopt;
     grade.max_total += item.max_score;
   }
+  grade.is_set_whole = grade.overridden && std::ranges::all_of(grade.items, &Item::overridden);
 
   const Extension* const extension = extension_of(policy, student);
   const Lateness late = lateness(policy.late, extension, student);
@@ -136,7 +155,7 @@ Grade apply(const Policy& policy, const StudentInfo& student, const result::Resu
   if (extension) grade.notes.emplace_back("An extension applies.");
   if (const Override* change = override_for(policy, student, "")) {
     grade.total = change->points;
-    grade.overridden = true;
+    grade.overridden = grade.is_set_whole = true;
     grade.notes.push_back(
         with_reason(fmt::format("The total is set to {:g} of {:g}", change->points, grade.max_total), change->reason));
   } else if (late.late) {

@@ -47,7 +47,11 @@ struct Policy {
   LatePenalty late;
   std::vector<Extension> extensions;
   std::vector<Override> overrides;
+  bool keeps_best_attempt = false;  ///< and not the latest; for the grader to act on too
 };
+
+/// Names each thing that the policy does to grades, such as "an extension for 0071". A name leaves out the figures.
+std::vector<std::string> rules_of(const Policy& policy);
 
 /// Throws InputError, with the line and the expected form.
 Policy read_policy(const std::filesystem::path& file);
@@ -56,6 +60,7 @@ struct StudentInfo {
   std::vector<std::string> names;  ///< all that the file may call them: ids, login, name
   bool marked_late = false;        ///< by the platform
   std::optional<Time> submitted;
+  std::optional<Time> deadline;  ///< their own on the platform. It counts if it is later than the policy's
 };
 
 /// Throws InputError if the policy names a student who is not exactly one of `students`, or an item that is
@@ -75,11 +80,13 @@ struct Grade {
   double max_total = 0;
   bool late = false;               ///< after any extension
   bool overridden = false;         ///< the total, or any item
+  bool is_set_whole = false;       ///< overrides decide the total, so it does not depend on any file
   double penalty = 0;              ///< points taken off
   std::vector<std::string> notes;  ///< each thing that the policy did, in a sentence fit for the student
 };
 
-/// Overrides items first, and then takes the late penalty. An overridden total gets no penalty.
-Grade apply(const Policy& policy, const StudentInfo& student, const result::Result& result);
+/// Overrides items first, and then takes the late penalty. An overridden total gets no penalty. If `speed_counts`,
+/// speed points are part of the maximum even of a task that needs review.
+Grade apply(const Policy& policy, const StudentInfo& student, const result::Result& result, bool speed_counts = false);
 
 }  // namespace spanlab::policy

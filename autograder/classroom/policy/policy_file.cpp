@@ -69,8 +69,11 @@ Policy read_policy(const std::filesystem::path& file) {
   if (top.whole_number("format", current_format) != current_format) {
     top.fail("format", fmt::format("this version of spanlab reads `format = {}`", current_format));
   }
-  top.allow_only({"format", "speed_from_prediction", "late", "extension", "override"});
+  top.allow_only({"format", "speed_from_prediction", "keep_attempt", "late", "extension", "override"});
   Policy policy{.speed_from_prediction = top.flag("speed_from_prediction", false)};
+  const std::string kept = top.text("keep_attempt", "latest");
+  if (kept != "latest" && kept != "best") top.fail("keep_attempt", R"(`keep_attempt` must be "latest" or "best")");
+  policy.keeps_best_attempt = kept == "best";
   if (top.has("late")) policy.late = late_penalty(top.table("late"));
   for (const TableReader& table : top.tables("extension")) policy.extensions.push_back(extension(table));
   for (const TableReader& table : top.tables("override")) policy.overrides.push_back(override_of(table));

@@ -8,6 +8,8 @@
 #include "classroom/intake/names.hpp"
 #include "classroom/roster/headings.hpp"
 #include "classroom/roster/roster.hpp"
+#include "classroom/roster/worksheet.hpp"
+#include "support/text.hpp"
 
 namespace spanlab::roster {
 namespace {
@@ -69,17 +71,40 @@ Keys without_prefixes(const Student& student, const std::vector<Student>& studen
   return keys;
 }
 
-bool has_teams(const Roster& roster, const std::vector<Student>& students) {
-  std::set<std::string> groups;
-  for (const Entry& entry : roster.entries) groups.insert(letters_of(entry.group));
-  groups.erase("");
-  return std::ranges::any_of(students,
-                             [&](const Student& student) { return groups.contains(letters_of(student.name)); });
+/// Returns the column of a worksheet with unknown headings in which the most names of the download are found.
+Place team_column(const Roster& roster, const std::vector<Student>& students) {
+  Place best;
+  std::ptrdiff_t most = 0;
+  for (const std::size_t column : possible_team_columns(roster)) {
+    std::set<std::string> teams;
+    for (const Entry& entry : roster.entries) teams.insert(letters_of(cell_at(roster.rows[entry.row], column)));
+    const std::ptrdiff_t found =
+        std::ranges::count_if(students, [&](const Student& it) { return teams.contains(letters_of(it.name)); });
+    if (found > most) std::tie(best, most) = std::pair(column, found);
+  }
+  return best;
 }
 
-/// Returns the rules, the most reliable first. A download is matched with its own platform's roster by id alone.
-std::vector<Rule> rules_for(const Roster& roster, const std::vector<Student>& students) {
-  const Platform platform = students.front().platform;
+/// Moodle names a team's files with the team's id, which may be some participant's too. So where the worksheet may have
+/// teams, an id counts only beside the participant's name, or beside the word that stands for it in blind marking.
+Rule by_participant(const Roster& roster) {
+  const Place identifier = find_heading(roster.header, Heading::id).value_or(0);
+  const auto of_student = [](const Student& student) {
+    Keys names{letters_of(student.name)};
+    for (std::size_t at = 0; (at = student.name.find_first_of("- ", at)) != std::string::npos;)
+      names.push_back(letters_of(student.name.substr(++at)));  // "Team A-Student One"
+    return paired({student.key}, names);
+  };
+  const auto of_entry = [&roster, identifier](const Entry& entry) {
+    Keys names = name_spellings(entry);
+    names.push_back(letters_of(before(cell_at(roster.rows[entry.row], identifier), entry.id)));
+    return paired({entry.id}, names);
+  };
+  return {of_student, of_entry};
+}
+
+/// Returns the rules, the most reliable first. A download is matched with its own platform's roster by id.
+std::vector<Rule> rules_for(const Roster& roster, Platform platform, const std::vector<Student>& students) {
   const bool same_platform = (platform == Platform::canvas && roster.kind == Kind::canvas) ||
                              (platform == Platform::moodle && roster.kind == Kind::moodle);
   const bool other_platform = platform != Platform::folders && roster.kind != Kind::plain && !same_platform;
@@ -90,11 +115,16 @@ std::vector<Rule> rules_for(const Roster& roster, const std::vector<Student>& st
   };
   const auto name = [](const Student& student) { return Keys{letters_of(student.name), letters_of(student.key)}; };
   const Rule by_name{name, name_spellings, "by name"};
+  const Place teams = platform == Platform::moodle ? team_column(roster, students) : std::nullopt;
   const Rule by_group{[](const Student& student) { return Keys{letters_of(student.name)}; },
-                      [](const Entry& entry) { return Keys{letters_of(entry.group)}; }, "", true};
+                      [&roster, teams](const Entry& entry) {
+                        return Keys{letters_of(teams ? cell_at(roster.rows[entry.row], teams) : entry.group)};
+                      },
+                      "", true};
 
-  // Moodle names a team's files with the team's id, which may be some participant's too.
-  if (platform == Platform::moodle && has_teams(roster, students)) return {by_group, by_name};
+  const bool may_have_teams = find_heading(roster.header, Heading::group) || !possible_team_columns(roster).empty();
+  if (same_platform && platform == Platform::moodle && may_have_teams)
+    return {by_group, by_participant(roster), by_name};
   if (same_platform) return {{key, id}, {key, [](const Entry& entry) { return without_zeros({entry.id}); }}};
   if (other_platform) return {by_group, by_name};
   const Rule by_number{[keys](const Student& student) { return without_zeros(keys(student)); },
@@ -103,6 +133,13 @@ std::vector<Rule> rules_for(const Roster& roster, const std::vector<Student>& st
   const Rule by_both{[name](const Student& student) { return paired({student.key}, name(student)); },
                      [](const Entry& entry) { return paired(identifiers(entry), name_spellings(entry)); }};
   const Rule nameless{key, [](const Entry& entry) { return entry.name.empty() ? identifiers(entry) : Keys{}; }};
+  const auto names_a_group = [&](const Student& student) {
+    return std::ranges::any_of(roster.entries, [&](const Entry& entry) {
+      return !entry.group.empty() && letters_of(entry.group) == letters_of(student.name);
+    });
+  };
+  // The numbers of a download of teams are no student's.
+  if (platform == Platform::moodle && std::ranges::any_of(students, names_a_group)) return {by_group, by_name};
   if (platform != Platform::folders) {
     return {by_group, by_both, by_name, nameless, {keys, identifiers, "by id, though the names differ,"}, by_number};
   }
@@ -118,8 +155,8 @@ class Matcher {
     matching_.entries_of.resize(students.size());
   }
 
-  void apply_rule(const Rule& rule) {
-    const std::vector<std::set<std::size_t>> candidates = candidates_under(rule);
+  void apply_rule(const Rule& rule, Platform platform) {
+    const std::vector<std::set<std::size_t>> candidates = candidates_under(rule, platform);
     std::map<std::size_t, int> claims;
     for (const std::set<std::size_t>& matches : candidates) {
       for (const std::size_t entry : matches) ++claims[entry];
@@ -158,7 +195,7 @@ class Matcher {
 
  private:
   /// Returns the free entries that each student matches, if that student has no entry yet.
-  [[nodiscard]] std::vector<std::set<std::size_t>> candidates_under(const Rule& rule) const {
+  [[nodiscard]] std::vector<std::set<std::size_t>> candidates_under(const Rule& rule, Platform platform) const {
     std::map<std::string, std::set<std::size_t>> by_key;
     for (std::size_t entry = 0; entry < taken_.size(); ++entry) {
       for (const std::string& key : rule.of_entry(roster_->entries[entry])) {
@@ -167,7 +204,7 @@ class Matcher {
     }
     std::vector<std::set<std::size_t>> candidates(students_->size());
     for (std::size_t student = 0; student < candidates.size(); ++student) {
-      if (!matching_.entries_of[student].empty()) continue;
+      if (!matching_.entries_of[student].empty() || (*students_)[student].platform != platform) continue;
       for (const std::string& key : rule.of_student((*students_)[student])) {
         if (candidates[student].empty()) candidates[student] = by_key[key];
       }
@@ -199,8 +236,9 @@ class Matcher {
 
 Matching match(const Roster& roster, const std::vector<Student>& students) {
   Matcher matcher(roster, students);
-  if (!students.empty()) {
-    for (const Rule& rule : rules_for(roster, students)) matcher.apply_rule(rule);
+  for (const Platform platform : {Platform::canvas, Platform::moodle, Platform::folders}) {
+    if (std::ranges::count(students, platform, &Student::platform) == 0) continue;
+    for (const Rule& rule : rules_for(roster, platform, students)) matcher.apply_rule(rule, platform);
   }
   return matcher.finish();
 }

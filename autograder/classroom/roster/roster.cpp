@@ -10,7 +10,7 @@
 
 #include "classroom/intake/names.hpp"
 #include "classroom/roster/headings.hpp"
-#include "classroom/roster/times.hpp"
+#include "classroom/roster/worksheet.hpp"
 #include "support/text.hpp"
 
 namespace spanlab::roster {
@@ -138,8 +138,6 @@ struct Columns {
   Place last_name;
   Place first_name;
   Place group;
-  Place status;
-  Place submitted;
   std::vector<std::size_t> aliases;
 };
 
@@ -169,8 +167,6 @@ Columns columns_of(const Roster& roster) {
   if (roster.kind == Kind::moodle) {
     columns.id = columns.id.value_or(0);
     if (!columns.name && heading_of(roster.header[1]) == Heading::other) columns.name = 1;
-    columns.status = find(Heading::status);
-    columns.submitted = worksheet_columns(roster).submitted;
   }
   if (!columns.id) columns.id = columns.aliases.empty() ? column_of_unique_values(roster) : columns.aliases.front();
   if (const Place name = find_title(roster.header, "name"); !columns.id && name && name != columns.name) {
@@ -187,13 +183,6 @@ std::string name_in(const Row& row, const Columns& columns) {
   if (!first.empty() && !mentions(name, first)) name += (name.empty() ? "" : ", ") + first;
   std::ranges::replace(name, '\n', ' ');
   return name;
-}
-
-bool says_late(const std::string& status) {
-  const std::string text = intake::folded(status);
-  return std::ranges::any_of(
-      std::initializer_list<std::string_view>{" late", "spat", "retard", "retraso", "atras", "ritardo", "te laat"},
-      [&](std::string_view word) { return mentions(text, word); });
 }
 
 /// Returns nothing if the row is not a student's.
@@ -219,21 +208,7 @@ std::optional<Entry> entry_in(Roster& roster, const Row& row, const Columns& col
     if (!is_canvas_own) note(roster, row, "this row has no student's id, and was skipped");
     return std::nullopt;
   }
-  entry.late = says_late(cell_at(row, columns.status));
-  entry.submitted = time_in(cell_at(row, columns.submitted));
   return entry;
-}
-
-void note_unread_times(Roster& roster, const Columns& columns) {
-  const auto unread = std::ranges::find_if(roster.entries, [&](const Entry& entry) {
-    return !entry.submitted && has_digit(cell_at(roster.rows[entry.row], columns.submitted));
-  });
-  if (unread == roster.entries.end()) return;
-  const Row& row = roster.rows[unread->row];
-  note(roster, row,
-       fmt::format("times such as `{}` cannot be read, so lateness is not counted in days. Download the worksheet in "
-                   "English, and do not save it again",
-                   cell_at(row, columns.submitted)));
 }
 
 void read_entries(Roster& roster) {
@@ -257,7 +232,7 @@ void read_entries(Roster& roster) {
     }
     note(roster, row, fmt::format("{} is listed twice; line {} is used", first.id, line));
   }
-  note_unread_times(roster, columns);
+  if (roster.kind == Kind::moodle) read_lateness(roster);
 }
 
 }  // namespace

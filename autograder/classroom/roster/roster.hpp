@@ -6,6 +6,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <filesystem>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -22,9 +23,14 @@ struct Entry {
   std::string name;
   std::vector<std::string> aliases;  ///< login, student number, e-mail address
   std::string group;
-  std::optional<std::chrono::local_seconds> submitted;  ///< from a Moodle worksheet, on the clock that it shows
-  bool late = false;                                    ///< the worksheet's status says so
-  std::size_t row = 0;                                  ///< in Roster::rows
+  std::size_t row = 0;  ///< in Roster::rows
+
+  // Only a Moodle worksheet has the rest. Its times are on the clock that it shows.
+  std::string stamp;  ///< when the work came in, as it is written there
+  std::optional<std::chrono::local_seconds> submitted;
+  bool late = false;                                   ///< the status says so
+  std::optional<std::chrono::local_seconds> deadline;  ///< the student's extension, or else their due date
+  bool is_deadline_unread = false;                     ///< they have one, but it cannot be read
 };
 
 struct Roster {
@@ -32,7 +38,8 @@ struct Roster {
   std::string description;  ///< "a Canvas gradebook"
   std::string file;
   std::vector<Entry> entries;
-  std::vector<std::string> notes;  ///< for the instructor: rows that were skipped, times that could not be read
+  std::vector<std::string> notes;     ///< for the instructor: rows that were skipped
+  std::vector<std::string> warnings;  ///< what could not be read, and may change a grade
   std::vector<std::string> header;
   std::vector<Row> rows;  ///< all below the header, each as wide as it
 };
@@ -48,7 +55,7 @@ struct Matching {
   std::vector<std::string> notes;                    ///< matches that were not exact, or could not be made
 };
 
-/// Gives no entry to two students.
+/// Gives no entry to two students. They may come from different platforms.
 Matching match(const Roster& roster, const std::vector<intake::Student>& students);
 
 struct Column {
@@ -69,8 +76,9 @@ struct Mark {
 };
 
 struct Upload {
-  std::string csv;                 ///< the whole file
-  std::vector<std::string> notes;  ///< for the instructor: scaling, and who was left without a grade
+  std::string csv;                       ///< the whole file
+  std::vector<std::string> notes;        ///< for the instructor: scaling, and who was left without a grade
+  std::map<std::size_t, double> grades;  ///< by entry, as the file has them
 };
 
 /// Fills in the marks. An entry without a mark, or without a score, keeps what the platform has for it.

@@ -15,6 +15,12 @@ namespace {
 
 using Cells = std::vector<std::string>;
 
+std::string cell_for(double points, char decimal_mark = '.') {
+  std::string cell = fmt::format("{:.2f}", points);
+  std::ranges::replace(cell, '.', decimal_mark);
+  return cell;
+}
+
 /// Turns marks into points for the roster's column, and collects notes for the instructor.
 class MarkConverter {
  public:
@@ -36,24 +42,26 @@ class MarkConverter {
     students_by_remark_[what].push_back(roster_->entries.at(mark.entry).id);
   }
 
-  [[nodiscard]] std::vector<std::string> notes() const {
-    std::vector<std::string> all(scalings_.begin(), scalings_.end());
+  /// Returns the cell for a grade that goes into the file.
+  std::string enter(const Mark& mark, double grade, char decimal_mark = '.') {
+    std::string cell = cell_for(grade, decimal_mark);
+    grades_[mark.entry] = number_in(cell).value_or(grade);
+    return cell;
+  }
+
+  [[nodiscard]] Upload upload(std::string csv) const {
+    std::vector<std::string> notes(scalings_.begin(), scalings_.end());
     for (const auto& [what, ids] : students_by_remark_)
-      all.push_back(fmt::format("{}: {}", what, fmt::join(ids, ", ")));
-    return all;
+      notes.push_back(fmt::format("{}: {}", what, fmt::join(ids, ", ")));
+    return {std::move(csv), notes, grades_};
   }
 
  private:
   const Roster* roster_;
   std::set<std::string> scalings_;
   std::map<std::string, std::vector<std::string>> students_by_remark_;
+  std::map<std::size_t, double> grades_;
 };
-
-std::string cell_for(double points, char decimal_mark = '.') {
-  std::string cell = fmt::format("{:.2f}", points);
-  std::ranges::replace(cell, '.', decimal_mark);
-  return cell;
-}
 
 /// Returns the gradebook's columns between ID and Section, in the only order that Canvas's import accepts.
 Cells optional_canvas_headings(const Roster& roster) {
@@ -92,11 +100,11 @@ Upload for_canvas(const Roster& roster, const Column& column, const std::vector<
     } else if (const std::optional<double> points = converter.points(mark, maximum)) {
       Cells cells{entry.name, entry.id};
       for (const std::string& title : copied) cells.push_back(cell_at(row, find_title(roster.header, title)));
-      cells.push_back(cell_for(*points));
+      cells.push_back(converter.enter(mark, *points));
       csv += csv_line(cells);
     }
   }
-  Upload upload{csv, converter.notes()};
+  Upload upload = converter.upload(csv);
   if (!maximum && column.index)
     upload.notes.push_back(fmt::format("{} gives no Points Possible, so scores are not scaled", roster.file));
   return upload;
@@ -138,14 +146,14 @@ Upload for_moodle(const Roster& roster, const Column& column, const std::vector<
     if (!points) continue;
     if (maximum && *points > *maximum)
       converter.remark("lowered to the maximum, above which Moodle takes no grade", mark);
-    row.cells[grade] = cell_for(std::min(*points, maximum.value_or(*points)), decimal_mark);
+    row.cells[grade] = converter.enter(mark, std::min(*points, maximum.value_or(*points)), decimal_mark);
     if (!columns.comments || mark.comment.empty()) continue;
     const std::string before = cell_at(row, columns.comments);
     row.cells[*columns.comments] = as_html(mark.comment);
     if (!before.empty() && before != row.cells[*columns.comments])
       converter.remark("an earlier comment is replaced", mark);
   }
-  Upload upload{whole_table(roster.header, rows, columns.comments), converter.notes()};
+  Upload upload = converter.upload(whole_table(roster.header, rows, columns.comments));
   if (!columns.comments) {
     upload.notes.emplace_back(
         "the worksheet has no column for comments: switch feedback comments on in Moodle to upload them");
@@ -165,10 +173,10 @@ Upload for_plain_list(const Roster& roster, const Column& column, const std::vec
   MarkConverter converter(roster);
   for (const Mark& mark : marks) {
     const std::optional<double> points = converter.points(mark, std::nullopt);
-    if (points)
-      rows[roster.entries.at(mark.entry).row].cells[column.index.value_or(header.size() - 1)] = cell_for(*points);
+    Row& row = rows[roster.entries.at(mark.entry).row];
+    if (points) row.cells[column.index.value_or(header.size() - 1)] = converter.enter(mark, *points);
   }
-  return {whole_table(header, rows, std::nullopt), converter.notes()};
+  return converter.upload(whole_table(header, rows, std::nullopt));
 }
 
 }  // namespace

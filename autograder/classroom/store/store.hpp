@@ -16,7 +16,9 @@ class Store {
   [[nodiscard]] const std::filesystem::path& out() const { return out_; }
   /// Holds the pipeline's records.
   [[nodiscard]] std::filesystem::path folder() const { return out_ / "spanlab-store"; }
-  /// Holds a folder for each student, as `--from` takes it.
+  /// Holds the files of every attempt, in folders that are named by a hash of them.
+  [[nodiscard]] std::filesystem::path attempts() const { return folder() / "attempts"; }
+  /// Holds a copy of the attempt that counts, in a folder for each student, as `--from` takes it.
   [[nodiscard]] std::filesystem::path sources() const { return out_ / "sources"; }
   /// claim() empties it.
   [[nodiscard]] std::filesystem::path scratch() const { return folder() / "scratch"; }

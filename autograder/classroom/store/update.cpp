@@ -37,7 +37,7 @@ class Update {
         options.slurm.wanted ? store_.folder() / "build" : absolute(build::Cache::default_folder());
     setup_ = {{pipeline::Purpose::grade},
               course.folder,
-              store_.sources(),
+              store_.attempts(),
               store_.folder(),
               cache,
               {std::filesystem::absolute(options.submissions), store_.out()},
@@ -46,20 +46,36 @@ class Update {
               options.profile};
   }
 
-  Outcome run(const std::vector<intake::Student>& students) && {
+  Outcome run(const std::vector<const Attempt*>& attempts) && {
     begin_run();
     const bool times = has_gpu();
     if (times && !options_.slurm.wanted) setup_.gpu = "on";  // a card that a worker then misses has failed
     if (options_.redo == Redo::timing && !times) throw InputError("--redo timing needs a GPU, and there is none");
-    Outcome outcome{{course_, scope_, setup_.settings, pipeline::profile_named(options_.profile)}};
-    for (const intake::Student& student : students) plan(work_of(outcome.planner, student), student.id, times);
+    // With a card at hand speed always counts, or one student's first right answer would change everyone's maximum.
+    Outcome outcome{.settings = setup_.settings, .timed = times && !options_.slurm.wanted};
+    std::map<std::uint64_t, std::vector<const Attempt*>> by_seed{{setup_.settings.seed, {}}};
+    for (const Attempt* attempt : attempts) by_seed[attempt->seed].push_back(attempt);
+    for (const auto& [seed, alike] : by_seed) {
+      setup_.settings.seed = seed;
+      const pipeline::Planner planner(course_, scope_, setup_.settings, pipeline::profile_named(options_.profile));
+      emulations_.clear();
+      timings_.clear();
+      for (const Attempt* attempt : alike) plan(work_of(planner, attempt->student), *attempt, times);
+      run_jobs(times, outcome);
+      outcome.planners.emplace(seed, planner);
+    }
+    return outcome;
+  }
 
+ private:
+  void run_jobs(bool times, Outcome& outcome) {
     const auto is_pending = [&](const Job& job) { return !records_.has(job.key); };
-    outcome.graded = std::ranges::count_if(emulations_, is_pending);
-    outcome.reused = emulations_.size() - outcome.graded;
-    log_.say(fmt::format("{} different files: {} to grade, {} graded before. Seed {}.", emulations_.size(),
-                         outcome.graded, outcome.reused, setup_.settings.seed));
-    if (outcome.graded > 0) {
+    const std::size_t pending = std::ranges::count_if(emulations_, is_pending);
+    outcome.graded += pending;
+    outcome.reused += emulations_.size() - pending;
+    log_.say(fmt::format("{} different files: {} to grade, {} graded before. Seed {}.", emulations_.size(), pending,
+                         emulations_.size() - pending, setup_.settings.seed));
+    if (pending > 0) {
       prepare();
       dispatch(emulations_, options_.slurm.without_gpu(), jobs());
     }
@@ -69,22 +85,20 @@ class Update {
       return !verdict || !gave_right_answers(verdict->tasks.front());
     });
     if (times && std::ranges::any_of(timings_, is_pending)) {
-      if (outcome.graded == 0) prepare();
+      if (pending == 0) prepare();
       log_.say("Timing the files that gave right answers.");
       // One worker holds the card's lock. With processors to spare, others compile meanwhile.
       constexpr std::size_t processors_each = 4;
       constexpr std::size_t most_workers = 4;
       dispatch(timings_, options_.slurm.with_gpu(), std::clamp<std::size_t>(jobs() / processors_each, 1, most_workers));
     }
-    outcome.timed = std::ranges::any_of(timings_, [&](const Job& job) { return records_.find(job.key).has_value(); });
-    return outcome;
+    outcome.timed |= std::ranges::any_of(timings_, [&](const Job& job) { return records_.find(job.key).has_value(); });
   }
 
- private:
   void begin_run() {
     const std::optional<pipeline::Settings> last = store_.last_run();
     pipeline::Settings& run = setup_.settings;
-    run.seed = options_.seed.value_or(last ? last->seed : fresh_seed());
+    run.seed = seed_for(options_);
     run.confined = options_.sandbox != "none";
     try {
       toolchain_ = retried(build::find_toolchain);
@@ -127,20 +141,22 @@ class Update {
     }
   }
 
-  void plan(const pipeline::Work& work, const std::string& student, bool times) {
+  void plan(const pipeline::Work& work, const Attempt& attempt, bool times) {
+    const std::string& student = attempt.student.id;
+    const std::string folder = attempt.hash();
     for (const auto& [submission, doubt, keys] : work.tasks) {
       if (keys.empty() || !register_key(keys.at(Stage::emulate), Stage::emulate)) continue;
       const Stage last = work.profile ? Stage::predict : Stage::emulate;
-      emulations_.push_back({last, {submission.task->id()}, student, keys.at(last), keys.at(Stage::emulate)});
+      emulations_.push_back({last, {submission.task->id()}, student, keys.at(last), keys.at(Stage::emulate), folder});
       timings_.push_back(
-          {Stage::time, {submission.task->id()}, student, keys.at(Stage::time), keys.at(Stage::emulate)});
+          {Stage::time, {submission.task->id()}, student, keys.at(Stage::time), keys.at(Stage::emulate), folder});
       if (work.profile) register_prediction(emulations_.back());
       // Without a GPU, even --redo keeps stored times.
       if (times || !records_.find(keys.at(Stage::time))) register_key(keys.at(Stage::time), Stage::time);
     }
     for (const pipeline::SheetWork& sheet : work.sheets) {
       if (sheet.key.empty() || !register_key(sheet.key, Stage::answers)) continue;
-      emulations_.push_back({Stage::answers, {answers_id(*sheet.assignment)}, student, sheet.key});
+      emulations_.push_back({Stage::answers, {answers_id(*sheet.assignment)}, student, sheet.key, "", folder});
     }
   }
 
@@ -213,9 +229,14 @@ pipeline::Work work_of(const pipeline::Planner& planner, const intake::Student& 
   return planner.plan(student.folder, doubts);
 }
 
-Outcome update(const course::Course& course, const course::Scope& scope, const std::vector<intake::Student>& students,
+std::uint64_t seed_for(const Options& options) {
+  const std::optional<pipeline::Settings> last = Store(options.out).last_run();
+  return options.seed.value_or(last ? last->seed : fresh_seed());
+}
+
+Outcome update(const course::Course& course, const course::Scope& scope, const std::vector<const Attempt*>& attempts,
                const Options& options, pipeline::Log& log) {
-  return Update(course, scope, options, log).run(students);
+  return Update(course, scope, options, log).run(attempts);
 }
 
 }  // namespace spanlab::store

@@ -2,8 +2,7 @@
 /// Brings the store up to date with what a class has handed in.
 #pragma once
 
-#include "classroom/intake/intake.hpp"
-#include "classroom/store/store.hpp"
+#include "classroom/store/history.hpp"
 #include "grading/dispatch.hpp"
 
 namespace spanlab::store {
@@ -24,18 +23,22 @@ struct Options {
 };
 
 struct Outcome {
-  pipeline::Planner planner;
-  std::size_t graded = 0;  ///< different files that this run graded
-  std::size_t reused = 0;  ///< different files whose grade it found in the store
-  bool timed = false;      ///< a GPU has measured some of the class
+  pipeline::Settings settings;                          ///< of this run
+  std::map<std::uint64_t, pipeline::Planner> planners;  ///< for its seed, and for that of each attempt
+  std::size_t graded = 0;                               ///< different files that this run graded
+  std::size_t reused = 0;                               ///< different files whose grade it found in the store
+  bool timed = false;                                   ///< a GPU has measured some of the class, or stood ready to
 };
 
 /// Returns what the pipeline has to do for the files that were taken from a student's upload.
 pipeline::Work work_of(const pipeline::Planner& planner, const intake::Student& student);
 
-/// The caller has claimed the store, and the students' folders are in its sources(). With nothing left to grade, this
-/// needs no compiler, sandbox or cluster. It throws for a fault of the course, or of a machine on which no job can run.
-Outcome update(const course::Course& course, const course::Scope& scope, const std::vector<intake::Student>& students,
+/// Returns the seed that the options name, or else the store's, or else a fresh one.
+std::uint64_t seed_for(const Options& options);
+
+/// Grades each attempt with its own seed. The caller has claimed the store. With nothing left to grade, this needs no
+/// compiler, sandbox or cluster. It throws for a fault of the course, or of a machine on which no job can run.
+Outcome update(const course::Course& course, const course::Scope& scope, const std::vector<const Attempt*>& attempts,
                const Options& options, pipeline::Log& log);
 
 }  // namespace spanlab::store

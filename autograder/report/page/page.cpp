@@ -42,9 +42,22 @@ std::string default_title(const Result& result) {
   return assignments.empty() ? "An empty result" : listed(assignments);
 }
 
-Html tiles(const Result& result) {
+const FinalScore* override_of(const std::string& id, const PageOptions& options) {
+  return options.overrides.contains(id) ? &options.overrides.at(id) : nullptr;
+}
+
+Html override_badge() { return badge(Tone::strong, "set by the instructor"); }
+
+std::vector<FinalScore> totals_of(const Result& result, const PageOptions& options) {
+  if (!options.totals.empty() || !is_graded(result)) return options.totals;
+  const bool is_decided = result.status() != Status::needs_review;
+  return {{"", is_decided ? std::optional(result.score()) : std::nullopt, result.max_score()}};
+}
+
+Html tiles(const Result& result, const PageOptions& options) {
   Html row;
-  if (is_graded(result)) row += tile(share(result.score(), result.max_score()), "score");
+  for (const auto& [whose, score, max_score] : totals_of(result, options))
+    row += tile(score ? share(score, max_score) : "to follow", whose.empty() ? "score" : "score of " + whose);
   const auto passed = std::ranges::count(result.tasks, Status::passed, &TaskResult::status);
   if (!result.tasks.empty()) {
     row += tile(fmt::format("{} of {}", passed, result.tasks.size()),
@@ -59,7 +72,7 @@ Html tiles(const Result& result) {
   return element("div", {{"class", "tiles"}}, row);
 }
 
-Html summary_table(const Result& result) {
+Html summary_table(const Result& result, const PageOptions& options) {
   if (result.tasks.empty()) return {};
   const bool has_speed =
       std::ranges::any_of(result.tasks, [](const TaskResult& it) { return it.max_points.speed > 0; });
@@ -70,7 +83,9 @@ Html summary_table(const Result& result) {
     const TaskResult& task = result.tasks[i];
     const Html name = has_section(task) ? element("a", {{"href", "#" + anchor_of(i)}}, task.id) : Html(task.id);
     std::vector<Html>& row = table.emplace_back(std::vector{name, status_badge(task.status)});
-    if (is_graded(result)) {
+    if (const FinalScore* given = override_of(task.id, options)) {
+      row = {name, override_badge(), "", "", "", element("b", share(given->score, given->max_score))};
+    } else if (is_graded(result)) {
       row.insert(row.end(), {share(task.points.correct, task.max_points.correct),
                              share(task.points.contract, task.max_points.contract), speed_of(task),
                              element("b", share(task.score(), task.max_score()))});
@@ -80,11 +95,17 @@ Html summary_table(const Result& result) {
   return html_table(table, is_graded(result) ? "llrrrrw" : "llw");
 }
 
-Html caveats(const Result& result) {
+Html caveats(const Result& result, const PageOptions& options) {
   std::vector<std::string> sentences;
   if (result.only_case)
     sentences.push_back(fmt::format("Only the case {} was run, so this is no grade.", *result.only_case));
-  if (std::ranges::count(result.tasks, Status::needs_review, &TaskResult::status) > 0) {
+  const auto is_open = [&](const TaskResult& it) {
+    return it.status == Status::needs_review && !override_of(it.id, options);
+  };
+  const bool is_settled = !options.totals.empty() && std::ranges::all_of(options.totals, [](const FinalScore& it) {
+    return it.score.has_value();
+  });
+  if (!is_settled && std::ranges::any_of(result.tasks, is_open)) {
     sentences.emplace_back("The kit could not decide a task that needs review. It has no score yet.");
   }
   if (result.gpu && result.profile_gpu && result.gpu != result.profile_gpu) {
@@ -97,14 +118,16 @@ Html caveats(const Result& result) {
   return notes;
 }
 
-Html answers_section(const Result& result) {
+Html answers_section(const Result& result, const PageOptions& options) {
   if (result.answers.empty()) return {};
   Table table{{"question", "", "score"}};
   for (const result::Answer& answer : result.answers) {
     const Html given = answer.given.empty() ? Html() : element("div", "Answered: " + element("code", answer.given));
     const Html message = answer.message.empty() ? Html() : element("div", {{"class", "faint lines"}}, answer.message);
+    const FinalScore* set = override_of(answer.id, options);
     table.push_back({element("b", answer.id) + element("div", answer.question) + given + message,
-                     badge(tone_of(answer.status), answer_status(answer)), share(answer.score(), answer.points)});
+                     set ? override_badge() : badge(tone_of(answer.status), answer_status(answer)),
+                     share(set ? set->score : answer.score(), answer.points)});
   }
   return element("section", element("h2", "Predict, then measure") + html_table(table, "wlr"));
 }
@@ -116,11 +139,12 @@ Html comparisons_section(const Result& result, Gallery& gallery) {
                          : element("section", element("h2", "Which model ranks as the clock does?") + section);
 }
 
-Html task_section(const Result& result, std::size_t index, Gallery& gallery) {
+Html task_section(const Result& result, std::size_t index, const PageOptions& options, Gallery& gallery) {
   const TaskResult& task = result.tasks[index];
   if (!has_section(task)) return {};
   const std::string anchor = anchor_of(index);
-  Html section = element("h2", task.id + " " + status_badge(task.status));
+  const Html status = override_of(task.id, options) ? override_badge() : status_badge(task.status);
+  Html section = element("h2", task.id + " " + status);
   section += findings_section(task, anchor);
   section += figures_section(task);
   section += times_section(result, task, gallery);
@@ -170,9 +194,10 @@ std::string render_html(const Result& result, const PageOptions& options) {
   Gallery gallery;
   Html body = element("header", element("div", {{"class", "faint"}}, "spanlab report") + element("h1", title));
   if (!options.note.empty()) body += element("div", {{"class", "note"}}, element("p", options.note));
-  body += tiles(result) + caveats(result) + summary_table(result) + answers_section(result);
+  body += tiles(result, options) + caveats(result, options) + summary_table(result, options);
+  body += answers_section(result, options);
   body += comparisons_section(result, gallery);
-  for (std::size_t i = 0; i < result.tasks.size(); ++i) body += task_section(result, i, gallery);
+  for (std::size_t i = 0; i < result.tasks.size(); ++i) body += task_section(result, i, options, gallery);
   return html_page(title + ": spanlab report", gallery.fill(body) + footer(result, gallery));
 }
 

@@ -41,9 +41,8 @@ std::string call(const std::string& program, Words arguments) {
       process::run({.program = program, .arguments = std::move(arguments), .inherit_environment = true});
   if (exit.succeeded()) return exit.output;
   const std::string message = exit.errors.substr(0, exit.errors.find_last_not_of('\n') + 1);
-  // sbatch has one status for every refusal, so only its words tell this one apart.
-  const bool is_too_many = mentions(message, "MaxSubmit") || mentions(message, "job array specification");
-  throw Refused(message.empty() ? program + " " + process::describe(exit) : "Slurm says: " + message, is_too_many);
+  throw Refused(message.empty() ? program + " " + process::describe(exit) : "Slurm says: " + message,
+                says_too_many(message));
 }
 
 /// Puts `essential` last, because sbatch takes the later of two options that clash.
@@ -63,9 +62,8 @@ Words sbatch_options(const Resources& resources, const Words& essential) {
 
 /// A job that was sent to another cluster must be looked for there.
 Words on_cluster(const Resources& resources, Words words) {
-  for (const std::string& option : resources.options) {
-    if (option.starts_with("--clusters=")) words.insert(words.begin(), option);
-  }
+  if (const std::string clusters = clusters_named(resources.options); !clusters.empty())
+    words.insert(words.begin(), "--clusters=" + clusters);
   return words;
 }
 
@@ -74,6 +72,27 @@ std::string own_jobs() { return fmt::format("--user={}", getuid()); }
 }  // namespace
 
 bool Entry::has_ended() const { return ending_of(state) != endings.end(); }
+
+bool says_too_many(std::string_view refusal) {
+  return mentions(refusal, "MaxSubmit") || mentions(refusal, "GrpSubmit") ||
+         mentions(refusal, "job array specification");
+}
+
+std::string clusters_named(std::span<const std::string> options) {
+  std::string clusters;
+  for (std::size_t at = 0; at < options.size(); ++at) {
+    const std::string& option = options[at];
+    const std::string_view name = before(option, "=");
+    if (option == "-M" || option == "--cluster" || option == "--clusters") {
+      if (++at < options.size()) clusters = options[at];
+    } else if (option.starts_with("-M")) {
+      clusters = option.substr(2);
+    } else if (name == "--cluster" || name == "--clusters") {
+      clusters = after(option, "=");
+    }
+  }
+  return clusters;
+}
 
 std::string array_ranges(std::span<const std::size_t> indices) {
   std::string text;
@@ -101,9 +120,13 @@ std::vector<Entry> parse_queue(std::string_view text) {
   return entries;
 }
 
-std::size_t largest_array() {
+std::size_t largest_array(const Resources& resources) {
   constexpr std::size_t slurms_default = 1001;
-  const std::string setting(between(call("scontrol", {"show", "config"}), "\nMaxArraySize", "\n"));
+  const Words show{"show", "config"};
+  const std::string clusters = clusters_named(resources.options);
+  const bool names_several = clusters == "all" || mentions(clusters, ",");  // scontrol takes only one
+  const std::string setting(
+      between(call("scontrol", names_several ? show : on_cluster(resources, show)), "\nMaxArraySize", "\n"));
   if (setting.empty()) return slurms_default;
   const std::size_t size = leading_number(after(setting, "= "));
   if (size == 0) throw Refused("this cluster has job arrays turned off (MaxArraySize = 0)");

@@ -42,7 +42,13 @@ struct Queue {
 };
 
 /// Returns MaxArraySize, which is one more than the highest index allowed.
-std::size_t largest_array();
+std::size_t largest_array(const Resources& resources);
+
+/// Recognises a refusal that a smaller array may avoid. sbatch has one status for all refusals, so only its words tell.
+bool says_too_many(std::string_view refusal);
+
+/// Returns the clusters that these options of sbatch name, in any of its spellings, or "" if they name none.
+std::string clusters_named(std::span<const std::string> options);
 
 /// Writes rising indices as "0-3,7".
 std::string array_ranges(std::span<const std::size_t> indices);

@@ -122,7 +122,7 @@ class Run {
                                      "exec >>{}\"-$task.log\" 2>&1\ncd {} && exec {}\"$task\"\n",
                                      shell_word((folder_ / job_.name).string()),
                                      shell_word(fs::current_path().string()), command_line(job_)));
-    array_limit_ = most_at_once_ = largest_array();
+    array_limit_ = most_at_once_ = largest_array(job_.resources);
     std::vector<Entry> left = queue_.list();
     std::erase_if(left, [](const Entry& entry) { return entry.has_ended() || entry.state == "COMPLETING"; });
     if (left.empty()) return;

@@ -37,10 +37,10 @@ struct ZipWriter::State {
   }
 };
 
-ZipWriter::ZipWriter(const fs::path& file) : state_(std::make_unique<State>(file)) {
+ZipWriter::ZipWriter(const fs::path& file, const std::string& type) : state_(std::make_unique<State>(file)) {
   if (file.has_parent_path()) fs::create_directories(file.parent_path());
   archive* const writer = state_->writer.get();
-  state_->check(archive_write_set_format_zip(writer) == ARCHIVE_OK);
+  state_->check(archive_write_set_format_filter_by_ext(writer, type.c_str()) == ARCHIVE_OK);
   state_->check(archive_write_open_filename(writer, state_->unfinished.c_str()) == ARCHIVE_OK);
 }
 

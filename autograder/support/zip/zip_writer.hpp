@@ -13,8 +13,8 @@ namespace spanlab {
 /// UTF-8, with `/` between folders. All members throw std::runtime_error, naming the file.
 class ZipWriter {
  public:
-  /// Creates the parent folders if they are missing.
-  explicit ZipWriter(const std::filesystem::path& file);
+  /// Creates the parent folders if they are missing. Another `type`, such as ".tar.gz", writes that kind of archive.
+  explicit ZipWriter(const std::filesystem::path& file, const std::string& type = ".zip");
   ~ZipWriter();
 
   void add(const std::string& name, std::string_view bytes, bool executable = false);

@@ -36,15 +36,16 @@ class Stored : public ::testing::Test {
 
   [[nodiscard]] pipeline::Planner planner() const { return {course, group.scope, {pipeline::Purpose::grade}, profile}; }
   [[nodiscard]] std::string last_key(Stage stage) const {
-    return planner().plan(group.students.back().folder).tasks[0].keys.at(stage);
+    return planner().plan(group.submissions.back().student().folder).tasks[0].keys.at(stage);
   }
 
   /// Adds a student whose `tiny/second` had these findings, and took `us` on `gpu` if one is named. The floor is 60.
   void add_student(const std::string& name, const std::vector<result::Finding>& findings, const std::string& gpu = "",
                    double us = 0) {
-    const std::string id = std::to_string(group.students.size() + 1);
-    group.students.push_back({.id = id, .name = name, .key = id, .folder = store.sources() / id});
-    write_file(store.sources() / id / "tiny/second.cuh", id);
+    const std::string id = std::to_string(group.submissions.size() + 1);
+    const intake::Student student{.id = id, .name = name, .key = id, .folder = store.attempts() / id};
+    group.submissions.push_back({{store::Attempt{student, planner().settings().seed}}});
+    write_file(student.folder / "tiny/second.cuh", id);
     result::Result result{.sandbox = "bubblewrap"};
     result.tasks = {{.id = "tiny/second", .status = Status::passed, .findings = findings}};
     records.save(last_key(Stage::emulate), result);
@@ -59,7 +60,8 @@ class Stored : public ::testing::Test {
   [[nodiscard]] Gradebook write() const {
     Gradebook book{.out = store.out(), .subject = "tiny"};
     add_columns_and_people(group, book);
-    write_outputs(group, {.planner = planner(), .timed = timed}, book);
+    const pipeline::Settings settings = planner().settings();
+    write_outputs(group, {.settings = settings, .planners = {{settings.seed, planner()}}, .timed = timed}, {}, book);
     return book;
   }
 
@@ -185,13 +187,16 @@ TEST_F(Stored, TimesFromDifferentModelsAreRankedApartAndSaidToDiffer) {
 
 TEST_F(Stored, AnOverrideSettlesAReviewAndReachesTheReport) {
   add_student("Student One", {{.kind = result::Kind::unsupported, .message = "an odd instruction"}});
-  group.students[0].late = true;
+  group.submissions[0].attempts[0].student.late = true;
   EXPECT_THAT(to_json(write()), AllOf(HasSubstr("\"total\": null"), HasSubstr("an odd instruction")));
+  EXPECT_THAT(read("reports/1.html"), AllOf(HasSubstr("<b>to follow</b>"), Not(HasSubstr("<b>0/1</b>"))));
   group.policy = {.late = {.percent = 50}, .overrides = {{"1", "tiny/second", 1, "ran it on a card"}}};
   const Gradebook book = write();
   EXPECT_THAT(book.reviews, IsEmpty());
   EXPECT_THAT(read("grades.csv"), HasSubstr("1,Student One,1,0.5\n"));
-  EXPECT_THAT(read("reports/1.html"), AllOf(HasSubstr("ran it on a card"), HasSubstr("Total: 0.5 of 1")));
+  EXPECT_THAT(read("reports/1.html"),
+              AllOf(HasSubstr("ran it on a card"), HasSubstr("Total: 0.5 of 1"), HasSubstr("<b>0.5/1</b>"),
+                    HasSubstr("<b>1/1</b>"), Not(HasSubstr("no score yet")), Not(HasSubstr("needs review"))));
 }
 
 TEST_F(Stored, OnlyAnOverrideGivesAMarkToSomeoneWhoIsMissing) {
@@ -213,7 +218,7 @@ TEST_F(Stored, OnlyItsOwnOutdatedFilesAreRemoved) {
   std::ignore = write();
   write_file(store.out() / "reports/my notes.html", "mine");
 
-  group.students.pop_back();
+  group.submissions.pop_back();
   std::ignore = write();
   EXPECT_FALSE(fs::exists(store.sources() / "2"));
   EXPECT_FALSE(fs::exists(store.out() / "reports/2.html"));

@@ -319,7 +319,7 @@ TEST_F(Intake, RefusesABadSubmissionForThatStudentAlone) {
       {archived({{R"(a\..\..\sweep.cuh)", work}}), "leads out of its folder"},
       {archived({{(folder.path() / "escaped.txt").string(), "x"}}), "leads out of its folder"},
       {archived({{"sweep.cuh", "../good/sweep.cuh", AE_IFLNK}}), "sweep.cuh is a link"},
-      {archived({{".hidden/a", "b", AE_IFLNK}}, Format::tar_gz), "is a link"},
+      {archived({{"src/a", "b", AE_IFLNK}}, Format::tar_gz), "is a link"},
       {archived({{"pipe", "", AE_IFIFO}}, Format::tar_gz), "a pipe"},
       {archived({{"sweep.cuh", work}}, Format::encrypted_zip), "is encrypted"},
       {good.substr(0, good.size() / 2), "is damaged"},
@@ -335,6 +335,13 @@ TEST_F(Intake, RefusesABadSubmissionForThatStudentAlone) {
     EXPECT_THAT(summary(download), ElementsAre(HasSubstr("review: the submission was refused"), "good|good|work"));
   }
   EXPECT_FALSE(fs::exists(folder.path() / "escaped.txt"));
+}
+
+TEST_F(Intake, PassesOverALinkWhereItDoesNotSearch) {
+  for (const char* link : {"build/share/assignments", ".venv/bin/python", "cmake-build-debug/a", "build"}) {
+    const std::string zip = archived({{link, "/usr", AE_IFLNK}, {"sweep.cuh", work}});
+    EXPECT_EQ(taken(student({{"work.zip", zip}})), work) << link;
+  }
 }
 
 TEST_F(Intake, FollowsNoLinkAndOpensNoPipeInAFolder) {

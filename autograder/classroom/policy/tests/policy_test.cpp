@@ -76,6 +76,24 @@ TEST(Policy, AnExtensionMovesOneStudentsDeadline) {
   EXPECT_EQ(total(extended, {.names = {"32"}, .marked_late = true}), 9);
 }
 
+TEST(Policy, ThePlatformsDeadlineCountsWhereItIsLater) {
+  const auto with_deadline = [](const char* deadline) {
+    StudentInfo student = at("2026-03-04 13:00");
+    student.deadline = roster::time_in(deadline);
+    return student;
+  };
+  EXPECT_EQ(total(by_day, with_deadline("2026-03-06")), 10);
+  EXPECT_EQ(total(by_day, with_deadline("2026-03-03")), 9);
+  EXPECT_EQ(total(by_day, with_deadline("2026-02-01")), 6);
+  EXPECT_EQ(total("[late]\npercent_per_day = 10", with_deadline("2026-03-02")), 8);
+}
+
+TEST(Policy, AnOverriddenReviewHasTheSameMaximumAsEveryoneElse) {
+  const result::Result undecided{.tasks = {{.id = "a", .status = Status::needs_review, .max_points = {1, 0, 4}}}};
+  EXPECT_EQ(policy::apply({}, {}, undecided, true).max_total, 5);
+  EXPECT_EQ(policy::apply({}, {}, undecided, false).max_total, 1);
+}
+
 TEST(Policy, AnOverrideSettlesAReviewAndComesBeforeThePenalty) {
   result::Result result = ten_points();
   result.tasks[1].status = Status::needs_review;
@@ -95,6 +113,7 @@ TEST(Policy, NamesTheLineAndTheExpectedForm) {
   const std::string valid = change + "student = 31\ntask = \"sums/a\"\n";
   const std::vector<std::pair<std::string, std::string>> faults{
       {"format = 2", "policy.toml:1: this version of spanlab reads `format = 1`"},
+      {"keep_attempt = \"first\"", "policy.toml:1: `keep_attempt` must be"},
       {"[late]\npercnt = 1", "policy.toml:2: unknown key `percnt`. Did you mean `percent`?"},
       {"[late]\npercent = 110", "policy.toml:2: `percent` must be a number from 0 to 100"},
       {"[late]\ndue = \"1/3/2026\"", "policy.toml:2: `due` must be a time such as"},

@@ -128,8 +128,34 @@ TEST(Roster, ReadsTheMoodleWorksheetWithItsTimes) {
   const Roster reordered = roster_of(
       "Last modified (grade),Last modified (submission),Grade,Identifier\n-,2026-03-02 13:15,,Participant 81\n");
   EXPECT_EQ(reordered.entries[0].submitted, roster.entries[0].submitted);
-  EXPECT_THAT(roster_of(worksheet_header + "Participant 1,A,,,,20,Yes,3/2/26 13:15,-,\n").notes,
+  EXPECT_THAT(roster_of(worksheet_header + "Participant 1,A,,,,20,Yes,3/2/26 13:15,-,\n").warnings,
               ElementsAre(HasSubstr("3/2/26")));
+}
+
+TEST(Roster, ReadsLatenessAndDeadlinesByTheirFormInAnyLanguage) {
+  const Roster roster = roster_of(
+      "Tunniste,Koko nimi,Osasto,Tila,Alkaen,Määräaika,Viimeistään,Arviointi,Enintään,Muutettava,Muokattu (palautus),"
+      "Muokattu (arviointi)\n"
+      "Osallistuja1,A,Tieto - 2,Annettu - 2 päivää 3 tuntia myöhässä - ,,\"sunnuntai, 1. maaliskuuta 2026, 23:59\",,,"
+      "20,Kyllä,\"keskiviikko, 4. maaliskuuta 2026, 03:00\",-\n"
+      "Osallistuja2,B,Tieto,\"Annettu - Arvioitu - Lisäaikaa: perjantai, 6. maaliskuuta 2026, 12:00\",,\"sunnuntai, "
+      "1. maaliskuuta 2026, 23:59\",,,20,Kyllä,\"keskiviikko, 4. maaliskuuta 2026, 03:00\",-\n"
+      "Osallistuja3,C,Tieto,Ei palautusta - Myöhässä: 5 päivää,,,,,20,Kyllä,-,-\n");
+  EXPECT_THAT(roster.warnings, IsEmpty());
+  const std::vector<Entry>& entries = roster.entries;
+  EXPECT_TRUE(entries[0].late && !entries[1].late && !entries[2].late);
+  EXPECT_EQ(entries[0].submitted, time_in("2026-03-04 03:00"));
+  EXPECT_EQ(entries[0].deadline, time_in("2026-03-01 23:59"));
+  EXPECT_EQ(entries[1].deadline, time_in("2026-03-06 12:00"));
+
+  for (const char* late :
+       {"1 dag 2 uur laat", "3 días después", "Muộn 2 ngày", "2 天 3 小时之后", "'5 minutos' atrasado"}) {
+    const std::string row = fmt::format("Participant 1,A,Ok - {},,,20,Yes,2026-03-04 03:00,-,\n", late);
+    EXPECT_TRUE(roster_of(worksheet_header + row).entries[0].late) << late;
+  }
+  const Roster unread = roster_of(worksheet_header + "Participant 1,A,Ok - Until: 6/3/26 9:00,,,20,Yes,-,-,\n");
+  EXPECT_TRUE(unread.entries[0].is_deadline_unread && !unread.entries[0].late);
+  EXPECT_THAT(unread.warnings, ElementsAre(HasSubstr("6/3/26")));
 }
 
 TEST(Roster, ReadsTimesInSeveralLanguagesAndGuessesNone) {
@@ -137,9 +163,16 @@ TEST(Roster, ReadsTimesInSeveralLanguagesAndGuessesNone) {
   const local_seconds expected = local_days(2026y / March / 3) + 15min;
   for (const char* text :
        {"Tuesday, 3 March 2026, 12:15 AM", "Tuesday, March 3, 2026, 12:15 AM", "Dienstag, 3. März 2026, 00:15",
-        "mardi 3 mars 2026, 00:15", "martes, 3 de marzo de 2026, 00:15", "2026-03-03 00:15"}) {
+        "mardi 3 mars 2026, 00:15", "martes, 3 de marzo de 2026, 00:15", "2026-03-03 00:15",
+        "tisdag, 3 mars 2026, 00:15", "вторник, 3 марта 2026, 00:15", "2026. március 3., kedd, 00:15",
+        "Prazo: terça-feira, 3 mar. 2026, 00:15", "martes, 3 de marzo de 2026, 12:15 a. m.", "3 Mar 2026 0:15",
+        "3. März 2026, 00:15", "2026年 03月 3日(火曜日) 00:15", "2026년 3월 3일(화요일), 오전 12:15"}) {
     EXPECT_EQ(time_in(text), expected) << text;
   }
+  // The same word is November in Polish, and October in Croatian.
+  EXPECT_EQ(time_in("wtorek, 3 listopada 2026, 00:15"), time_in("2026-11-03 00:15"));
+  EXPECT_EQ(time_in("subota, 3. listopada 2026., 00:15"), time_in("2026-10-03 00:15"));
+  EXPECT_FALSE(time_in("3 listopada 2026, 00:15"));
   EXPECT_EQ(time_in("2026-03-02"), expected - 15min - 1s);
   for (const char* text : {"-", "1/3/2026 9:15", "2026-02-30", "2026-03-03T00:15:00Z", "2026-03-03T00:15-08:00"})
     EXPECT_FALSE(time_in(text)) << text;
@@ -191,6 +224,17 @@ TEST(Match, GivesAGroupsWorkToItsMembersAndNotToTheParticipantWithItsId) {
   EXPECT_THAT(matched(worksheet, Platform::moodle, {"82|Team A", "7|Team Z"}), ElementsAre("81 82", ""));
   EXPECT_THAT(matched(worksheet, Platform::moodle, {"7|Student Three", "82|Team A-Student Two"}),
               ElementsAre("7", "82"));
+}
+
+TEST(Match, FindsTheTeamsUnderAnUnknownHeadingAndNeverTakesATeamsIdForAParticipants) {
+  const std::string teams =
+      "Tunniste,Koko nimi,Tila,Ryhmä,Arviointi,Enintään,Muokattu (palautus),Muokattu (arviointi)\n"
+      "Osallistuja4,Student One,Annettu,Ryhmä 1,,20,-,-\nOsallistuja5,Student Two,Annettu,Ryhmä 1,,20,-,-\n"
+      "Osallistuja6,Student Three,Ei palautusta,Ryhmä 2,,20,-,-\n";
+  EXPECT_THAT(matched(teams, Platform::moodle, {"6|Ryhmä 1"}), ElementsAre("4 5"));
+  EXPECT_THAT(matched(teams, Platform::moodle, {"6|Ryhmä 9"}), ElementsAre(""));
+  EXPECT_THAT(matched(worksheet, Platform::moodle, {"7|Team Z"}), ElementsAre(""));
+  EXPECT_THAT(matched(teams, Platform::moodle, {"6|Student Three", "5|Osallistuja"}), ElementsAre("6", "5"));
 }
 
 TEST(Column, IsFoundByTitlePartOrIdAndHasADefault) {

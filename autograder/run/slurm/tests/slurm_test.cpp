@@ -37,6 +37,23 @@ TEST(Queue, AddsTheArraysOffsetAndWaitsOnAStateThatItDoesNotKnow) {
   EXPECT_FALSE(entries[1].has_ended());
 }
 
+TEST(Queue, KnowsEveryLimitOnSubmittedJobs) {
+  for (const std::string limit :
+       {"AssocGrpSubmitJobsLimit", "QOSGrpSubmitJobsLimit", "AssocMaxSubmitJobLimit", "QOSMaxSubmitJobPerUserLimit"}) {
+    EXPECT_TRUE(says_too_many("sbatch: error: " + limit)) << limit;
+  }
+  EXPECT_FALSE(says_too_many("sbatch: error: QOSMaxWallDurationPerJobLimit"));
+}
+
+TEST(Queue, FindsTheClusterHoweverItIsNamed) {
+  using Options = std::vector<std::string>;
+  for (const Options& options : {Options{"-Mfar"}, Options{"--mem=8G", "-M", "far"}, Options{"--clusters", "far"},
+                                 Options{"--cluster=far"}, Options{"-Mnear", "--clusters=far"}}) {
+    EXPECT_EQ(clusters_named(options), "far") << options.front();
+  }
+  EXPECT_EQ(clusters_named(Options{"--cluster-constraint=fast", "-M"}), "");
+}
+
 class OnSlurm : public testing::Test {
  protected:
   static constexpr int max_array_size = 4;
