@@ -1,19 +1,19 @@
 # These two read what students and platforms send. They are a library of their own, which the sanitizers test.
 spanlab_library(intake
   SOURCES intake/choice.cpp intake/gatherer.cpp intake/intake.cpp intake/layout.cpp intake/likeness.cpp intake/names.cpp
-          intake/pack.cpp intake/walk.cpp
-          roster/column.cpp roster/csv.cpp roster/headings.cpp roster/match.cpp roster/roster.cpp roster/times.cpp
-          roster/upload.cpp roster/worksheet.cpp
+          intake/other_files.cpp intake/pack.cpp intake/walk.cpp
+          roster/column.cpp roster/csv.cpp roster/directory.cpp roster/groups.cpp roster/headings.cpp roster/match.cpp
+          roster/roster.cpp roster/times.cpp roster/upload.cpp roster/worksheet.cpp
   LINK spanlab_course spanlab_zip)
 target_link_libraries(spanlab_intake PRIVATE ICU::uc ICU::i18n)
 spanlab_test(intake SOURCES intake/tests/intake_test.cpp roster/tests/roster_test.cpp LINK spanlab_intake)
 
 spanlab_library(classroom
-  SOURCES gradescope.cpp pack.cpp policy/policy.cpp policy/policy_file.cpp
+  SOURCES gradescope.cpp pack.cpp policy/marks.cpp policy/policy.cpp policy/policy_file.cpp
           store/history.cpp store/merge.cpp store/store.cpp store/update.cpp
           gradebook/changes.cpp gradebook/class_page.cpp gradebook/feedback.cpp gradebook/grade_class.cpp
-          gradebook/gradebook.cpp gradebook/json.cpp gradebook/outputs.cpp gradebook/people.cpp gradebook/scorer.cpp
-          gradebook/summary.cpp
+          gradebook/gradebook.cpp gradebook/json.cpp gradebook/marking.cpp gradebook/outputs.cpp gradebook/people.cpp
+          gradebook/scorer.cpp gradebook/summary.cpp
   LINK spanlab_grading spanlab_intake spanlab_report nlohmann_json::nlohmann_json)
 spanlab_unoptimised(gradescope.cpp gradebook/json.cpp store/history.cpp)
 

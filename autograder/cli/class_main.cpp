@@ -54,6 +54,8 @@ Command grade_command() {
       {"--roster", "Canvas's gradebook, Moodle's worksheet or a plain list", &it->request.roster, "CSV"},
       {"--column", "The roster's column to fill in", &it->request.column, "C"},
       {"--policy", "Overrides, the late penalty and extensions", &it->request.policy, "TOML"},
+      {"--marks", "Points, days late and comments from a marker. It may be repeated", &it->request.marks, "CSV"},
+      {"--groups", "Each student's group, if the roster has no column for it", &it->request.groups, "CSV"},
       {"--update", "These submissions replace those students' earlier ones; everyone else stays", &it->request.update},
       course_option(it->selection),
       {"--seed", "For the inputs and the schedules (default: a fresh one, kept in --out)", &to.seed, "S"},

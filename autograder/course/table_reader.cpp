@@ -94,6 +94,15 @@ void TableReader::allow_only(std::initializer_list<std::string_view> keys) const
 
 bool TableReader::has(std::string_view key) const { return place_->table->contains(key); }
 
+std::vector<std::string> TableReader::keys() const {
+  std::vector<std::string> all;
+  for (const auto& [key, value] : *place_->table) all.emplace_back(key.str());
+  std::ranges::sort(all, [&](const std::string& first, const std::string& second) {
+    return place_->table->get(first)->source().begin < place_->table->get(second)->source().begin;
+  });
+  return all;
+}
+
 std::string TableReader::text(std::string_view key, const std::optional<std::string>& fallback) const {
   return read_one(*this, *place_->table, key, fallback, as_text, "text in quotes");
 }

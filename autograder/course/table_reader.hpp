@@ -23,6 +23,8 @@ class TableReader {
   /// Fails on any other key, and suggests the nearest allowed one.
   void allow_only(std::initializer_list<std::string_view> keys) const;
   [[nodiscard]] bool has(std::string_view key) const;
+  /// Returns them in the order of the file.
+  [[nodiscard]] std::vector<std::string> keys() const;
 
   [[nodiscard]] std::string text(std::string_view key, const std::optional<std::string>& fallback = {}) const;
   /// Returns a string as it is, and an unquoted whole number, date or time as text.

@@ -61,9 +61,10 @@ Html element(std::string_view tag, Attributes attributes, const Html& content) {
   return Html::trusted(fmt::format("{}{}</{}>", opening_tag(tag, attributes), content.markup(), tag));
 }
 
-Html link_to_file(std::string_view relative_path, const Html& content) {
+Html link_to_file(std::string_view relative_path, const Html& content, std::string_view anchor) {
   relative_path.remove_prefix(std::min(relative_path.find_first_not_of('/'), relative_path.size()));
-  return element("a", {{"href", percent_encoded(relative_path, "/-_.")}}, content);
+  const std::string fragment = anchor.empty() ? "" : "#" + percent_encoded(anchor, "-");
+  return element("a", {{"href", percent_encoded(relative_path, "/-_.") + fragment}}, content);
 }
 
 Html svg_image(std::string_view svg, std::string_view description) {

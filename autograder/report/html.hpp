@@ -43,7 +43,7 @@ Html element(std::string_view tag, const Html& content);
 Html element(std::string_view tag, Attributes attributes, const Html& content);
 
 /// Returns a link to a file by its path from the page's folder. No path can name another scheme or host.
-Html link_to_file(std::string_view relative_path, const Html& content);
+Html link_to_file(std::string_view relative_path, const Html& content, std::string_view anchor = {});
 
 /// Embeds an untrusted SVG document as an image, so that a browser runs none of its scripts and loads nothing for it.
 Html svg_image(std::string_view svg, std::string_view description);

@@ -25,6 +25,9 @@ struct PageOptions {
   std::map<std::string, FinalScore> overrides;  ///< the same for tasks and questions, by id
 };
 
+/// Returns the id of the page's section on a task or a question, or "" if it has none.
+std::string anchor_for(const result::Result& result, const std::string& id);
+
 /// Returns the page. Without gnuplot it has tables but no plots. Any thread may call it.
 std::string render_html(const result::Result& result, const PageOptions& options = {});
 

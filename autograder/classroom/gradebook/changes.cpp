@@ -17,25 +17,38 @@ bool differ(const std::optional<double>& first, const std::optional<double>& sec
 }
 
 Sentences only_in(const Sentences& these, const Sentences& others) {
+  const std::set<std::string> known(others.begin(), others.end());
   Sentences left = these;
-  std::erase_if(left, [&](const std::string& it) { return std::ranges::count(others, it) > 0; });
+  std::erase_if(left, [&](const std::string& it) { return known.contains(it); });
   return left;
 }
 
-Sentences changed_scores(const Standing& was, const Standing& is) {
+using Scores = std::map<std::string, std::optional<double>>;
+
+Sentences changed_scores(const Scores& was, const Scores& is) {
   const auto text = [](const std::optional<double>& score) { return score ? points_text(score) : "undecided"; };
   Sentences sentences;
-  for (const auto& [column, score] : is.scores) {
-    if (!was.scores.contains(column)) {
+  for (const auto& [column, score] : is) {
+    if (!was.contains(column)) {
       sentences.push_back(fmt::format("{} counts now, with {}.", column, text(score)));
-    } else if (differ(was.scores.at(column), score)) {
-      sentences.push_back(fmt::format("{} went from {} to {}.", column, text(was.scores.at(column)), text(score)));
+    } else if (differ(was.at(column), score)) {
+      sentences.push_back(fmt::format("{} went from {} to {}.", column, text(was.at(column)), text(score)));
     }
   }
-  for (const auto& [column, score] : was.scores) {
-    if (!is.scores.contains(column)) sentences.push_back(fmt::format("{} no longer counts.", column));
+  for (const auto& [column, score] : was) {
+    if (!is.contains(column)) sentences.push_back(fmt::format("{} no longer counts.", column));
   }
   return sentences;
+}
+
+void add_marks_of(const Person& person, Standing& standing, Sentences& inputs) {
+  const policy::Marks& marks = person.info.marks;
+  for (const auto& [title, points] : marks.points) {
+    standing.marks[fmt::format("The mark in `{}`", title)] = points;
+    inputs.push_back(fmt::format("a mark in `{}` for {}", title, person.id));
+  }
+  if (marks.days_late) inputs.push_back("days late for " + person.id);
+  if (!marks.comments.empty()) inputs.push_back("a comment for " + person.id);
 }
 
 Sentences reasons_for(const Standing& was, const Standing& is, bool has_other_tools) {
@@ -48,12 +61,13 @@ Sentences reasons_for(const Standing& was, const Standing& is, bool has_other_to
   if (was.attempt != is.attempt) add({"Other files were graded."});
   add(only_in(was.notes, is.notes), "No longer: ");
   add(only_in(is.notes, was.notes), "Now: ");
-  const Sentences scores = changed_scores(was, is);
+  const Sentences scores = changed_scores(was.scores, is.scores);
   if (was.seed != is.seed && !scores.empty()) add({"The seed is another."});
   if (reasons.empty() && !scores.empty()) {
     add({has_other_tools ? "The kit or the compiler is another." : "The same files were scored anew."});
   }
   add(scores);
+  add(changed_scores(was.marks, is.marks));
   if (differ(was.max_total, is.max_total))
     add({fmt::format("The maximum went from {} to {}.", points_text(was.max_total), points_text(is.max_total))});
   if (reasons.empty()) add({"The roster's column, or its maximum, is another."});
@@ -80,6 +94,9 @@ store::Grading grading_of(const Class& setup, const Gradebook& book) {
   store::Grading grading{.inputs = policy::rules_of(setup.policy), .tools = book.run.kit_hash + book.run.compiler};
   if (!grading.inputs.empty()) grading.inputs.insert(grading.inputs.begin(), "a policy");
   if (setup.roster) grading.inputs.emplace_back("a roster");
+  const auto anyone = [&](auto test) { return std::ranges::any_of(book.people, test); };
+  if (anyone([](const Person& it) { return it.has_joined; })) grading.inputs.emplace_back("groups");
+  if (anyone([](const Person& it) { return !it.info.marks.empty(); })) grading.inputs.emplace_back("marks");
   for (const Person& person : book.people) {
     Standing& standing = grading.standings[person.id];
     standing = {.name = person.name,
@@ -91,6 +108,7 @@ store::Grading grading_of(const Class& setup, const Gradebook& book) {
                 .attempt = person.attempt,
                 .seed = person.seed};
     for (std::size_t i = 0; i < book.columns.size(); ++i) standing.scores[book.columns[i]] = person.cells[i].score;
+    add_marks_of(person, standing, grading.inputs);
   }
   return grading;
 }
@@ -119,6 +137,10 @@ void add_changes(const store::Grading& last, const store::Grading& now, Gradeboo
       book.warnings.push_back(fmt::format(
           "{} has new files, and an override that was made for the earlier ones still applies.", person.label()));
     }
+    if (!was.attempt.empty() && !is.attempt.empty() && was.attempt != is.attempt && !is.marks.empty() &&
+        was.marks == is.marks)
+      book.warnings.push_back(
+          fmt::format("{} has new files, and the same marks as for the earlier ones.", person.label()));
   }
   for (const auto& [id, was] : last.standings) {
     if (!now.standings.contains(id)) compare(id, was, {.name = was.name});

@@ -8,6 +8,7 @@
 #include "report/html.hpp"
 #include "report/plot.hpp"
 #include "support/format.hpp"
+#include "support/text.hpp"
 
 namespace spanlab::gradebook {
 namespace {
@@ -20,11 +21,20 @@ using Rows = std::vector<std::vector<Html>>;
 /// A longer list is collapsed until the reader opens it.
 constexpr std::size_t most_shown = 10;
 
-Html link_to(const Person& person, const std::string& text) {
-  return person.submission.empty() ? Html(text) : report::link_to_file(files::report_of(person.submission), text);
+Html link_to(const Person& person, const Html& text, std::string_view anchor = {}) {
+  return person.submission.empty() ? text : report::link_to_file(files::report_of(person.submission), text, anchor);
 }
 
 Html link_to(const Person& person) { return link_to(person, person.label()); }
+
+/// Returns a link to the part of the person's report on a task or a question.
+Html link_to(const Gradebook& book, std::size_t person, const std::string& item) {
+  auto column = std::ranges::find(book.columns, item);
+  if (column == book.columns.end())
+    column = std::ranges::find(book.columns, fmt::format("{}/{}", before(item, "/"), course::answers_name));
+  const Person& who = book.people[person];
+  return link_to(who, who.label(), column == book.columns.end() ? "" : who.cells[column - book.columns.begin()].anchor);
+}
 
 Html faint(const Html& text) { return element("p", {{"class", "faint"}}, text); }
 
@@ -32,9 +42,9 @@ Html collapsed(std::string_view summary, const Html& content) {
   return element("details", element("summary", summary) + content);
 }
 
-Html links_to(const Gradebook& book, const std::vector<std::size_t>& people) {
+Html links_to(const Gradebook& book, const std::vector<std::size_t>& people, const std::string& item = "") {
   Html links;
-  for (const std::size_t person : people) links += Html(links.empty() ? "" : "; ") + link_to(book.people[person]);
+  for (const std::size_t person : people) links += Html(links.empty() ? "" : "; ") + link_to(book, person, item);
   return people.size() <= most_shown ? links : collapsed(fmt::format("{} students", people.size()), links);
 }
 
@@ -72,7 +82,7 @@ Html reviews(const Gradebook& book) {
   const Html heading = element("h2", "Needs review");
   if (book.reviews.empty()) return heading + faint("Nothing does.");
   Rows rows{{"student", "item", "why"}};
-  for (const auto& [person, item, why, cause] : book.reviews) rows.push_back({link_to(book.people[person]), item, why});
+  for (const auto& [person, item, why, cause] : book.reviews) rows.push_back({link_to(book, person, item), item, why});
   return heading +
          element("p",
                  "These students have no total yet. Mend the submission, or give an override in the policy file, "
@@ -101,7 +111,8 @@ Html attendance(const Gradebook& book) {
   add("Missing", "On the roster, with nothing handed in.", book.missing());
   add("Unknown", "Graded, but not on the roster, and so not in the upload.", book.unknown());
   add("Late", "After any extension.", book.late());
-  return html.empty() ? html : element("h2", "Missing, unknown and late") + html;
+  add("Not marked yet", "A column of marks is blank, so there is no total.", book.unmarked());
+  return html.empty() ? html : element("h2", "Who to follow up") + html;
 }
 
 /// Draws a histogram whose bars are a whole number of points wide, and few enough to label.
@@ -156,7 +167,8 @@ Html commonest_faults(const Gradebook& book) {
     people.reserve(group.size());
     for (const Fault* fault : group) people.push_back(fault->person);
     const Fault& first = *group.front();
-    rows.push_back({std::to_string(group.size()), first.task, first.kind, first.message, links_to(book, people)});
+    rows.push_back(
+        {std::to_string(group.size()), first.task, first.kind, first.message, links_to(book, people, first.task)});
   }
   return heading + faint("By the first error of each task that failed.") + long_table(rows, "rllww");
 }
@@ -169,7 +181,7 @@ Html ranking(const Gradebook& book, std::vector<Speed> speeds) {
   for (std::size_t i = 0; i < speeds.size(); ++i) {
     const Speed& speed = speeds[i];
     if (i == 0 || speed.us != speeds[i - 1].us) rank = i + 1;
-    rows.push_back({std::to_string(rank), link_to(book.people[speed.person]), readable(speed.us),
+    rows.push_back({std::to_string(rank), link_to(book, speed.person, speed.task), readable(speed.us),
                     speed.of_floor ? fmt::format("{:.0f}%", percent * *speed.of_floor) : ""});
   }
   return element("div", element("h3", speeds.front().task + ", " + speeds.front().basis) + long_table(rows, "rlrr"));
@@ -199,18 +211,35 @@ Html cell_of(const Cell& cell) {
   return report::badge(tones.at(static_cast<std::size_t>(cell.status)), text);
 }
 
+Html other_files(const Person& person) {
+  constexpr std::size_t most_open = 3;
+  Html links;
+  for (const intake::OtherFile& file : person.other_files)
+    links += element("div", report::link_to_file(files::other_file_of(person.submission, file), file.origin));
+  const std::size_t count = person.other_files.size();
+  return count <= most_open ? links : collapsed(fmt::format("{} files", count), links);
+}
+
 Html everyone(const Gradebook& book) {
   Rows rows{{"id", "name"}};
   rows[0].insert(rows[0].end(), book.columns.begin(), book.columns.end());
-  rows[0].insert(rows[0].end(), {"total", ""});
+  for (const policy::MarkColumn& column : book.mark_columns) rows[0].emplace_back(column.title);
+  const bool has_files = std::ranges::any_of(book.people, [](const Person& it) { return !it.other_files.empty(); });
+  rows[0].insert(rows[0].end(), {"total", "", has_files ? "other files" : ""});
   for (const Person& person : book.people) {
     std::vector<Html>& row = rows.emplace_back(std::vector<Html>{link_to(person, person.id), person.name});
-    for (const Cell& cell : person.cells) row.push_back(cell_of(cell));
-    row.push_back(person.grade.total ? element("b", points_text(person.grade.total)) : Html("review"));
+    if (!person.group.empty()) row.back() += " " + element("span", {{"class", "faint"}}, person.group);
+    for (const Cell& cell : person.cells) row.push_back(link_to(person, cell_of(cell), cell.anchor));
+    for (const policy::MarkColumn& column : book.mark_columns)
+      row.emplace_back(mark_of(person, column) ? points_text(mark_of(person, column)) : "");
+    const char* const lacking = person.grade.is_unmarked ? "unmarked" : "review";
+    row.push_back(person.grade.total ? element("b", points_text(person.grade.total)) : Html(lacking));
     row.emplace_back(person.submission.empty() ? "missing" : "");
     if (person.grade.late) row.back() += "late";
+    row.push_back(other_files(person));
   }
-  return element("h2", "Students") + report::html_table(rows, "ll" + std::string(book.columns.size(), 'r') + "rl");
+  const std::size_t numbers = book.columns.size() + book.mark_columns.size() + 1;
+  return element("h2", "Students") + report::html_table(rows, "ll" + std::string(numbers, 'r') + "ll");
 }
 
 Html remarks(const Gradebook& book) {

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <array>
 
+#include "classroom/intake/names.hpp"
 #include "report/terminal.hpp"
 #include "result/json.hpp"
 #include "support/encoding.hpp"
@@ -62,6 +63,7 @@ class FeedbackZip {
     } else {
       add_both(zip_, intake::report_name(student, ""), student, comment);
     }
+    for (const Person& person : people) add_for_member(student, person, people.size());
   }
 
   void finish() {
@@ -78,6 +80,19 @@ class FeedbackZip {
                 const std::string& comment) const {
     zip.add_file(prefix + "report.html", book_->out / files::report_of(student.id));
     zip.add(prefix + "comment.txt", comment);
+  }
+
+  /// Gives a member of a group a copy, unless the platform itself hands the group's feedback to each.
+  void add_for_member(const intake::Student& student, const Person& person, std::size_t members) {
+    if (student.platform == intake::Platform::moodle && person.has_joined) {
+      const std::string name = intake::safe_name(with_replaced(person.name, {{"_", " "}}));
+      add_both(zip_, fmt::format("{}_{}_assignsubmission_file_", name, intake::safe_name(person.id)), student,
+               person.comment + "\n");
+    }
+    const std::string folder = intake::safe_name(person.id);
+    const auto is_taken = [&] { return std::ranges::count(book_->people, folder, &Person::submission) > 0; };
+    if (student.platform == intake::Platform::folders && members > 1 && !is_taken())
+      add_both(zip_, folder + "/", student, person.comment + "\n");
   }
 
   /// Canvas gives what comes back the name of the student's own upload, so it must be one file, and of that type.

@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 
 #include "classroom/gradebook/changes.hpp"
+#include "classroom/gradebook/marking.hpp"
 #include "classroom/gradebook/outputs.hpp"
 #include "classroom/store/merge.hpp"
 #include "grading/questions/questions.hpp"
@@ -16,8 +17,8 @@ namespace {
 namespace fs = std::filesystem;
 
 std::vector<std::string> names_written(const store::Store& store) {
-  return {files::grades,  files::upload,  files::class_page, files::feedback,
-          files::results, files::reports, files::log,        store.sources().filename()};
+  return {files::grades,  files::upload, files::class_page,  files::feedback,           files::results,
+          files::reports, files::log,    files::other_files, store.sources().filename()};
 }
 
 /// Throws InputError if an output lies among the submissions, or if an input would be overwritten.
@@ -28,7 +29,9 @@ void require_separate_paths(const Request& request, const store::Store& store) {
     throw InputError(
         fmt::format("--out {} lies among the submissions, where it would pass for a student's", store.out().string()));
   }
-  for (const fs::path& input : {submissions, fs::path(request.roster), fs::path(request.policy)}) {
+  std::vector<fs::path> inputs{submissions, request.roster, request.policy, request.groups};
+  inputs.insert(inputs.end(), request.marks.begin(), request.marks.end());
+  for (const fs::path& input : inputs) {
     for (const std::string& name : names_written(store)) {
       if (input.empty() || !is_within(fs::weakly_canonical(fs::absolute(input)), store.out() / name)) continue;
       throw InputError(
@@ -188,7 +191,9 @@ void set_aside_absent(const store::History& history, const std::set<std::string>
 void add_download(const Request& request, const store::Store& store, store::History& history, Class& setup,
                   Gradebook& book, pipeline::Log& log) {
   const fs::path submissions = fs::weakly_canonical(fs::absolute(request.options.submissions));
-  const intake::Request wanted = intake::request_for(*setup.course, tasks_to_collect(*setup.course, setup.scope));
+  intake::Request wanted = intake::request_for(*setup.course, tasks_to_collect(*setup.course, setup.scope));
+  wanted.keeps_other_files = true;
+  wanted.handed_out = {setup.course->folder, build::find_kit().share() / "source"};
   const TempFolder incoming(store.scratch());
   intake::Download download = intake::collect(submissions, wanted, incoming.path());
   book.source = request.update ? "earlier runs and " + download.description : download.description;
@@ -215,6 +220,11 @@ Class read_class(const course::Course& course, const Request& request) {
   Class setup{.course = &course, .scope = course.scope(request.ids)};
   if (!request.policy.empty()) setup.policy = policy::read_policy(request.policy);
   if (!request.roster.empty()) setup.roster = roster::read_roster(request.roster);
+  if (!request.groups.empty()) {
+    // Members who handed in nothing need a row, so without a roster the file is one.
+    if (!setup.roster) setup.roster = roster::read_roster(request.groups);
+    roster::read_groups(request.groups, *setup.roster);
+  }
   if (!request.column.empty() && !setup.roster) throw InputError("--column picks a column of --roster: give both");
   if (setup.policy.speed_from_prediction && request.options.profile == "none") {
     throw InputError("the policy awards speed points from predictions, and --profile none makes none");
@@ -260,6 +270,8 @@ Gradebook grade_class(const course::Course& course, Request request) {
   add_download(request, store, history, setup, book, log);
   add_columns_and_people(setup, book);
   check_policy(course, setup.policy, book);
+  add_marks(request.marks, setup.policy, book);
+  write_blank_marks(request.marks, book);
 
   std::vector<const store::Attempt*> attempts;
   for (const store::Submission& submission : setup.submissions) {

@@ -11,9 +11,11 @@ namespace spanlab::gradebook {
 
 struct Request {
   std::vector<std::string> ids;  ///< none for the assignments that anyone handed in
-  std::string roster;            ///< a file, as is `policy`; empty for none
+  std::string roster;            ///< a file, as are `policy` and `groups`; empty for none
   std::string column;
   std::string policy;
+  std::vector<std::string> marks;
+  std::string groups;
   bool update = false;  ///< the submissions replace only those students' earlier ones
   store::Options options;
 };

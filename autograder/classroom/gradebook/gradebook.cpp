@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "report/page.hpp"
 #include "support/case_name.hpp"
 #include "support/encoding.hpp"
 #include "support/text.hpp"
@@ -47,7 +48,8 @@ void add_to(Cell& cell, const policy::Item& item, Status status, bool is_first) 
 }
 
 /// Sums up the grade for a student who may never open the report.
-std::string comment_on(const Person& person, const std::vector<std::string>& columns, const result::Result& result) {
+std::string comment_on(const Person& person, const Gradebook& book, const result::Result& result) {
+  const std::vector<std::string>& columns = book.columns;
   const policy::Grade& grade = person.grade;
   std::string text = grade.total
                          ? fmt::format("Total: {} of {}", points_text(grade.total), points_text(grade.max_total))
@@ -64,6 +66,7 @@ std::string comment_on(const Person& person, const std::vector<std::string>& col
     const result::Finding* error = first_error(task->findings);
     if (error) text += fmt::format(" ({}: {})", name_of(error->kind), first_line_of(error->message));
   }
+  for (const std::string& line : mark_lines(person, book.mark_columns)) text += "\n" + line;
   for (const std::string& note : grade.notes) text += "\n" + note;
   return printable(text);
 }
@@ -113,6 +116,9 @@ std::string files::result_of(const std::string& submission_id) {
 std::string files::report_of(const std::string& submission_id) {
   return fmt::format("{}/{}.html", reports, submission_id);
 }
+std::string files::other_file_of(const std::string& submission_id, const intake::OtherFile& file) {
+  return fmt::format("{}/{}/{}", other_files, submission_id, file.name);
+}
 
 std::string Person::label() const { return name.empty() || name == id ? id : fmt::format("{} ({})", name, id); }
 
@@ -126,6 +132,10 @@ std::vector<std::size_t> Gradebook::unknown() const {
 
 std::vector<std::size_t> Gradebook::late() const {
   return indices_where(people, [](const Person& person) { return person.grade.late; });
+}
+
+std::vector<std::size_t> Gradebook::unmarked() const {
+  return indices_where(people, [](const Person& person) { return person.grade.is_unmarked; });
 }
 
 bool Gradebook::has_open_fault() const {
@@ -186,17 +196,19 @@ void Gradebook::enter_grade(std::size_t person, policy::Grade grade, const resul
   const auto add = [&](const policy::Item& item, const std::string& column, Status status, const result::Finding& why) {
     Cell& cell = who.cells.at(std::ranges::find(columns, column) - columns.begin());
     add_to(cell, item, status, begun.insert(column).second);
+    cell.anchor = report::anchor_for(result, item.id);
     if (!item.score && !who.grade.total) reviews.push_back({person, item.id, why.message, why.cause});
   };
   auto item = who.grade.items.begin();
   for (const result::TaskResult& task : result.tasks) add(*item++, task.id, task.status, why_review(task));
   for (const result::Answer& answer : result.answers)
     add(*item++, column_of(answer), answer.status, {.message = answer.message, .cause = answer.cause});
-  who.comment = comment_on(who, columns, result);
+  who.comment = comment_on(who, *this, result);
   for (const std::string& note : who.grade.notes) remarks.push_back({person, note});
 }
 
 void Gradebook::add_submission(std::size_t person, const intake::Student& student, const pipeline::Conclusion& scored) {
+  people.at(person).other_files = student.others;
   for (const std::string& note : intake_notes(student)) remarks.push_back({person, note});
   for (const std::string& note : scored.notes) remarks.push_back({person, note});
   sandboxes.insert(scored.sandboxes.begin(), scored.sandboxes.end());
@@ -222,6 +234,25 @@ std::string points_text(double points) {
 
 std::string points_text(const std::optional<double>& points) {
   return points ? points_text(*points) : std::string(name_of(Status::needs_review));
+}
+
+std::optional<double> mark_of(const Person& person, const policy::MarkColumn& column) {
+  const std::map<std::string, double>& points = person.info.marks.points;
+  return points.contains(column.title) ? std::optional(points.at(column.title)) : std::nullopt;
+}
+
+std::vector<std::string> mark_lines(const Person& person, const std::vector<policy::MarkColumn>& columns) {
+  std::vector<std::string> lines;
+  for (const policy::MarkColumn& column : columns) {
+    const std::string of = column.maximum ? " of " + points_text(column.maximum) : "";
+    if (const std::optional<double> mark = mark_of(person, column)) {
+      lines.push_back(fmt::format("{}: {}{}", column.title, points_text(mark), of));
+    } else if (column.maximum && person.grade.is_unmarked) {
+      lines.push_back(column.title + ": not marked yet");
+    }
+  }
+  for (const std::string& comment : person.info.marks.comments) lines.push_back("Comment: " + comment);
+  return lines;
 }
 
 std::string from_and_to(const Change& change) {

@@ -26,10 +26,13 @@ constexpr const char* feedback = "feedback.zip";
 constexpr const char* log = "grade.log";
 constexpr const char* results = "results";
 constexpr const char* reports = "reports";
+constexpr const char* other_files = "other-files";
+constexpr const char* marks = "marks.csv";
 
-/// Both return a path relative to that folder.
+/// These return a path relative to that folder.
 std::string result_of(const std::string& submission_id);
 std::string report_of(const std::string& submission_id);
+std::string other_file_of(const std::string& submission_id, const intake::OtherFile& file);
 }  // namespace files
 
 /// Holds one person's score for a task, or for all of an assignment's questions.
@@ -38,6 +41,7 @@ struct Cell {
   double max_score = 0;
   result::Status status = result::Status::not_attempted;
   bool overridden = false;
+  std::string anchor;  ///< of its section in the report
 };
 
 /// A person is one row of the gradebook. The members of a group have a row each, and share one submission.
@@ -46,6 +50,8 @@ struct Person {
   std::string name;
   std::string submission;            ///< the id of what they handed in; empty if they are missing
   std::optional<std::size_t> entry;  ///< in the roster; nothing if they are unknown, or there is none
+  std::string group;
+  bool has_joined = false;  ///< another member of their group handed the work in
   policy::StudentInfo info;
 
   std::string attempt;  ///< the hash of the one that counts
@@ -54,6 +60,7 @@ struct Person {
   std::optional<double> uploaded;  ///< on the platform's scale, if upload.csv has a grade for them
   std::vector<Cell> cells;         ///< one for each of the columns
   std::string comment;             ///< a few lines of plain text
+  std::vector<intake::OtherFile> other_files;
 
   /// Returns "Student One (311)", or only the id if the name adds nothing.
   [[nodiscard]] std::string label() const;
@@ -120,6 +127,7 @@ struct Gradebook {
   std::size_t reused = 0;
 
   std::vector<std::string> columns;  ///< the ids of the tasks, and of each assignment's answers
+  std::vector<policy::MarkColumn> mark_columns;
   std::vector<Person> people;
   std::vector<Review> reviews;
   std::vector<Fault> faults;
@@ -132,10 +140,11 @@ struct Gradebook {
   std::vector<std::string> warnings;        ///< what could make the grades wrong or unfair
   std::vector<std::string> notes;
 
-  /// These three return indices into `people`.
+  /// These four return indices into `people`.
   [[nodiscard]] std::vector<std::size_t> missing() const;
   [[nodiscard]] std::vector<std::size_t> unknown() const;
   [[nodiscard]] std::vector<std::size_t> late() const;
+  [[nodiscard]] std::vector<std::size_t> unmarked() const;
 
   /// Checks whether the machine failed on something that no override settles. If so, nothing may be uploaded.
   [[nodiscard]] bool has_open_fault() const;
@@ -159,6 +168,11 @@ struct Gradebook {
 std::string points_text(double points);
 /// Does the same, or returns `needs_review`.
 std::string points_text(const std::optional<double>& points);
+
+/// Returns the person's points in a column of marks, or nothing if it is blank.
+std::optional<double> mark_of(const Person& person, const policy::MarkColumn& column);
+/// Returns a line for each of the person's marks and comments.
+std::vector<std::string> mark_lines(const Person& person, const std::vector<policy::MarkColumn>& columns);
 
 /// Returns "from 10 to 6", or "from no grade to 6".
 std::string from_and_to(const Change& change);

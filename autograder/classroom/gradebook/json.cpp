@@ -20,10 +20,15 @@ std::string text_of(const Json& json) { return json.dump(2, ' ', false, Json::er
 Json json_of(const Gradebook& book, const Person& person) {
   Json scores = Json::object();
   for (std::size_t i = 0; i < book.columns.size(); ++i) scores[book.columns[i]] = points(person.cells[i].score);
+  Json marks = Json::object();
+  for (const policy::MarkColumn& column : book.mark_columns) marks[column.title] = points(mark_of(person, column));
   return {{"id", person.id},
           {"name", person.name},
           {"result", person.submission.empty() ? Json() : Json(files::result_of(person.submission))},
           {"scores", scores},
+          {"marks", marks},
+          {"comments", person.info.marks.comments},
+          {"group", person.group},
           {"late", person.grade.late},
           {"penalty", points(person.grade.penalty)},
           {"total", points(person.grade.total)},
@@ -65,6 +70,7 @@ std::string to_json(const Gradebook& book) {
                   {"missing", ids_of(book, book.missing())},
                   {"unknown", ids_of(book, book.unknown())},
                   {"late", ids_of(book, book.late())},
+                  {"unmarked", ids_of(book, book.unmarked())},
                   {"changes", changes},
                   {"warnings", book.warnings},
                   {"notes", book.notes}});
@@ -88,6 +94,9 @@ std::string to_json(const Gradebook& book, const intake::Student& student, std::
                         {"notes", student.notes},
                         {"gpus", scored.gpus},
                         {"replay", book.replay(student.id, std::to_string(scored.result.seed))}};
+  Json& others = json["submission"]["other_files"] = Json::array();
+  for (const intake::OtherFile& file : student.others)
+    others.push_back({{"origin", file.origin}, {"file", files::other_file_of(student.id, file)}});
   for (const Person& person : people) json["students"].push_back(json_of(book, person));
   return text_of(json);
 }

@@ -44,14 +44,16 @@ void add_final_scores(std::span<const Person> people, report::PageOptions& page)
 }
 
 /// Returns what a student's report says above the tasks.
-report::PageOptions heading_of(const intake::Student& student, std::span<const Person> people,
+report::PageOptions heading_of(const Gradebook& book, const intake::Student& student, std::span<const Person> people,
                                const pipeline::Conclusion& scored) {
   std::vector<std::string> names;
+  std::ranges::transform(people, std::back_inserter(names), &Person::label);
+  const bool are_alike =
+      std::ranges::all_of(people, [&](const Person& it) { return it.comment == people.front().comment; });
   std::vector<std::string> lines;
-  for (const Person& person : people) {
-    names.push_back(person.label());
-    const std::string total(before(person.comment, "\n"));
-    lines.push_back(fmt::format("{}{}.", people.size() > 1 ? person.label() + ". " : "", total));
+  for (const Person& person : are_alike ? people.first(1) : people) {
+    lines.push_back(fmt::format("{}{}.", are_alike ? "" : person.label() + ". ", before(person.comment, "\n")));
+    append(lines, mark_lines(person, book.mark_columns));
     append(lines, person.grade.notes);
   }
   append(lines, intake_notes(student));
@@ -74,10 +76,10 @@ void put_in_order(Gradebook& book) {
 
 void add_warnings(const Class& setup, const store::Outcome& outcome, Gradebook& book) {
   for (const Person& person : book.people) {
-    if (person.gets_a_grade() || !person.grade.overridden) continue;
+    if (person.gets_a_grade() || (!person.grade.overridden && person.info.marks.points.empty())) continue;
     book.warnings.push_back(
-        fmt::format("{} has an override, but no files here, and so gets no grade. To give one, override the total.",
-                    person.label()));
+        fmt::format("{} has {}, but no files here, and so gets no grade. To give one, override the total.",
+                    person.label(), person.grade.overridden ? "an override" : "marks"));
   }
   if (book.sandboxes.contains("none")) {
     book.warnings.emplace_back(
@@ -127,7 +129,7 @@ std::string filled_roster(const Class& setup, Gradebook& book) {
   return std::move(upload.csv);
 }
 
-/// Copies the files of the attempt that counts to sources/.
+/// Copies the files of the attempt that counts to sources/ and other-files/.
 void write_sources(const intake::Student& student, const store::Store& store) {
   fs::create_directories(store.sources() / student.id);
   for (const intake::File& file : student.files) {
@@ -138,6 +140,11 @@ void write_sources(const intake::Student& student, const store::Store& store) {
       fs::remove(copy);
     }
   }
+  const fs::path others = store.out() / files::other_files / student.id;
+  fs::remove_all(others);
+  if (student.others.empty()) return;
+  fs::create_directories(others);
+  fs::copy(student.folder / intake::other_files_folder, others);
 }
 
 /// Removes the files of students who have left the class, and an upload.csv that this run would not replace.
@@ -157,7 +164,10 @@ void remove_outdated(const Class& setup, const store::Store& store) {
   // A similarity checker would match a renamed student with their own old copy.
   for (const std::string_view file : lines_of(written)) {
     const fs::path id = fs::path(file).stem();
-    if (file == files::result_of(id) && !current.contains(std::string(file))) fs::remove_all(store.sources() / id);
+    if (file == files::result_of(id) && !current.contains(std::string(file))) {
+      fs::remove_all(store.sources() / id);
+      fs::remove_all(store.out() / files::other_files / id);
+    }
   }
 }
 
@@ -182,7 +192,7 @@ void grade_people(const Class& setup, const Scorer& scorer, const store::Store& 
     write_sources(student, store);
     store.write(files::result_of(student.id), to_json(book, student, people, conclusion));
     store.write(files::report_of(student.id),
-                report::render_html(conclusion.result, heading_of(student, people, conclusion)));
+                report::render_html(conclusion.result, heading_of(book, student, people, conclusion)));
   });
   const std::vector<std::size_t> missing = book.missing();
   const Scored absent = scorer.score_nothing(std::span(book.people).last(missing.size()));

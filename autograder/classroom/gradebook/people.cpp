@@ -1,5 +1,7 @@
 #include "classroom/gradebook/people.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
 #include "classroom/roster/times.hpp"
@@ -9,19 +11,25 @@ namespace {
 
 Person person_of(const roster::Roster& roster, std::size_t index) {
   const roster::Entry& entry = roster.entries[index];
-  Person person{.id = entry.id, .name = entry.name, .entry = index, .info = {{entry.id, entry.name}}};
+  Person person{
+      .id = entry.id, .name = entry.name, .entry = index, .group = entry.group, .info = {{entry.id, entry.name}}};
   std::ranges::copy(entry.aliases, std::back_inserter(person.info.names));
   return person;
 }
 
 void add_people(const intake::Student& student, std::vector<Person> members, Gradebook& book) {
   if (members.empty()) members.push_back({.id = student.key, .name = student.name});
+  const bool has_one_author = std::ranges::count(members, false, &Person::has_joined) == 1;
   for (Person& person : members) {
+    if (person.has_joined) {
+      book.remarks.push_back({book.people.size(), fmt::format("is graded on what {} handed in for {}",
+                                                              members.front().label(), person.group)});
+    }
     person.submission = student.id;
-    if (person.name.empty()) person.name = student.name;
+    if (person.name.empty() && !person.has_joined) person.name = student.name;
     // A group's own name would not say which of its members is meant.
     std::vector<std::string>& names = person.info.names;
-    if (members.size() == 1) names.insert(names.end(), {student.id, student.key, student.name});
+    if (has_one_author && !person.has_joined) names.insert(names.end(), {student.id, student.key, student.name});
     book.people.push_back(person);
   }
 }
@@ -42,12 +50,16 @@ void add_columns_and_people(const Class& setup, Gradebook& book) {
   for (std::size_t i = 0; i < students.size(); ++i) {
     std::vector<Person> members;
     if (setup.roster) {
-      for (const std::size_t entry : matching.entries_of[i]) members.push_back(person_of(*setup.roster, entry));
+      for (const std::size_t entry : matching.entries_of[i]) {
+        members.push_back(person_of(*setup.roster, entry));
+        members.back().has_joined = matching.joined.contains(entry);
+      }
     }
     add_people(students[i], std::move(members), book);
   }
   for (const std::size_t entry : matching.missing) book.people.push_back(person_of(*setup.roster, entry));
   std::ranges::copy(matching.notes, std::back_inserter(book.notes));
+  std::ranges::copy(matching.warnings, std::back_inserter(book.warnings));
 }
 
 std::span<const Person> people_of(const Gradebook& book, const intake::Student& student) {

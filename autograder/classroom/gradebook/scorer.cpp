@@ -17,38 +17,41 @@ bool has_fault_of_the_machine(const result::Result& result) {
 
 }  // namespace
 
-Scored Scorer::score(const store::Attempt* attempt, std::span<const Person> people) const {
+Scored Scorer::score(const store::Attempt* attempt, std::span<const Person> people, bool is_latest) const {
   const std::uint64_t seed = attempt ? attempt->seed : outcome_->settings.seed;
   const pipeline::Planner& planner = outcome_->planners.at(seed);
   const scoring::SpeedSource speed{outcome_->timed, setup_->policy.speed_from_prediction};
   Scored scored{attempt, conclude(attempt ? store::work_of(planner, attempt->student) : planner.plan_nothing(),
                                   records_, pipeline::terms_for_students(seed, speed))};
+  const result::Result& result = scored.conclusion.result;
   for (const Person& person : people) {
-    scored.grades.push_back(policy::apply(setup_->policy, attempt ? info_for(*setup_, person, *attempt) : person.info,
-                                          scored.conclusion.result, speed.measured || speed.predicted));
+    policy::StudentInfo info = attempt ? info_for(*setup_, person, *attempt) : person.info;
+    if (!is_latest) info.marks.days_late.reset();
+    scored.grades.push_back(policy::apply(setup_->policy, info, result, speed.measured || speed.predicted));
+    if (&person != &people.front()) continue;
+    // One attempt counts for a whole group, so what the policy says of one member has no part in choosing it.
+    if (people.size() > 1) {
+      info.names.clear();
+      info.marks.points.clear();
+    }
+    info.awaits_marks = false;
+    scored.merit = policy::apply(setup_->policy, info, result).total;
   }
   return scored;
 }
 
-/// One attempt counts for a whole group, so what the policy says of one member has no part in choosing it.
-std::optional<double> Scorer::merit_of(const Scored& scored, std::span<const Person> people) const {
-  if (people.size() == 1) return scored.grades.front().total;
-  const policy::StudentInfo info = info_for(*setup_, {.entry = people.front().entry}, *scored.attempt);
-  return policy::apply({.late = setup_->policy.late}, info, scored.conclusion.result).total;
-}
-
 Scored Scorer::score(const store::Submission& submission, std::span<const Person> people) const {
   const std::vector<store::Attempt>& attempts = submission.attempts;
-  Scored best = score(&attempts.back(), people);
+  Scored best = score(&attempts.back(), people, true);
   // While the latest attempt needs review, nobody can say which is the best.
-  if (attempts.size() == 1 || !merit_of(best, people)) return best;
+  if (attempts.size() == 1 || !best.merit) return best;
   std::vector<std::string> undecided;
   for (std::size_t at = attempts.size() - 1; at-- > 0;) {
-    Scored earlier = score(&attempts[at], people);
-    const std::optional<double> merit = merit_of(earlier, people);
+    Scored earlier = score(&attempts[at], people, false);
+    const std::optional<double> merit = earlier.merit;
     if (!merit && has_fault_of_the_machine(earlier.conclusion.result)) return earlier;
     if (!merit) undecided.push_back(fmt::format("Attempt {} needs review, and was passed over.", at + 1));
-    if (merit > merit_of(best, people)) best = std::move(earlier);
+    if (merit > best.merit) best = std::move(earlier);
   }
   std::ranges::copy(undecided, std::back_inserter(best.conclusion.notes));
   for (policy::Grade& grade : best.grades) {

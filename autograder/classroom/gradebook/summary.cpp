@@ -98,6 +98,8 @@ std::string next_steps(const Gradebook& book) {
     steps.emplace_back(
         "Settle what needs review: mend the submission, or give an override with --policy. Then run again");
   }
+  if (!book.unmarked().empty())
+    steps.push_back(fmt::format("Fill in {}, and run again with --marks", path(files::marks)));
   steps.push_back(
       book.roster.empty()
           ? fmt::format("Take the grades from {}. With --roster you get a file to upload", path(files::grades))
@@ -113,11 +115,14 @@ std::string next_steps(const Gradebook& book) {
 std::string to_csv(const Gradebook& book) {
   std::vector<std::string> cells{"id", "name"};
   cells.insert(cells.end(), book.columns.begin(), book.columns.end());
+  for (const policy::MarkColumn& column : book.mark_columns) cells.push_back(column.title);
   cells.emplace_back("total");
   std::string text = csv_line(cells);
   for (const Person& person : book.people) {
     cells = {person.id, person.name};
     for (const Cell& cell : person.cells) cells.push_back(points_text(cell.score));
+    for (const policy::MarkColumn& column : book.mark_columns)
+      cells.push_back(mark_of(person, column) ? points_text(mark_of(person, column)) : "");
     cells.push_back(points_text(person.grade.total));
     text += csv_line(cells);
   }
@@ -136,6 +141,7 @@ std::string render_summary(const Gradebook& book, const report::Style& style) {
   text += names_of(book, "Missing", book.missing(), style);
   text += names_of(book, "Unknown: not on the roster", book.unknown(), style);
   text += names_of(book, "Late", book.late(), style);
+  text += names_of(book, "Not marked yet, and so without a total", book.unmarked(), style);
   text +=
       section(style.paint(Tone::doubtful, fmt::format("Needs review ({})", book.reviews.size())), review_lines(book));
   text += changes_section(book, style);

@@ -40,6 +40,14 @@ std::span<const std::string> folders_of(const Item& item) {
   return std::span(item.path).first(item.path.size() - (item.type == Item::Type::folder ? 0 : 1));
 }
 
+/// Recognises the hundreds of files that come with a whole copy of the course, so that they are not even copied.
+bool is_in_kit_sources(const Item& item) {
+  const bool is_document = in_small_letters(item.path.back()).ends_with(".pdf");
+  return !is_document && std::ranges::any_of(folders_of(item), [](const std::string& folder) {
+    return is_one_of(folder, {"autograder", "common", "lectures"});
+  });
+}
+
 /// Returns the wanted files that the name resembles. One task's name never matches another: `lazy_keys` is not `keys`.
 std::vector<Candidate> candidates_by_name(const Item& item, const Request& request) {
   std::vector<Candidate> found;
@@ -98,11 +106,12 @@ bool Gatherer::visit(const Item& item, std::uint64_t archive_depth) {
   ++gathered_.files;
   const std::optional<ArchiveName> archive = archive_name(item.path.back());
   if (!archive) {
-    add_candidates(item, archive_depth);
+    read_file(item, archive_depth);
   } else if (archive->readable) {
     open_archive(item, archive_depth);
-  } else if (gathered_.unopened.empty()) {
-    gathered_.unopened = path_text(item.path);
+  } else {
+    if (gathered_.unopened.empty()) gathered_.unopened = path_text(item.path);
+    read_file(item, archive_depth);
   }
   return false;
 }
@@ -161,17 +170,44 @@ void Gatherer::open_archive(const Item& item, std::uint64_t archive_depth) {
   });
 }
 
-void Gatherer::add_candidates(const Item& item, std::uint64_t archive_depth) {
+void Gatherer::read_file(const Item& item, std::uint64_t archive_depth) {
+  const Limits& limits = request_->limits;
   std::vector<Candidate> found = candidates_by_name(item, *request_);
-  if (found.empty()) return;
-  const std::uint64_t most = request_->limits.file_bytes;
-  std::ostringstream bytes;
-  const std::uint64_t read = item.size > most ? 0 : item.copy(bytes, most);
-  count_bytes(archive_depth == 0 ? read : read - std::min(read, item.size));
-  const std::string text = normalised_text(bytes.view());
+  const bool is_copied = request_->keeps_other_files && !is_in_kit_sources(item);
+  if (found.empty() && !is_copied) return;
+  const std::uint64_t room =
+      is_copied && gathered_.copied.size() < most_candidates ? limits.other_bytes - copied_bytes_ : 0;
+  const std::uint64_t most = std::max(room, found.empty() ? 0 : limits.file_bytes);
+  std::ostringstream stream;
+  std::optional<std::string> bytes;
+  std::uint64_t read = 0;
+  try {
+    if (item.size <= most) read = item.copy(stream, most);
+    if (std::max(item.size, read) <= most) bytes = std::move(stream).str();
+  } catch (const Refusal&) {
+    if (!found.empty()) throw;  // a damaged report must not hold up the tasks
+  }
+  // A declared size may be false. Outside archives, only what may be a task's counts.
+  if (archive_depth > 0) count_bytes(read - std::min(read, item.size));
+  if (archive_depth == 0 && !found.empty() && read <= limits.file_bytes) count_bytes(read);
+  if (is_copied) keep_copy(item, read <= room ? bytes : std::nullopt);
+  if (!found.empty()) add_candidates(std::move(found), read <= limits.file_bytes ? bytes : std::nullopt);
+}
+
+void Gatherer::keep_copy(const Item& item, const std::optional<std::string>& bytes) {
+  Copied& copied = gathered_.copied.emplace_back(Copied{item.path});
+  if (!bytes) return;
+  copied.copy = scratch_ / fmt::format("other-{}", gathered_.copied.size());
+  copied.is_text = bytes->find('\0') == std::string::npos;
+  copied_bytes_ += bytes->size();
+  write_file(copied.copy, *bytes);
+}
+
+void Gatherer::add_candidates(std::vector<Candidate> found, const std::optional<std::string>& bytes) {
+  const std::string text = normalised_text(bytes.value_or(""));
   std::string problem;
   if (text.find('\0') != std::string::npos) problem = "is not text";
-  if (std::max(item.size, read) > most) problem = fmt::format("is larger than {}", bytes_text(most));
+  if (!bytes) problem = fmt::format("is larger than {}", bytes_text(request_->limits.file_bytes));
 
   const fs::path copy = scratch_ / std::to_string(gathered_.candidates.size());
   for (Candidate& candidate : found) {

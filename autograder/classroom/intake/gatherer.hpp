@@ -4,6 +4,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <optional>
 #include <set>
 #include <string>
 #include <vector>
@@ -25,7 +26,15 @@ struct Candidate {
   std::string problem;         ///< why it cannot be used: "is not text"
 };
 
+/// Is any file, whether or not it is a candidate too.
+struct Copied {
+  std::vector<std::string> path;
+  std::filesystem::path copy;  ///< empty if it is too large, or cannot be read
+  bool is_text = false;
+};
+
 struct Gathered {
+  std::vector<Copied> copied;  ///< only if the request keeps other files
   std::vector<Candidate> candidates;
   std::set<std::vector<std::string>> handouts;  ///< the folders that hold an assignments/
   std::string unopened;                         ///< the first archive of a kind that is not read
@@ -54,7 +63,9 @@ class Gatherer {
   void enforce_limits(const Item& item, std::uint64_t archive_depth);
   void count_bytes(std::uint64_t bytes);
   void open_archive(const Item& item, std::uint64_t archive_depth);
-  void add_candidates(const Item& item, std::uint64_t archive_depth);
+  void read_file(const Item& item, std::uint64_t archive_depth);
+  void keep_copy(const Item& item, const std::optional<std::string>& bytes);
+  void add_candidates(std::vector<Candidate> found, const std::optional<std::string>& bytes);
 
   const Request* request_;
   std::filesystem::path scratch_;
@@ -62,6 +73,7 @@ class Gatherer {
   std::uint64_t upload_ = 0;
   std::uint64_t entries_ = 0;
   std::uint64_t bytes_ = 0;
+  std::uint64_t copied_bytes_ = 0;
 };
 
 /// Joins the parts with slashes, and leaves out the middle of a very long path.

@@ -11,6 +11,7 @@
 #include "classroom/intake/choice.hpp"
 #include "classroom/intake/layout.hpp"
 #include "classroom/intake/names.hpp"
+#include "classroom/intake/other_files.hpp"
 #include "support/encoding.hpp"
 #include "support/files.hpp"
 
@@ -48,6 +49,7 @@ void take_files(Student& student, const Gathered& gathered, const Request& reque
     install(choice.text, student.folder / choice.file.path);
     student.files.push_back(std::move(choice.file));
   }
+  keep_other_files(student, gathered, request);
   const auto is_missing = [](const File& file) { return file.outcome == Outcome::missing; };
   if (gathered.files > 0 && gathered.refusal.empty() && std::ranges::all_of(student.files, is_missing)) {
     student.notes.emplace_back("files were handed in, but none of them is a task's");

@@ -19,7 +19,9 @@ struct Limits {
   std::uint64_t unpacked_bytes = 256 << 20;  ///< of all that the archives hold
   std::uint64_t entries = 20'000;            ///< files and folders
   std::uint64_t folder_depth = 32;
-  std::uint64_t archive_depth = 3;  ///< a zip in a zip is 2; the class's own zip does not count
+  std::uint64_t archive_depth = 3;       ///< a zip in a zip is 2; the class's own zip does not count
+  std::uint64_t other_bytes = 64 << 20;  ///< of the other files that are kept. Those past it are only named
+  std::uint64_t other_files = 100;
 };
 
 struct WantedFile {
@@ -32,6 +34,8 @@ struct WantedFile {
 struct Request {
   std::vector<WantedFile> files;
   Limits limits;
+  bool keeps_other_files = false;
+  std::vector<std::filesystem::path> handed_out;  ///< a file of a handout that one of these folders has is not kept
 };
 
 /// Asks for the files of these tasks, and for the answers.toml of each of their assignments that has questions.
@@ -56,6 +60,15 @@ struct File {
 
 enum class Platform : std::uint8_t { canvas, moodle, folders };
 
+/// Holds a student's other files, in their folder. No assignment can have this name.
+constexpr const char* other_files_folder = "other-files";
+
+/// Is a file that was handed in and is not graded, such as a report.
+struct OtherFile {
+  std::string origin;
+  std::string name;  ///< of its copy. It is safe as a file's name, and a browser runs nothing that has it
+};
+
 /// Is one file that was uploaded to Canvas.
 struct CanvasUpload {
   std::string prefix;  ///< all that Canvas put before its name
@@ -76,6 +89,7 @@ struct Student {
   std::vector<File> files;       ///< one for each file that the request takes, in its order
   std::vector<std::string> notes;
   std::vector<CanvasUpload> uploads;
+  std::vector<OtherFile> others;
 
   /// Returns null if the request did not ask for that file.
   [[nodiscard]] const File* file(std::string_view file_id) const;

@@ -23,21 +23,6 @@ bool is_called(const StudentInfo& student, const std::string& name) {
          std::ranges::any_of(student.names, [&](const std::string& own) { return intake::folded(own) == wanted; });
 }
 
-/// Returns the student's index. Throws InputError unless exactly one student has that name.
-std::size_t only_student_called(const std::string& name, const std::string& place,
-                                const std::vector<StudentInfo>& students) {
-  const auto has_name = [&](const StudentInfo& student) { return is_called(student, name); };
-  const auto count = std::ranges::count_if(students, has_name);
-  if (count == 1) return static_cast<std::size_t>(std::ranges::find_if(students, has_name) - students.begin());
-  if (count > 1) {
-    throw InputError(fmt::format("{}: `{}` could be {} students. Give an id that only one has", place, name, count));
-  }
-  std::vector<std::string> known;
-  for (const StudentInfo& student : students) known.insert(known.end(), student.names.begin(), student.names.end());
-  std::erase(known, "");
-  throw InputError(fmt::format("{}: there is no student `{}`. {}", place, name, suggestion(name, known)));
-}
-
 /// Returns the student's extension with the latest deadline, or null.
 const Extension* extension_of(const Policy& policy, const StudentInfo& student) {
   const auto end_of = [&](const Extension& extension) {
@@ -58,8 +43,16 @@ struct Lateness {
   std::optional<double> days;  ///< rounded up; nothing if the time is unknown
 };
 
+/// A marker counts the days from the class's deadline, so an extension still applies to them.
+Lateness marked_lateness(const LatePenalty& rule, const Extension* extension, double days) {
+  if (extension && extension->until && !rule.due) return {};
+  if (extension) days -= extension->until ? Days(*extension->until - *rule.due).count() : *extension->days;
+  return days > 0 ? Lateness{.late = true, .days = std::ceil(days)} : Lateness{};
+}
+
 Lateness lateness(const LatePenalty& rule, const Extension* extension, const StudentInfo& student) {
   if (extension && !extension->days && !extension->until) return {};
+  if (student.marks.days_late) return marked_lateness(rule, extension, *student.marks.days_late);
   std::optional<Time> deadline = rule.due ? rule.due : student.deadline;
   if (extension && extension->until) deadline = extension->until;
   // Without a time of submission, nothing shows that the student missed an extended deadline.
@@ -83,6 +76,20 @@ void take_penalty(Grade& grade, const LatePenalty& rule, const Lateness& late) {
   *grade.total -= grade.penalty;
 }
 
+void add_marks(Grade& grade, const Policy& policy, const StudentInfo& student) {
+  for (const MarkColumn& column : policy.marks) {
+    grade.max_total += column.maximum.value_or(0);
+    const auto mark = student.marks.points.find(column.title);
+    if (mark == student.marks.points.end()) {
+      grade.is_unmarked |= column.maximum && student.awaits_marks;
+    } else if (grade.total) {
+      *grade.total += mark->second;
+    }
+  }
+  if (grade.is_unmarked) grade.total.reset();
+  if (grade.total && *grade.total < 0) grade.total = 0;  // Moodle would skip a negative grade
+}
+
 std::string with_reason(const std::string& what, const std::string& reason) {
   if (reason.empty()) return what + ".";
   return fmt::format("{}: {}{}", what, reason, reason.ends_with('.') ? "" : ".");
@@ -99,11 +106,12 @@ const Override* override_for(const Policy& policy, const StudentInfo& student, c
 
 void check_names(const Policy& policy, const std::vector<StudentInfo>& students,
                  const std::vector<std::string>& items) {
-  for (const Extension& extension : policy.extensions)
-    only_student_called(extension.student, extension.place, students);
+  roster::Directory directory;
+  for (std::size_t at = 0; at < students.size(); ++at) directory.add(at, students[at].names);
+  for (const Extension& extension : policy.extensions) std::ignore = directory.find(extension.student, extension.place);
   std::map<std::pair<std::size_t, std::string>, std::string> places;
   for (const Override& change : policy.overrides) {
-    const std::size_t student = only_student_called(change.student, change.place, students);
+    const std::size_t student = directory.find(change.student, change.place);
     if (!change.item.empty() && std::ranges::count(items, change.item) == 0) {
       throw InputError(fmt::format("{}: there is no task or question `{}`. {}", change.place, change.item,
                                    suggestion(change.item, items)));
@@ -121,6 +129,9 @@ std::vector<std::string> rules_of(const Policy& policy) {
   if (policy.late.percent || policy.late.percent_per_day) rules.emplace_back("a late penalty");
   if (policy.speed_from_prediction) rules.emplace_back("speed points from predictions");
   if (policy.keeps_best_attempt) rules.emplace_back("keeping the best attempt");
+  for (const MarkColumn& column : policy.marks) {
+    if (column.maximum) rules.push_back(fmt::format("a maximum for `{}`", column.title));
+  }
   for (const Extension& extension : policy.extensions) rules.push_back("an extension for " + extension.student);
   for (const Override& change : policy.overrides) {
     rules.push_back(
@@ -147,6 +158,7 @@ Grade apply(const Policy& policy, const StudentInfo& student, const result::Resu
     grade.max_total += item.max_score;
   }
   grade.is_set_whole = grade.overridden && std::ranges::all_of(grade.items, &Item::overridden);
+  add_marks(grade, policy, student);
 
   const Extension* const extension = extension_of(policy, student);
   const Lateness late = lateness(policy.late, extension, student);
@@ -155,6 +167,7 @@ Grade apply(const Policy& policy, const StudentInfo& student, const result::Resu
   if (extension) grade.notes.emplace_back("An extension applies.");
   if (const Override* change = override_for(policy, student, "")) {
     grade.total = change->points;
+    grade.is_unmarked = false;
     grade.overridden = grade.is_set_whole = true;
     grade.notes.push_back(
         with_reason(fmt::format("The total is set to {:g} of {:g}", change->points, grade.max_total), change->reason));

@@ -1,5 +1,5 @@
 /// @file
-/// Applies the instructor's overrides, late penalty and extensions. docs/class_files.md has the file's keys.
+/// Applies the instructor's overrides, marks, late penalty and extensions. docs/class_files.md has the file's keys.
 #pragma once
 
 #include <chrono>
@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "classroom/policy/marks.hpp"
 #include "result/result.hpp"
 
 namespace spanlab::policy {
@@ -48,6 +49,7 @@ struct Policy {
   std::vector<Extension> extensions;
   std::vector<Override> overrides;
   bool keeps_best_attempt = false;  ///< and not the latest; for the grader to act on too
+  std::vector<MarkColumn> marks;
 };
 
 /// Names each thing that the policy does to grades, such as "an extension for 0071". A name leaves out the figures.
@@ -61,6 +63,8 @@ struct StudentInfo {
   bool marked_late = false;        ///< by the platform
   std::optional<Time> submitted;
   std::optional<Time> deadline;  ///< their own on the platform. It counts if it is later than the policy's
+  Marks marks;
+  bool awaits_marks = false;  ///< there is no total until each column with a maximum has a mark
 };
 
 /// Throws InputError if the policy names a student who is not exactly one of `students`, or an item that is
@@ -78,6 +82,7 @@ struct Grade {
   std::vector<Item> items;      ///< the result's tasks, then its answers, before any penalty
   std::optional<double> total;  ///< nothing while an item needs review, unless the total is overridden
   double max_total = 0;
+  bool is_unmarked = false;        ///< a mark is lacking, and so there is no total
   bool late = false;               ///< after any extension
   bool overridden = false;         ///< the total, or any item
   bool is_set_whole = false;       ///< overrides decide the total, so it does not depend on any file
@@ -85,8 +90,8 @@ struct Grade {
   std::vector<std::string> notes;  ///< each thing that the policy did, in a sentence fit for the student
 };
 
-/// Overrides items first, and then takes the late penalty. An overridden total gets no penalty. If `speed_counts`,
-/// speed points are part of the maximum even of a task that needs review.
+/// Overrides items, adds the marks, and then takes the late penalty. An overridden total gets no penalty. If
+/// `speed_counts`, speed points are part of the maximum even of a task that needs review.
 Grade apply(const Policy& policy, const StudentInfo& student, const result::Result& result, bool speed_counts = false);
 
 }  // namespace spanlab::policy

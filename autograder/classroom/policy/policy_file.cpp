@@ -42,6 +42,15 @@ LatePenalty late_penalty(const TableReader& table) {
           .grace_minutes = table.number("grace_minutes", 0)};
 }
 
+std::vector<MarkColumn> mark_columns(const TableReader& table) {
+  std::vector<MarkColumn> columns;
+  for (const std::string& title : table.keys()) {
+    if (const std::string objection = objection_to_title(title); !objection.empty()) table.fail(title, objection);
+    columns.push_back({title, table.number(title)});
+  }
+  return columns;
+}
+
 Extension extension(const TableReader& table) {
   table.allow_only({"student", "days", "until", "reason"});
   if (table.has("days") && table.has("until")) table.fail("until", "an extension takes `days` or `until`, not both");
@@ -69,11 +78,12 @@ Policy read_policy(const std::filesystem::path& file) {
   if (top.whole_number("format", current_format) != current_format) {
     top.fail("format", fmt::format("this version of spanlab reads `format = {}`", current_format));
   }
-  top.allow_only({"format", "speed_from_prediction", "keep_attempt", "late", "extension", "override"});
+  top.allow_only({"format", "speed_from_prediction", "keep_attempt", "marks", "late", "extension", "override"});
   Policy policy{.speed_from_prediction = top.flag("speed_from_prediction", false)};
   const std::string kept = top.text("keep_attempt", "latest");
   if (kept != "latest" && kept != "best") top.fail("keep_attempt", R"(`keep_attempt` must be "latest" or "best")");
   policy.keeps_best_attempt = kept == "best";
+  if (top.has("marks")) policy.marks = mark_columns(top.table("marks"));
   if (top.has("late")) policy.late = late_penalty(top.table("late"));
   for (const TableReader& table : top.tables("extension")) policy.extensions.push_back(extension(table));
   for (const TableReader& table : top.tables("override")) policy.overrides.push_back(override_of(table));

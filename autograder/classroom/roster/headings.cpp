@@ -12,7 +12,7 @@ namespace spanlab::roster {
 namespace {
 
 constexpr auto spellings = std::to_array<std::pair<Heading, std::string_view>>({
-    {Heading::id, " id identifier identifiant identificador identificativo studentid userid "},
+    {Heading::id, " id identifier identifiant identificador identificativo studentid userid canvasuserid "},
     {Heading::number,
      " idnumber studentnumber studentno sid sisuserid sisid matrikelnummer matrikelnr matrikel "
      "matricule matricula matricola studentnummer numeroetudiant integrationid rosteridentifier "},

@@ -6,6 +6,7 @@
 #include <set>
 
 #include "classroom/intake/names.hpp"
+#include "classroom/roster/groups.hpp"
 #include "classroom/roster/headings.hpp"
 #include "classroom/roster/roster.hpp"
 #include "classroom/roster/worksheet.hpp"
@@ -240,7 +241,9 @@ Matching match(const Roster& roster, const std::vector<Student>& students) {
     if (std::ranges::count(students, platform, &Student::platform) == 0) continue;
     for (const Rule& rule : rules_for(roster, platform, students)) matcher.apply_rule(rule, platform);
   }
-  return matcher.finish();
+  Matching matching = matcher.finish();
+  share_within_groups(roster, students, matching);
+  return matching;
 }
 
 }  // namespace spanlab::roster

@@ -79,10 +79,10 @@ std::size_t header_score(const Row& row) {
   return known == 1 && (has_number || has_digit(row.cells.front())) ? 0 : known;
 }
 
-void split_off_header(Roster& roster, std::vector<Row> all) {
+void split_off_header(Roster& roster, std::vector<Row> all, std::size_t (*score)(const Row&)) {
   if (all.empty()) throw InputError(fmt::format("{} is empty", roster.file));
-  const auto header = std::ranges::max_element(all, {}, header_score);
-  const bool has_header = header_score(*header) > 0;
+  const auto header = std::ranges::max_element(all, {}, score);
+  const bool has_header = score(*header) > 0;
   const std::size_t start = has_header ? static_cast<std::size_t>(header - all.begin()) : first_student(all);
   std::span<Row> rows = std::span(all).subspan(start);
   drop_margin(rows);
@@ -130,7 +130,25 @@ std::string plain_id(std::string id) {
   return id;
 }
 
-bool is_rounded(std::string_view id) { return (mentions(id, "E+") || mentions(id, "e+")) && number_in(id); }
+std::string id_at(const Roster& roster, const Row& row, Place column) {
+  std::string id = plain_id(cell_at(row, column));
+  if ((mentions(id, "E+") || mentions(id, "e+")) && number_in(id)) {
+    fail(roster, row,
+         fmt::format(
+             "a spreadsheet has rounded the id to {}. Format the column as text, or use the file as it was downloaded",
+             id));
+  }
+  return id;
+}
+
+Place id_column(const std::vector<std::string>& header) {
+  for (const Heading heading : {Heading::id, Heading::number, Heading::login, Heading::email}) {
+    if (const Place place = find_heading(header, heading)) return place;
+  }
+  return find_title(header, "student");
+}
+
+std::size_t table_header_score(const Row& row) { return id_column(row.cells) ? known_headings(row) : 0; }
 
 struct Columns {
   Place id;
@@ -188,13 +206,7 @@ std::string name_in(const Row& row, const Columns& columns) {
 /// Returns nothing if the row is not a student's.
 std::optional<Entry> entry_in(Roster& roster, const Row& row, const Columns& columns) {
   Entry entry{
-      .id = plain_id(cell_at(row, columns.id)), .name = name_in(row, columns), .group = cell_at(row, columns.group)};
-  if (is_rounded(entry.id)) {
-    fail(roster, row,
-         fmt::format(
-             "a spreadsheet has rounded the id to {}. Format the column as text, or use the file as it was downloaded",
-             entry.id));
-  }
+      .id = id_at(roster, row, columns.id), .name = name_in(row, columns), .group = cell_at(row, columns.group)};
   for (const std::size_t column : columns.aliases) {
     if (is_filled(row.cells[column])) entry.aliases.push_back(plain_id(cell_at(row, column)));
   }
@@ -237,12 +249,24 @@ void read_entries(Roster& roster) {
 
 }  // namespace
 
+Roster read_table(const std::filesystem::path& file) {
+  Roster table{.file = file.string()};
+  std::vector<Row> rows = read_csv(file, table_header_score);
+  if (!rows.empty() && std::ranges::none_of(rows, table_header_score))
+    fail(table, rows.front(), "no row names the columns. One of them must be `id`");
+  split_off_header(table, std::move(rows), table_header_score);
+  return table;
+}
+
+std::string id_in(const Roster& table, const Row& row) { return id_at(table, row, id_column(table.header)); }
+
 Roster read_roster(const std::filesystem::path& file) {
   Roster roster{.description = "a plain list", .file = file.string()};
-  split_off_header(roster, read_csv(file, header_score));
+  split_off_header(roster, read_csv(file, header_score), header_score);
   roster.kind = kind_of(roster);
   if (roster.kind == Kind::canvas) roster.description = "a Canvas gradebook";
   if (roster.kind == Kind::moodle) roster.description = "a Moodle grading worksheet";
+  roster.shares_work = roster.kind != Kind::moodle;
   read_entries(roster);
   if (roster.entries.empty()) {
     throw InputError(

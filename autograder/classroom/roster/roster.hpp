@@ -8,6 +8,7 @@
 #include <filesystem>
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -40,6 +41,7 @@ struct Roster {
   std::vector<Entry> entries;
   std::vector<std::string> notes;     ///< for the instructor: rows that were skipped
   std::vector<std::string> warnings;  ///< what could not be read, and may change a grade
+  bool shares_work = false;  ///< what one member hands in counts for their group. On Moodle the team hands it in
   std::vector<std::string> header;
   std::vector<Row> rows;  ///< all below the header, each as wide as it
 };
@@ -47,15 +49,29 @@ struct Roster {
 /// Throws InputError, with the cause and the line.
 Roster read_roster(const std::filesystem::path& file);
 
+/// Reads another of the instructor's tables about students, as a roster with no entries. Its header must have a column
+/// that identifies them. Throws InputError.
+Roster read_table(const std::filesystem::path& file);
+
+/// Returns the id in a row of such a table, as it was before a spreadsheet changed it. Throws InputError if it is lost.
+std::string id_in(const Roster& table, const Row& row);
+
+/// Gives the roster's students the groups of a table with an `id` and a `group`, in place of any that they had. Throws
+/// InputError, with the line.
+void read_groups(const std::filesystem::path& file, Roster& roster);
+
 /// The numbers are indices into the roster's entries and into the students.
 struct Matching {
   std::vector<std::vector<std::size_t>> entries_of;  ///< by student: one, several for a group, none if unknown
   std::vector<std::size_t> missing;                  ///< entries without a submission
   std::vector<std::size_t> unknown;                  ///< students who are not on the roster
   std::vector<std::string> notes;                    ///< matches that were not exact, or could not be made
+  std::set<std::size_t> joined;  ///< entries that were given the submission of another member of their group
+  std::vector<std::string> warnings;
 };
 
-/// Gives no entry to two students. They may come from different platforms.
+/// Gives no entry to two students. Two students with one folder have handed in the same files. They may come from
+/// different platforms.
 Matching match(const Roster& roster, const std::vector<intake::Student>& students);
 
 struct Column {

@@ -43,10 +43,15 @@ bool is_duration(std::string_view text) {
   });
 }
 
+/// A spreadsheet may have turned the hyphens into dashes.
+std::string plain_cell(const Row& row, Place column) {
+  return with_replaced(cell_at(row, column), {{"–", "-"}, {"—", "-"}, {"\u00a0", " "}});
+}
+
 template <class Test>
 bool holds_for_all(const Roster& roster, std::size_t column, Test test) {
   return std::ranges::all_of(roster.entries,
-                             [&](const Entry& it) { return test(cell_at(roster.rows[it.row], column)); });
+                             [&](const Entry& it) { return test(plain_cell(roster.rows[it.row], column)); });
 }
 
 /// Returns the columns before the grade that have no known heading.
@@ -116,7 +121,7 @@ class LatenessReader {
         entry.submitted = time_at(row, stamp);
       }
       if (const std::string date = cell_at(row, due); !numbers_of(date).empty()) set_deadline(entry, date);
-      read_status(entry, cell_at(row, status));
+      read_status(entry, plain_cell(row, status));
     }
   }
 

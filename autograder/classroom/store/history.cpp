@@ -32,8 +32,9 @@ NLOHMANN_JSON_SERIALIZE_ENUM(Platform, {{Platform::folders, "folders"},
 // NOLINTEND(modernize-avoid-c-arrays, modernize-type-traits)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(File, id, path, outcome, origin, note, is_plainly_missing)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CanvasUpload, prefix, name)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(OtherFile, origin, name)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Student, id, name, key, platform, late, return_prefix, refusal, files, notes,
-                                   uploads)
+                                   uploads, others)
 
 }  // namespace spanlab::intake
 
@@ -53,8 +54,8 @@ void from_json(const Json& in, Attempt& it) {
 }
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Submission, attempts, is_left_out)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Standing, name, total, max_total, is_on_roster, uploaded, scores, notes, attempt,
-                                   seed)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Standing, name, total, max_total, is_on_roster, uploaded, scores, marks, notes,
+                                   attempt, seed)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Grading, standings, inputs, tools)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(History, ids, submissions, last)
 

@@ -39,8 +39,9 @@ struct Standing {
   bool is_on_roster = false;
   std::optional<double> uploaded;                       ///< on the platform's scale
   std::map<std::string, std::optional<double>> scores;  ///< by column
-  std::vector<std::string> notes;                       ///< what the policy did
-  std::string attempt;                                  ///< its hash; empty if they were missing
+  std::map<std::string, std::optional<double>> marks;
+  std::vector<std::string> notes;  ///< what the policy did
+  std::string attempt;             ///< its hash; empty if they were missing
   std::uint64_t seed = 0;
 };
 

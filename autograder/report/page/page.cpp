@@ -19,6 +19,8 @@ using Table = std::vector<std::vector<Html>>;
 constexpr std::string_view plot_mark = "<!--plot ";
 constexpr std::string_view plot_mark_end = "-->";
 
+constexpr std::string_view answers_anchor = "answers";
+
 /// Ids are made from numbers, since a result's own text may be anything.
 std::string anchor_of(std::size_t task) { return fmt::format("task-{}", task + 1); }
 
@@ -129,7 +131,8 @@ Html answers_section(const Result& result, const PageOptions& options) {
                      set ? override_badge() : badge(tone_of(answer.status), answer_status(answer)),
                      share(set ? set->score : answer.score(), answer.points)});
   }
-  return element("section", element("h2", "Predict, then measure") + html_table(table, "wlr"));
+  return element("section", {{"id", answers_anchor}},
+                 element("h2", "Predict, then measure") + html_table(table, "wlr"));
 }
 
 Html comparisons_section(const Result& result, Gallery& gallery) {
@@ -187,6 +190,12 @@ Html Gallery::fill(const Html& page) const {
     if (!drawn[i].empty()) filled += element("figure", drawn[i] + element("figcaption", plots_[i].title)).markup();
   }
   return Html::trusted(filled.append(markup, done));
+}
+
+std::string anchor_for(const Result& result, const std::string& id) {
+  const auto task = std::ranges::find(result.tasks, id, &TaskResult::id);
+  if (task == result.tasks.end()) return std::string(result.answers.empty() ? "" : answers_anchor);
+  return has_section(*task) ? anchor_of(task - result.tasks.begin()) : "";
 }
 
 std::string render_html(const Result& result, const PageOptions& options) {

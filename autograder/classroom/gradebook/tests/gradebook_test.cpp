@@ -238,7 +238,7 @@ TEST_F(Stored, TheClassPageShowsHostileNamesAsTextAndLinksToEachReport) {
   EXPECT_THAT(browser.text(), AllOf(HasSubstr(hostile), HasSubstr("2\ttiny/second\trace\t<script>")));
   EXPECT_THAT(browser.errors(), IsEmpty());
   EXPECT_THAT(browser.requests(), IsEmpty());
-  const std::string report = browser.evaluate("document.querySelector('a').getAttribute('href')");
+  const std::string report = browser.evaluate("document.querySelector('a').getAttribute('href').split('#')[0]");
   browser.open(store.out() / report);
   EXPECT_THAT(browser.text(), AllOf(HasSubstr(hostile), Not(HasSubstr("Student Two"))));
 }

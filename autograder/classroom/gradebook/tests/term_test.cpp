@@ -68,6 +68,12 @@ class Term : public ::testing::Test {
   void use_roster(const std::string& text) { write_file(request.roster = at("roster.csv"), text); }
   void use_policy(const std::string& text) { write_file(request.policy = at("policy.toml"), text); }
 
+  void use_marks(const std::vector<std::string>& texts) {
+    request.marks.clear();
+    for (const std::string& text : texts)
+      write_file(request.marks.emplace_back(at(fmt::format("ta{}.csv", request.marks.size() + 1))), text);
+  }
+
   Gradebook grade(const Files& files, bool update = false) {
     fs::remove_all(at("class"));
     for (const auto& [name, text] : files) write_file(at("class") / name, text);
@@ -252,6 +258,103 @@ TEST_F(Term, AFolderOfTheFirstReleaseCanBeUpdated) {
   EXPECT_THAT(book.warnings, IsEmpty());
 }
 
+TEST_F(Term, MarksAreAddedBeforeThePenaltyAndReachTheStudent) {
+  use_policy("[marks]\nReport = 4\n[late]\npercent_per_day = 10\n[[extension]]\nstudent = 2\ndays = 2\n");
+  const Gradebook waiting = grade(two_students);
+  EXPECT_THAT(uploaded(waiting), IsEmpty());
+  EXPECT_THAT(render_summary(waiting, {}), HasSubstr("Not marked yet"));
+  EXPECT_EQ(read("marks.csv"),
+            "id,name,Report,days late,comment\n1,Student One,,,\n2,Student Two,,,\n3,Student Three,,,\n");
+
+  use_marks(
+      {"\xef\xbb\xbfLab 1;;;\r\nID;report;Days late;Comment\r\n01;3,5;;\"Clear <b>plots</b>;\r\nthanks\"\r\n3;;;\r\n",
+       "login,report,days late,style,comment\nsone,3.5,,-1.5,Long lines\nstwo,4,3,,\nTotal,7.5,,,\n"});
+  const Gradebook book = grade(two_students);
+  EXPECT_THAT(uploaded(book), ElementsAre(Pair("1", 5), Pair("2", 3.6)));
+  EXPECT_THAT(read("grades.csv"), HasSubstr("tiny/second,Report,style,total\n1,Student One,3,0,3.5,-1.5,5\n"));
+  EXPECT_THAT(book.warnings, ElementsAre(HasSubstr("no maximum for `style`")));
+  EXPECT_THAT(read("reports/1.html"),
+              AllOf(HasSubstr("Report: 3.5 of 4"), HasSubstr("Clear &lt;b&gt;plots"), HasSubstr("<b>5/8</b>")));
+  EXPECT_THAT(unzipped(read("feedback.zip")).at("1/comment.txt"),
+              HasSubstr("style: -1.5\nComment: Clear <b>plots</b>;\nthanks\nComment: Long lines"));
+
+  request.marks.pop_back();
+  const Gradebook without_one = grade(two_students);
+  EXPECT_THAT(without_one.warnings, ElementsAre(HasSubstr("a mark in `style` for 1; a mark in `Report` for 2")));
+  EXPECT_THAT(changes(without_one), Contains("1 from 5 to 6.5. The mark in `style` no longer counts."));
+}
+
+TEST_F(Term, AMistakeInTheMarksIsNamedWithItsLine) {
+  use_policy("[marks]\nreport = 4\n");
+  const std::vector<std::pair<std::string, std::string>> faults{
+      {"id,report\n2,1\nsone,3\n", "ta2.csv:3: `report` of sone is 3 here, and 2 at " + at("ta1.csv:2").string()},
+      {"id,report\n2,5\n", "ta2.csv:2: 5 under `report` is more than the policy's maximum of 4"},
+      {"id,report\n2,3/4\n", "`3/4` under `report` is no number"},
+      {"id;report\n2;1.2.26\n", "is no number"},
+      {"id,report\nstwoo,1\n", "there is no student `stwoo`. Did you mean `stwo`?"},
+      {"id,report\n,1\n", "has marks, but no id"},
+      {"id,days late\n2,-1\n", "cannot be negative"},
+      {"id,report,Total\n2,1,1\n", "would count points twice"},
+      {"id,tiny/first\n2,1\n", "is graded already"},
+      {"id,,report\n2,1,1\n", "has no heading"},
+      {"2,1\n", "no row names the columns"}};
+  for (const auto& [text, why] : faults) {
+    use_marks({"id,report\n1,2\n", text});
+    EXPECT_THAT([&] { grade(two_students); }, ThrowsMessage<InputError>(HasSubstr(why))) << text;
+  }
+}
+
+TEST_F(Term, TheBlankSheetIsNeverWrittenOverOnceItIsFilledIn) {
+  grade(two_students);
+  const std::string filled = edited(read("marks.csv"), "Student Two,", "Student Two,1");
+  write_file(at("out/marks.csv"), filled);
+  EXPECT_THAT(grade(two_students).warnings, ElementsAre(HasSubstr("Give it with --marks")));
+  request.marks = {at("out/marks.csv")};
+  EXPECT_THAT(uploaded(grade(two_students)), Contains(Pair("2", 1)));
+  EXPECT_EQ(read("marks.csv"), filled);
+}
+
+TEST_F(Term, EachMemberOfAGroupGetsItsGradeItsMarksAndItsFeedback) {
+  use_roster("id,name,team\n1,Student One,Red\n2,Student Two,red\n3,Student Three,\n");
+  use_marks({"id,report,talk,comment\nRed,1,,Good\n1,,0,\n2,,0.5,\n"});
+  EXPECT_THAT(uploaded(grade({{"1/first.cuh", costly}})), ElementsAre(Pair("1", 3), Pair("2", 3.5)));
+  const Files feedback = unzipped(read("feedback.zip"));
+  EXPECT_THAT(feedback.at("2/comment.txt"), AllOf(HasSubstr("Total: 3.5"), HasSubstr("Comment: Good")));
+  EXPECT_EQ(feedback.at("2/report.html"), feedback.at("1/report.html"));
+  EXPECT_THAT(uploaded(update({{"2/first.cuh", right}})), ElementsAre(Pair("1", 4), Pair("2", 4.5)));
+
+  request.marks.clear();
+  const Gradebook divided = grade(two_students);
+  EXPECT_THAT(uploaded(divided), ElementsAre(Pair("1", 3), Pair("2", 0)));
+  EXPECT_THAT(divided.warnings, Contains(HasSubstr("handed in different files")));
+}
+
+TEST_F(Term, GroupsComeFromAFileOnCanvas) {
+  use_roster(canvas_roster);
+  write_file(request.groups = at("groups.csv"),
+             "name,canvas_user_id,login_id,group_name\nOne,1,sone,Red\nTwo,2,stwo,\nThree,3,sthree,Red\n");
+  const Files download{{"red_LATE_3_10_first.cuh", right}};
+  const Gradebook book = grade(download);
+  EXPECT_THAT(uploaded(book), ElementsAre(Pair("1", 75), Pair("3", 75)));
+  EXPECT_EQ(book.late().size(), 2);
+  for (const auto& [text, why] : {std::pair("id,group\n1,Red\nsone,Blue\n", "groups.csv:3: sone is in `Blue` here"),
+                                  {"id,group\n9,Red\n", "no student `9`"},
+                                  {"id,name\n1,One\n", "an `id` and a `group`"}}) {
+    write_file(request.groups, text);
+    EXPECT_THAT([&] { grade(download); }, ThrowsMessage<InputError>(HasSubstr(why)));
+  }
+}
+
+TEST_F(Term, TheClassPageLinksToOtherFilesAndStraightToATask) {
+  grade({{"1/first.cuh", wrong}, {"1/My report.pdf", "%PDF"}, {"2/first.cuh", right}, {"2/old.pdf", "%PDF"}});
+  update({{"2/first.cuh", right}});
+  EXPECT_THAT(read("index.html"), AllOf(HasSubstr("href=\"other-files/1/My%20report.pdf\""),
+                                        HasSubstr("href=\"reports/1.html#task-1\""), Not(HasSubstr("old.pdf"))));
+  EXPECT_EQ(read("other-files/1/My report.pdf"), "%PDF");
+  EXPECT_FALSE(fs::exists(at("out/other-files/2")));
+  EXPECT_THAT(read("reports/1.html"), HasSubstr("<section id=\"task-1\"><h2>tiny/first"));
+}
+
 // Changes one thing about one student at random, again and again. Nobody else's grade may move, and every grade that
 // does must be reported.
 TEST_F(Term, NothingOfOneStudentsChangesAnothersGrade) {
@@ -260,10 +363,14 @@ TEST_F(Term, NothingOfOneStudentsChangesAnothersGrade) {
   const auto pick = [&](const std::vector<std::string>& choices) { return choices[random() % choices.size()]; };
   std::map<std::string, Files> files{{"1", {{"s_1_1_first.cuh", right}}}, {"2", {{"s_LATE_2_2_first.cuh", costly}}}};
   std::map<std::string, std::string> rules;
+  std::map<std::string, std::string> marks;
   const auto run = [&](const std::string& only) {
     std::string policy = "keep_attempt = 'best'\n[late]\npercent = 10\n";
     for (const auto& [id, rule] : rules) policy += with_replaced(rule, {{"ID", id}});
     use_policy(policy);
+    std::string sheet = "id,report,days late\n";
+    for (const auto& [id, cells] : marks) sheet += fmt::format("{},{}\n", id, cells);
+    use_marks({sheet});
     Files download;
     for (const auto& [id, own] : files) {
       if (only.empty() || id == only) download.insert(own.begin(), own.end());
@@ -274,10 +381,12 @@ TEST_F(Term, NothingOfOneStudentsChangesAnothersGrade) {
   std::size_t moved = 0;
   for (int step = 0; step < 60; ++step) {
     const std::string id = pick({"1", "2", "3"});
-    if (random() % 2 == 0) {
+    if (random() % 3 == 0) {
       const std::string name = pick({"first.cuh", "first.cuh", "first.cuh", "broken.zip", "other.txt"});
       files[id] = {
           {fmt::format("s{}_{}_{}_{}", pick({"", "_LATE"}), id, step + 10, name), pick({right, costly, wrong, odd})}};
+    } else if (random() % 2 == 0) {
+      marks[id] = pick({",", "1,", "-1,0", "0.5,2"});
     } else {
       rules[id] = pick({"", "[[extension]]\nstudent = ID\n", "[[override]]\nstudent = ID\ntotal = 9\nreason = 'r'\n",
                         "[[override]]\nstudent = ID\ntask = 'tiny/first'\npoints = 1\nreason = 'r'\n"});

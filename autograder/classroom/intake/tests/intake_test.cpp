@@ -296,6 +296,27 @@ TEST_F(Intake, RemarksOnAStudentWithOnlyOtherFiles) {
   EXPECT_THAT(student({{"notes.txt", "hello"}}).notes, ElementsAre(::testing::HasSubstr("none of them is a task's")));
 }
 
+TEST_F(Intake, KeepsOtherFilesUnderHarmlessNamesButNotTheHandouts) {
+  request.keeps_other_files = true;
+  request.limits.other_bytes = 1000;
+  request.handed_out = {folder.path() / "course"};
+  write_file(folder.path() / "course/assignments/sums/README.md", "");
+  const Student one = student({{"kit.zip", archived({{"assignments/sums/sweep.cuh", work},
+                                                     {"assignments/sums/README.md", "the handout"},
+                                                     {"assignments/sums/Report.PDF", "%PDF 1"},
+                                                     {"common/ptx/lexer.cpp", ""},
+                                                     {"z/report.pdf", "%PDF 2"},
+                                                     {"plot.html", "<script>"},
+                                                     {"film.mp4", std::string(1001, 'x')}})}});
+  EXPECT_EQ(taken(one), work);
+  std::vector<std::string> kept;
+  kept.reserve(one.others.size());
+  for (const OtherFile& file : one.others)
+    kept.push_back(file.name + "|" + read_file(out() / other_files_folder / file.name));
+  EXPECT_THAT(kept, ElementsAre("Report.pdf|%PDF 1", "report-2.pdf|%PDF 2", "plot.html.txt|<script>"));
+  EXPECT_THAT(one.notes, ElementsAre(HasSubstr("kit.zip/film.mp4 could not be kept")));
+}
+
 TEST_F(Intake, TellsTheAnswersOfTwoAssignmentsApart) {
   const auto answers = [&](const Pieces& pieces) {
     const Student one = student(pieces);

@@ -136,7 +136,7 @@ TEST(Roster, ReadsLatenessAndDeadlinesByTheirFormInAnyLanguage) {
   const Roster roster = roster_of(
       "Tunniste,Koko nimi,Osasto,Tila,Alkaen,Määräaika,Viimeistään,Arviointi,Enintään,Muutettava,Muokattu (palautus),"
       "Muokattu (arviointi)\n"
-      "Osallistuja1,A,Tieto - 2,Annettu - 2 päivää 3 tuntia myöhässä - ,,\"sunnuntai, 1. maaliskuuta 2026, 23:59\",,,"
+      "Osallistuja1,A,Tieto - 2,Annettu – 2 päivää 3 tuntia myöhässä - ,,\"sunnuntai, 1. maaliskuuta 2026, 23:59\",,,"
       "20,Kyllä,\"keskiviikko, 4. maaliskuuta 2026, 03:00\",-\n"
       "Osallistuja2,B,Tieto,\"Annettu - Arvioitu - Lisäaikaa: perjantai, 6. maaliskuuta 2026, 12:00\",,\"sunnuntai, "
       "1. maaliskuuta 2026, 23:59\",,,20,Kyllä,\"keskiviikko, 4. maaliskuuta 2026, 03:00\",-\n"
