@@ -10,6 +10,7 @@
 #include "report/terminal.hpp"
 #include "support/encoding.hpp"
 #include "support/files.hpp"
+#include "support/text.hpp"
 
 namespace spanlab::gradescope {
 namespace {
@@ -64,14 +65,28 @@ std::string overview(const result::Result& result, const Json& tests, const std:
                             report::render_summary(result, {}), result.seed);
 }
 
-std::string results_json(const result::Result& result, const std::vector<std::string>& notes, double seconds) {
+std::string results_json(const course::Course& course, const result::Result& result, std::vector<std::string> notes,
+                         double seconds) {
   Json tests = Json::array();
   for (const result::TaskResult& task : result.tasks) tests.push_back(test_of(task));
-  for (const result::Answer& answer : result.answers) tests.push_back(test_of(answer));
+  result::Result shown = result;
+  shown.answers.clear();
+  for (const result::Answer& answer : result.answers) {
+    tests.push_back(test_of(answer));
+    const auto assignment = std::ranges::find(course.assignments, before(answer.id, "/"), &course::Assignment::name);
+    // While a test is hidden, Gradescope hides the total too.
+    if (assignment->withholds_verdicts && answer.id != answers_id(*assignment)) {
+      tests.back()["visibility"] = "after_published";
+    } else {
+      shown.answers.push_back(answer);
+    }
+  }
+  if (shown.answers.size() < result.answers.size())
+    notes.emplace_back("The verdicts on your answers are withheld until the grades are published.");
   // The format is "text", since Gradescope's default takes `kernel<<<grid, block>>>` for HTML.
   const Json results{{"score", result.score()},
                      {"execution_time", seconds},
-                     {"output", overview(result, tests, notes)},
+                     {"output", overview(shown, tests, notes)},
                      {"output_format", "text"},
                      {"test_output_format", "text"},
                      {"tests", tests},
@@ -157,7 +172,8 @@ class Run {
     result::Result result = conclude(work_, records_, terms_).result;
     result.sandbox = sandbox_;
     const std::chrono::duration<double> taken = std::chrono::steady_clock::now() - start_;
-    replace_file(root_ / "results/results.json", results_json(result, notes_, taken.count()), root_ / "results");
+    replace_file(root_ / "results/results.json", results_json(course_, result, notes_, taken.count()),
+                 root_ / "results");
   }
 
   const course::Course& course_;

@@ -72,6 +72,8 @@ struct Assignment {
   std::vector<Bench> benches;
   std::vector<Question> questions;
   std::vector<Comparison> comparisons;
+  bool withholds_verdicts = false;   ///< of its questions, until they are graded
+  std::filesystem::path more_cases;  ///< the folder with the instructor's own cases; empty if this copy has none
 
   [[nodiscard]] std::filesystem::path manifest() const { return folder / "assignment.toml"; }
   [[nodiscard]] std::filesystem::path grading() const { return folder / "grading"; }

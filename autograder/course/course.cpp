@@ -97,7 +97,9 @@ Course load_course(const fs::path& folder, const std::vector<std::string>& ids) 
   for (const fs::path& path : assignment_folders(course.folder)) {
     const auto names_it = [&](const std::string& id) { return before(plain_id(id), "/") == path.filename().string(); };
     try {
-      course.assignments.push_back(load_assignment(path));
+      Assignment& assignment = course.assignments.emplace_back(load_assignment(path));
+      const fs::path more_cases = course.folder / "solutions" / assignment.name / "grading";
+      if (fs::is_directory(more_cases)) assignment.more_cases = more_cases;
     } catch (const InputError&) {
       if (ids.empty() || std::ranges::any_of(ids, names_it)) throw;
     }

@@ -188,8 +188,8 @@ Assignment load_assignment(const std::filesystem::path& folder) {
   if (top.whole_number("format") != manifest_format) {
     top.fail("format", fmt::format("this kit reads manifests of format {}", manifest_format));
   }
-  top.allow_only(
-      {"format", "title", "order", "operators", "variables", "rule", "task", "bench", "comparison", "question"});
+  top.allow_only({"format", "title", "order", "operators", "variables", "rule", "task", "bench", "comparison",
+                  "question", "withhold_verdicts"});
   assignment.title = top.text("title");
   assignment.order = static_cast<std::int64_t>(top.whole_number("order", 0));
   const std::vector<TableReader> task_tables = top.tables("task");
@@ -209,6 +209,7 @@ Assignment load_assignment(const std::filesystem::path& folder) {
     require_scored_bench(task_tables[i], assignment.tasks[i], assignment.benches);
   }
   assignment.comparisons = read_comparisons(top, assignment);
+  assignment.withholds_verdicts = top.flag("withhold_verdicts", false);
   assignment.questions = read_questions(top, assignment.tasks);
   return assignment;
 }

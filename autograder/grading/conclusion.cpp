@@ -6,6 +6,7 @@
 
 #include "grading/compare/compare.hpp"
 #include "run/emulated/outcomes.hpp"
+#include "support/case_name.hpp"
 #include "support/text.hpp"
 
 namespace spanlab::pipeline {
@@ -127,6 +128,10 @@ class Concluder {
     }
     TaskResult task = scoring::score(rubric, observed(work));
     for (result::Finding& finding : task.findings) {
+      if (work_.settings.purpose == Purpose::grade && finding.case_name.ends_with(instructors_case_mark)) {
+        finding.details.emplace_back("This case is the instructor's own, so your copy of the course lacks it.");
+        continue;
+      }
       if (terms_.program.empty() || finding.case_name.empty() || finding.kind == result::Kind::contract) continue;
       finding.command = fmt::format("{} check {} --case {}{}", terms_.program, task.id, shell_word(finding.case_name),
                                     terms_.arguments);

@@ -17,6 +17,8 @@ class Log {
   void say(std::string_view line) { write(line, true); }
   /// Does the same, but not on a terminal, where a status line takes its place.
   void record(std::string_view line);
+  /// Writes to the file alone.
+  void keep(std::string_view line) { write(line, false); }
 
  private:
   void write(std::string_view line, bool aloud);

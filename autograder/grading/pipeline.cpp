@@ -100,8 +100,10 @@ class Observer {
       if (sheet.key.empty() || records_.find(sheet.key)) continue;
       std::vector<emulated::Submission> submissions;
       std::ranges::transform(sheet.tasks, std::back_inserter(submissions), &TaskWork::submission);
+      const bool withholds = sheet.assignment->withholds_verdicts && settings_.purpose != Purpose::grade;
       const auto grade = [&] {
-        return questions::grade(machine_.builder, *sheet.assignment, sheet.text, submissions, settings_.seed);
+        return questions::grade(machine_.builder, *sheet.assignment, sheet.text, submissions, settings_.seed,
+                                withholds ? questions::Verdicts::withheld : questions::Verdicts::given);
       };
       save(sheet.key, {.answers = retried(grade)});
     }

@@ -47,7 +47,8 @@ std::string described(const course::Question& question) {
 
 std::map<Stage, std::string> demands_of(const course::Selected& selected, const Work& work) {
   const auto& [assignment, task] = selected;
-  const std::string cases = described(work.settings) + described(*task) + hash_of_folder(assignment->grading());
+  const std::string cases = described(work.settings) + described(*task) + hash_of_folder(assignment->grading()) +
+                            hash_of_folder(assignment->more_cases);
   std::string benches = fmt::format("{}", task->points.speed > 0);
   for (const course::BenchPoint& point : plan_points(*assignment, *task, work.settings.sweep()))
     benches += described(point);

@@ -46,6 +46,14 @@ std::string narrowed_manifest(std::string_view manifest, const Part& part) {
   return narrowed;
 }
 
+std::string with_verdicts_withheld(std::string_view manifest) {
+  std::string changed = "withhold_verdicts = true\n";
+  for (const std::string_view line : lines_of(manifest)) {
+    if (trimmed(before(line, "=")) != "withhold_verdicts") changed.append(line).append("\n");
+  }
+  return changed;
+}
+
 /// Reads the narrowed manifest back, since TOML has more ways to write a table than narrowed_manifest() knows.
 void check_narrowed(const std::string& manifest, const Part& part) {
   const TempFolder scratch;
@@ -64,6 +72,7 @@ void add_part(Bundle& bundle, std::vector<std::string>& leaks, const Part& part,
   add_assignment(bundle, assignment);
   std::string& manifest = bundle.at(prefix + "assignment.toml").bytes;
   manifest = narrowed_manifest(normalised_text(manifest), part);
+  if (part.withholds_verdicts && part.questions) manifest = with_verdicts_withheld(manifest);
   check_narrowed(manifest, part);
 
   for (const course::Task* task : part.tasks) {

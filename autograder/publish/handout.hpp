@@ -14,6 +14,7 @@ struct Part {
   const course::Assignment* assignment = nullptr;
   std::vector<const course::Task*> tasks;
   bool questions = false;
+  bool withholds_verdicts = false;  ///< of the questions, even if the manifest does not
 };
 
 /// Returns the parts in the course's order. Throws InputError for an unknown ID.

@@ -28,11 +28,17 @@ std::string write_handout(const course::Course& course, const std::vector<std::s
   if (request.out.empty()) throw InputError("--out needs the name of a folder");
   if (request.gradescope && request.minutes == 0) throw InputError("--minutes must be at least 1");
   const Origin origin(build::find_kit(), course);
-  const std::vector<Part> parts = parts_named(course, ids);
-  const Bundle handout = make_handout(origin, parts, request.starter_code);
+  std::vector<Part> parts = parts_named(course, ids);
+  for (Part& part : parts) part.withholds_verdicts = request.withhold_verdicts;
+  Bundle handout = make_handout(origin, parts, request.starter_code);
   if (!request.gradescope) {
     write_bundle(handout, request.out, "handout");
     return fmt::format("Wrote {} files to {}. Students start at its README.md.\n", handout.size(), request.out);
+  }
+  for (const Part& part : parts) {
+    const course::Assignment& assignment = *part.assignment;
+    if (!assignment.more_cases.empty())
+      add_folder(handout, "solutions/" + assignment.name + "/grading/", assignment.more_cases, {});
   }
   const GradescopeSettings settings{request.minutes, request.sandbox, find_program("micromamba")};
   const std::filesystem::path zip = write_autograder(handout, origin, settings, request.out);

@@ -9,6 +9,7 @@ namespace spanlab::publish {
 struct HandoutRequest {
   std::string out;
   bool starter_code = false;
+  bool withhold_verdicts = false;
   bool gradescope = false;
   std::uint64_t minutes = 10;  ///< Gradescope's own default
   std::string sandbox = "auto";

@@ -50,6 +50,7 @@ std::string remark_on(const result::TaskResult& task) {
 }
 
 std::string answer_status(const result::Answer& answer) {
+  if (answer.is_withheld) return "verdict withheld";
   if (answer.status == result::Status::not_attempted && !answer.given.empty()) return "waits for its task";
   constexpr auto words = std::to_array<std::string_view>({"right", "wrong", "not answered", "needs review"});
   return std::string(words.at(static_cast<std::size_t>(answer.status)));

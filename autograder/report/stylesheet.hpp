@@ -95,6 +95,7 @@ table.source { width: 100%; }
 .source td.number { color: var(--faint); text-align: right; border-left: 1px solid var(--rule); }
 .source td.r { background: linear-gradient(to left, #ffd5ab var(--share, 0%), transparent 0); }
 .source tr.flagged td.text, .source tr.flagged td.number { background: #ffe3e3; }
+.source tr.shared td { background: #fff1c2; }
 .source tr:target td.text, .source tr:target td.number { background: #fff1c2; }
 
 @media screen and (max-width: 40rem) {

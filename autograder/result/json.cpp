@@ -89,7 +89,7 @@ void fields(auto& field, TaskResult& it) {
 
 void fields(auto& field, Answer& it) {
   field("id", it.id)("status", it.status).derived("score", it.score())("max_score", it.points);
-  field("question", it.question)("given", it.given)("message", it.message);
+  field("question", it.question)("given", it.given)("message", it.message)("withheld", it.is_withheld);
   field.cause(it.cause, it.status == Status::needs_review);
 }
 

@@ -76,7 +76,8 @@ std::optional<double> Answer::score() const {
 Status Result::status() const {
   const auto count = [&](Status wanted) {
     return std::ranges::count(tasks, wanted, &TaskResult::status) +
-           std::ranges::count(answers, wanted, &Answer::status);
+           std::ranges::count(answers, wanted,
+                              [](const Answer& it) { return it.is_withheld ? Status::passed : it.status; });
   };
   if (count(Status::needs_review) > 0) return Status::needs_review;
   return count(Status::passed) == std::ssize(tasks) + std::ssize(answers) ? Status::passed : Status::failed;
@@ -92,7 +93,7 @@ double Result::score() const {
 double Result::max_score() const {
   double total = 0;
   for (const TaskResult& task : tasks) total += task.max_score();
-  for (const Answer& answer : answers) total += answer.points;
+  for (const Answer& answer : answers) total += answer.is_withheld ? 0 : answer.points;
   return total;
 }
 

@@ -236,6 +236,7 @@ struct Answer {
   double points = 0;  ///< for the right answer
   std::string message;
   Cause cause = Cause::code;  ///< why it needs review
+  bool is_withheld = false;   ///< it can be read, and has no verdict until it is graded. It counts in no sum
 
   /// Returns nothing if it needs review.
   [[nodiscard]] std::optional<double> score() const;

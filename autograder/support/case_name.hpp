@@ -11,6 +11,9 @@
 
 namespace spanlab {
 
+/// Ends the name of a case that the students' copy lacks.
+constexpr std::string_view instructors_case_mark = "/instructor";
+
 struct CaseName {
   std::string input;               ///< all that precedes the size: "uniform/add". It may be empty
   std::optional<std::uint64_t> n;  ///< nothing if the name has no size

@@ -68,6 +68,8 @@ Sentences reasons_for(const Standing& was, const Standing& is, bool has_other_to
   }
   add(scores);
   add(changed_scores(was.marks, is.marks));
+  const auto is_decided = [](const auto& column) { return column.second.has_value(); };
+  if (!is.total && !is.attempt.empty() && std::ranges::all_of(is.scores, is_decided)) add({"A mark is lacking."});
   if (differ(was.max_total, is.max_total))
     add({fmt::format("The maximum went from {} to {}.", points_text(was.max_total), points_text(is.max_total))});
   if (reasons.empty()) add({"The roster's column, or its maximum, is another."});
@@ -138,9 +140,10 @@ void add_changes(const store::Grading& last, const store::Grading& now, Gradeboo
           "{} has new files, and an override that was made for the earlier ones still applies.", person.label()));
     }
     if (!was.attempt.empty() && !is.attempt.empty() && was.attempt != is.attempt && !is.marks.empty() &&
-        was.marks == is.marks)
+        was.marks == is.marks) {
       book.warnings.push_back(
           fmt::format("{} has new files, and the same marks as for the earlier ones.", person.label()));
+    }
   }
   for (const auto& [id, was] : last.standings) {
     if (!now.standings.contains(id)) compare(id, was, {.name = was.name});

@@ -94,13 +94,13 @@ Html changes(const Gradebook& book) {
   if (!book.changes) return {};
   const Html heading = element("h2", "Changed since the last run");
   if (book.changes->empty()) return heading + faint("No grade did.");
-  Rows rows{{"student", "grade", "why"}};
+  Rows rows{{"student", "grade, and why"}};
   for (const Change& change : *book.changes) {
     const auto person = std::ranges::find(book.people, change.id, &Person::id);
-    rows.push_back(
-        {person == book.people.end() ? Html(change.label) : link_to(*person), from_and_to(change), change.why});
+    rows.push_back({person == book.people.end() ? Html(change.label) : link_to(*person),
+                    element("b", from_and_to(change)) + element("div", change.why)});
   }
-  return heading + long_table(rows, "wlw");
+  return heading + long_table(rows, "ww");
 }
 
 Html attendance(const Gradebook& book) {
@@ -171,6 +171,24 @@ Html commonest_faults(const Gradebook& book) {
         {std::to_string(group.size()), first.task, first.kind, first.message, links_to(book, people, first.task)});
   }
   return heading + faint("By the first error of each task that failed.") + long_table(rows, "rllww");
+}
+
+Html similar_submissions(const Gradebook& book) {
+  constexpr double percent = 100;
+  const Html heading = element("h2", "Similar submissions");
+  if (book.similar.empty()) return heading + faint("None stands out.");
+  Rows rows{{"task", "who"}};
+  for (const Similar& it : book.similar) {
+    Html who = links_to(book, it.people, it.item);
+    for (const std::string& other : it.others) who += element("div", other);
+    const Html compare = report::link_to_file(it.page, fmt::format("{:.0f}% shared: compare", percent * it.share));
+    rows.push_back({it.item + element("div", compare), who});
+  }
+  return heading +
+         faint(
+             "Names, layout, comments and order are ignored, as is the skeleton. Short tasks can be alike by chance, "
+             "so this is a list to look at, and it costs no points.") +
+         long_table(rows, "lw");
 }
 
 Html ranking(const Gradebook& book, std::vector<Speed> speeds) {
@@ -262,7 +280,7 @@ std::string render_class_page(const Gradebook& book) {
   const std::string replay =
       book.replay("STUDENT", has_one_seed ? std::to_string(book.run.seed) : "SEED_IN_THE_REPORT");
   Html body = headline(book) + reviews(book) + changes(book) + attendance(book) + scores(book);
-  body += commonest_faults(book) + speed_rankings(book) + everyone(book) + remarks(book);
+  body += commonest_faults(book) + similar_submissions(book) + speed_rankings(book) + everyone(book) + remarks(book);
   body += element("footer", "To replay a dispute: " + element("code", replay));
   return report::html_page("Class: " + book.subject, body);
 }

@@ -16,7 +16,8 @@ struct Request {
   std::string policy;
   std::vector<std::string> marks;
   std::string groups;
-  bool update = false;  ///< the submissions replace only those students' earlier ones
+  std::vector<std::string> earlier;  ///< downloads or graded folders of earlier terms
+  bool update = false;               ///< the submissions replace only those students' earlier ones
   store::Options options;
 };
 

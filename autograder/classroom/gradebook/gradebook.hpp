@@ -27,6 +27,7 @@ constexpr const char* log = "grade.log";
 constexpr const char* results = "results";
 constexpr const char* reports = "reports";
 constexpr const char* other_files = "other-files";
+constexpr const char* similar = "similar";
 constexpr const char* marks = "marks.csv";
 
 /// These return a path relative to that folder.
@@ -109,6 +110,15 @@ struct Change {
   std::string why;
 };
 
+/// Lists files of one task that are more alike than honest work usually is. It changes no grade.
+struct Similar {
+  std::string item;
+  std::vector<std::size_t> people;
+  std::vector<std::string> others;  ///< "the reference", or an earlier term's folder and a student in it
+  double share = 1;                 ///< how much of the shorter file the other has
+  std::string page;                 ///< shows two of them side by side
+};
+
 /// Sums up one column, over those who handed something in.
 struct Tally {
   std::array<std::size_t, 4> by_status{};  ///< in the order of result::Status
@@ -133,6 +143,7 @@ struct Gradebook {
   std::vector<Fault> faults;
   std::vector<Speed> speeds;
   std::vector<Remark> remarks;
+  std::vector<Similar> similar;                ///< the closest first
   std::optional<std::vector<Change>> changes;  ///< nothing if there is no earlier run to compare with
 
   std::set<std::string> sandboxes;

@@ -52,6 +52,14 @@ std::string to_json(const Gradebook& book) {
     reviews.push_back({{"id", book.people[person].id}, {"item", item}, {"why", why}});
     if (cause == result::Cause::machine) reviews.back()["cause"] = name_of(cause);
   }
+  Json similar = Json::array();
+  for (const Similar& it : book.similar) {
+    similar.push_back({{"item", it.item},
+                       {"ids", ids_of(book, it.people)},
+                       {"others", it.others},
+                       {"share", points(it.share)},
+                       {"page", it.page}});
+  }
   Json changes = Json::array();
   for (const Change& change : book.changes.value_or(std::vector<Change>{})) {
     changes.push_back(
@@ -72,6 +80,7 @@ std::string to_json(const Gradebook& book) {
                   {"late", ids_of(book, book.late())},
                   {"unmarked", ids_of(book, book.unmarked())},
                   {"changes", changes},
+                  {"similar", similar},
                   {"warnings", book.warnings},
                   {"notes", book.notes}});
 }

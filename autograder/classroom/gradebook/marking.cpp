@@ -47,9 +47,10 @@ void remark_on_columns(const policy::Policy& policy, Gradebook& book) {
                         listed(extra)));
   }
   const bool has_days = std::ranges::any_of(book.people, [](const Person& it) { return it.info.marks.days_late > 0; });
-  if (has_days && !policy.late.percent && !policy.late.percent_per_day)
+  if (has_days && !policy.late.percent && !policy.late.percent_per_day) {
     book.warnings.emplace_back(
         "The marks give days late, but the policy has no late penalty, so nothing is taken off.");
+  }
 }
 
 std::string blank_marks(const Gradebook& book) {

@@ -12,6 +12,7 @@
 #include "classroom/gradebook/feedback.hpp"
 #include "classroom/gradebook/formats.hpp"
 #include "classroom/gradebook/scorer.hpp"
+#include "classroom/gradebook/similar.hpp"
 #include "report/page.hpp"
 #include "support/encoding.hpp"
 #include "support/files.hpp"
@@ -210,6 +211,7 @@ void write_outputs(const Class& setup, const store::Outcome& outcome, const stor
   remove_outdated(setup, store);
   grade_people(setup, Scorer(setup, outcome, store), store, book);
   put_in_order(book);
+  add_similar(setup, book);
   add_warnings(setup, outcome, book);
 
   if (book.has_open_fault()) {

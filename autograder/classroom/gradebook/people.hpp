@@ -11,6 +11,12 @@
 
 namespace spanlab::gradebook {
 
+/// Is a class of an earlier term, to compare this one with.
+struct EarlierTerm {
+  std::string name;
+  std::vector<intake::Student> students;
+};
+
 struct Class {
   const course::Course* course = nullptr;
   course::Scope scope;
@@ -19,6 +25,7 @@ struct Class {
   std::optional<roster::Roster> roster;
   roster::Column column;
   policy::Policy policy;
+  std::vector<EarlierTerm> earlier;
 };
 
 /// Adds the people of each submission next to each other, and then those who are missing.

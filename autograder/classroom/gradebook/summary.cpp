@@ -144,6 +144,10 @@ std::string render_summary(const Gradebook& book, const report::Style& style) {
   text += names_of(book, "Not marked yet, and so without a total", book.unmarked(), style);
   text +=
       section(style.paint(Tone::doubtful, fmt::format("Needs review ({})", book.reviews.size())), review_lines(book));
+  if (!book.similar.empty()) {
+    text += section(style.paint(Tone::strong, fmt::format("Similar submissions ({})", book.similar.size())),
+                    {"The class page shows them side by side. They cost no points."});
+  }
   text += changes_section(book, style);
   text += section(style.paint(Tone::bad, "Warnings"), book.warnings, book.warnings.size());
   return text + "\n" + style.paint(Tone::strong, "Next") + "\n" + next_steps(book);

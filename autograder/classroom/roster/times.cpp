@@ -116,8 +116,11 @@ struct Fields {
 
   /// Returns the number of the last word that is one of the names.
   [[nodiscard]] std::optional<int> named(const std::map<std::string, int>& names) const {
-    const auto found = std::find_if(words.rbegin(), words.rend(), [&](const auto& it) { return names.contains(it); });
-    return found == words.rend() ? std::nullopt : std::optional(names.at(*found));
+    std::optional<int> number;
+    for (const std::string& word : words) {
+      if (names.contains(word)) number = names.at(word);
+    }
+    return number;
   }
 };
 

@@ -100,9 +100,12 @@ History released_history(const Store& store) {
   const auto labels = labels_in_feedback(store);
   for (const std::string_view output : lines_of(outputs)) {
     if (!output.starts_with("results/") || !fs::exists(store.out() / output)) continue;
-    const Json result = Json::parse(read_file(store.out() / output));
+    const Json result = Json::parse(read_file(store.out() / output), nullptr, false);
+    // A result that lists other files is this release's, from a first run that was killed before it ended.
+    if (!result.contains("submission") || result.at("submission").contains("other_files")) continue;
     intake::Student student = released_student(result.at("submission"));
     if (!fs::exists(store.sources() / student.id)) continue;
+    student.late = result.at("students").at(0).at("late");
     if (labels.contains(student.id)) {
       const auto& [platform, label] = labels.at(student.id);
       std::tie(student.platform, student.late, student.return_prefix) =

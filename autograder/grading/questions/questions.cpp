@@ -159,14 +159,22 @@ std::vector<course::Selected> tasks_behind(const course::Assignment& assignment)
 
 std::vector<result::Answer> grade(const build::Builder& builder, const course::Assignment& assignment,
                                   const std::optional<std::string>& file_text,
-                                  std::span<const emulated::Submission> submissions, std::uint64_t seed) {
+                                  std::span<const emulated::Submission> submissions, std::uint64_t seed,
+                                  Verdicts verdicts) {
   const std::vector<SheetLine> lines = read_sheet(file_text.value_or(""));
   std::vector<result::Answer> answers;
   for (const Question& question : assignment.questions) {
     result::Answer& answer = answers.emplace_back(result::Answer{
         .id = assignment.name + "/" + question.name, .question = question.text, .points = question.points});
     const auto find = [&] { return find_truth(builder, assignment, question, submissions, seed); };
-    if (const std::optional<SheetLine> line = line_for(question, lines)) judge_answer(question, *line, find, answer);
+    const std::optional<SheetLine> line = line_for(question, lines);
+    if (line && verdicts == Verdicts::withheld && complaint_about(*line, question).empty()) {
+      answer.given = line->value;
+      answer.status = Status::needs_review;
+      answer.is_withheld = true;
+    } else if (line) {
+      judge_answer(question, *line, find, answer);
+    }
   }
   if (std::optional<result::Answer> stray = stray_lines(lines, assignment)) answers.push_back(*std::move(stray));
   return answers;

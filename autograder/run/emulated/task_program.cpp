@@ -1,6 +1,5 @@
 #include "run/emulated/task_program.hpp"
 
-#include <dlfcn.h>
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
@@ -126,31 +125,6 @@ build::EmulatedBuild build_for_emulator(const build::Builder& builder, const Sub
   explain_errors_in_the_call(program, *submission.task);
   if (program.succeeded()) forbid_outside_headers(program, entry.parent_path());
   return program;
-}
-
-const grading::Grading& load_grading(const build::Builder& builder, const course::Assignment& assignment) {
-  build::Sources sources;
-  std::error_code ignored;
-  for (const fs::directory_entry& entry : fs::directory_iterator(assignment.grading(), ignored)) {
-    if (entry.path().extension() == ".cpp") sources.files.push_back(entry.path());
-  }
-  if (sources.files.empty() || !fs::exists(assignment.grading() / "driver.cuh")) {
-    throw InputError(fmt::format("{} needs a driver.cuh and a .cpp file", assignment.grading().string()));
-  }
-  std::ranges::sort(sources.files);
-  const build::Build library = builder.for_host(sources, build::HostOutput::shared_library);
-  if (!library.succeeded()) {
-    throw std::runtime_error(fmt::format("{} does not build:\n{}", assignment.grading().string(), library.log));
-  }
-  void* handle = dlopen(library.output.c_str(), RTLD_NOW | RTLD_LOCAL);
-  void* entry = handle ? dlsym(handle, "spanlab_grading") : nullptr;
-  if (!handle) {
-    throw MachineFault(
-        fmt::format("cannot load {}: {}", assignment.grading().string(), dlerror()),
-        "The cache must be on a disk that may hold programs, and CUDAHOSTCXX no newer than the kit's own compiler");
-  }
-  if (!entry) throw InputError(fmt::format("{} defines no spanlab_grading()", assignment.grading().string()));
-  return *reinterpret_cast<decltype(&spanlab_grading)>(entry)();
 }
 
 result::Finding placed(const observers::Finding& finding, const Submission& submission, const std::string& case_name) {

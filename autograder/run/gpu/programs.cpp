@@ -93,7 +93,8 @@ fs::path Programs::baseline(const course::Assignment& assignment) const {
 
 build::Build Programs::one_process_test(const emulated::Submission& submission, std::uint64_t seed,
                                         DeviceDebug debug) const {
-  const course::Assignment& assignment = *submission.assignment;
+  course::Assignment assignment = *submission.assignment;
+  assignment.more_cases.clear();  // the program is the student's, and holds only the published oracle
   const std::vector<std::string> operators = operators_with_benches(assignment, *submission.task);
   build::Sources sources = with_harness(emulated::task_sources(builder_, submission, operators));
   const std::string list = case_list_source(submission, emulated::load_grading(builder_, assignment), seed);

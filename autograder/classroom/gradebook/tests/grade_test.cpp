@@ -1,4 +1,5 @@
 // Runs `spanlab grade` as an instructor would.
+#include <fmt/core.h>
 #include <gmock/gmock.h>
 
 #include <algorithm>
@@ -135,6 +136,51 @@ TEST_F(Grade, AnswersAreHeldAgainstTheStudentsOwnCodeAndRescored) {
   write_tiny_course(at("course"), edited(tiny_manifest, "points = 0.5", "points = 2"));
   EXPECT_THAT(process::run(answers).errors, HasSubstr("0 to grade, 2 graded before"));
   EXPECT_EQ(read("out/grades.csv"), "id,name,tiny/answers,total\nonce,once,0,0\nsilent,silent,0,0\ntwice,twice,2,2\n");
+}
+
+TEST_F(Grade, TheInstructorsCasesAndTheVerdictsStayOutOfTheHandoutAndCountInAGrade) {
+  write_file(at("course/solutions/tiny/grading/more.cpp"), R"(#include <spanlab/grading/more_cases.hpp>
+    using namespace spanlab::grading;
+    struct Zeros : MoreCases {
+      std::vector<Case> cases(const Task& task) const override { return {{"zeros/n=9", {task.problem, "zeros", "", 9}}}; }
+      Instance make(const Spec& spec, const Grading& published) const override {
+        Instance made = published.make(spec);
+        for (Buffer& it : made.buffers) if (spec.input == "zeros") it.bytes.assign(it.bytes.size(), {});
+        return made;
+      }
+    };
+    const MoreCases* spanlab_more_cases() { static const Zeros zeros; return &zeros; })");
+  hand_in("student", "in[i] > 0 ? 2 * in[i] : 1");
+  write_file(at("class/student/answers.toml"), "launches = 2\n");
+  const auto run = [&](const Words& arguments, const std::string& program = "bin/spanlab") {
+    process::Command other = command({});
+    other.program = build::find_kit().prefix / program;
+    other.arguments = arguments;
+    const process::Exit exit = process::run(other);
+    EXPECT_TRUE(exit.succeeded()) << exit.output << exit.errors;
+    return exit.output;
+  };
+  std::ignore = grade();
+  EXPECT_THAT(read("out/grades.csv"), HasSubstr("student,0,0\n"));
+  EXPECT_THAT(read("out/results/student.json"),
+              AllOf(HasSubstr("zeros/n=9/instructor"), ::testing::Not(HasSubstr("--case"))));
+
+  run({"handout", "--course", "course", "--out", "handout", "--starter-code", "--withhold-verdicts"});
+  EXPECT_FALSE(fs::exists(at("handout/solutions")));
+  EXPECT_THAT(run({"check", "tiny/first", "tiny/answers", "--course", "handout", "--from", "out/sources/student",
+                   "--profile", "none"}),
+              AllOf(HasSubstr("verdict withheld"), HasSubstr("3/3"), ::testing::Not(HasSubstr("too high"))));
+
+  run({"handout", "--course", "course", "--out", "zip", "--starter-code", "--gradescope"});
+  EXPECT_THAT(read_file(at("zip/autograder.zip")), HasSubstr("spanlab/solutions/tiny/grading/more.cpp"));
+  fs::copy(at("course/solutions"), at("handout/solutions"), fs::copy_options::recursive);
+  fs::create_directories(at("root"));
+  fs::copy(at("class/student"), at("root/submission"));
+  run({"gradescope", "--course", "handout", "--root", "root"}, "libexec/spanlab/spanlab-class");
+  const std::string results = read("root/results/results.json");
+  EXPECT_THAT(std::string(before(results, "\"tests\"")),
+              AllOf(HasSubstr("zeros/n=9/instructor"), ::testing::Not(HasSubstr("tiny/launches"))));
+  EXPECT_THAT(std::string(after(results, "tiny/launches")), HasSubstr("\"visibility\": \"after_published\""));
 }
 
 TEST_F(Grade, RefusesAFolderThatItWouldHarm) {

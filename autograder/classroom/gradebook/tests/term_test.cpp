@@ -252,6 +252,8 @@ TEST_F(Term, AFolderOfTheFirstReleaseCanBeUpdated) {
   grade({{"one_LATE_1_10_first.cuh", right}, {"two_2_11_first.cuh", wrong}});
   fs::remove(at("out/spanlab-store/class.json"));
   fs::remove_all(at("out/spanlab-store/attempts"));
+  for (const std::string file : {"results/1.json", "results/2.json"})
+    write_file(at("out") / file, edited(read(file), "other_files", "unknown"));
   const Gradebook book = update({{"two_2_12_first.cuh", right}});
   EXPECT_THAT(uploaded(book), ElementsAre(Pair("1", 1.5), Pair("2", 3)));
   EXPECT_THAT(changes(book), ElementsAre(HasSubstr("2 from 0 to 3")));
@@ -353,6 +355,31 @@ TEST_F(Term, TheClassPageLinksToOtherFilesAndStraightToATask) {
   EXPECT_EQ(read("other-files/1/My report.pdf"), "%PDF");
   EXPECT_FALSE(fs::exists(at("out/other-files/2")));
   EXPECT_THAT(read("reports/1.html"), HasSubstr("<section id=\"task-1\"><h2>tiny/first"));
+}
+
+TEST_F(Term, SimilarSubmissionsAreListedSideBySideAndCostNothing) {
+  const fs::path scans = build::find_kit().share() / "solutions/scan";
+  const std::string first = read_file(scans / "blelloch.cuh") + "// </td><script>alert(1)</script>\n";
+  const std::string second = read_file(scans / "reduce_then_scan.cuh");
+  for (const std::string& text : {first, second}) store_result(7, text, {});
+  write_file(at("course/solutions/tiny/first.cuh"), second);
+  write_file(at("last year/77/first.cuh"), first);
+  request.earlier = {at("last year")};
+  const Gradebook book = grade({{"1/first.cuh", first}, {"2/first.cuh", first}, {"3/first.cuh", second}});
+  EXPECT_THAT(uploaded(book), ElementsAre(Pair("1", 3), Pair("2", 3), Pair("3", 3)));
+  ASSERT_EQ(book.similar.size(), 2);
+  EXPECT_THAT(book.similar[0].people, ElementsAre(0, 1));
+  EXPECT_THAT(book.similar[0].others, ElementsAre(HasSubstr("last year: 77")));
+  EXPECT_THAT(book.similar[1].others, ElementsAre("the reference"));
+  EXPECT_THAT(to_json(book), HasSubstr("\"item\": \"tiny/first\",\n      \"ids\": [\n        \"3\"\n"));
+  EXPECT_THAT(read("index.html"), HasSubstr("href=\"similar/2.html\""));
+  EXPECT_THAT(read("similar/1.html"), AllOf(HasSubstr("class=\"shared\""), Not(HasSubstr("<script>"))));
+  EXPECT_THAT(read("reports/1.html"), Not(HasSubstr("imilar")));
+
+  request.earlier.clear();
+  use_roster("id,group\n1,Red\n2,Red\n");
+  EXPECT_THAT(grade({{"1/first.cuh", first}, {"2/first.cuh", first}}).similar, IsEmpty());
+  EXPECT_FALSE(fs::exists(at("out/similar/1.html")));
 }
 
 // Changes one thing about one student at random, again and again. Nobody else's grade may move, and every grade that

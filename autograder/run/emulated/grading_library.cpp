@@ -1,0 +1,88 @@
+// Builds and loads an assignment's grading, and adds the instructor's own cases to it.
+#include <dlfcn.h>
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+#include <mutex>
+
+#include <spanlab/grading/more_cases.hpp>
+
+#include "run/emulated/task_program.hpp"
+#include "support/case_name.hpp"
+
+namespace spanlab::emulated {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// Builds the folder's .cpp files into a library, and returns its function `entry`.
+void* load_entry(const build::Builder& builder, const fs::path& folder, const char* entry,
+                 build::Sources sources = {}) {
+  std::error_code ignored;
+  for (const fs::directory_entry& file : fs::directory_iterator(folder, ignored)) {
+    if (file.path().extension() == ".cpp") sources.files.push_back(file.path());
+  }
+  if (sources.files.empty()) throw InputError(fmt::format("{} needs a .cpp file", folder.string()));
+  std::ranges::sort(sources.files);
+  const build::Build library = builder.for_host(sources, build::HostOutput::shared_library);
+  if (!library.succeeded())
+    throw std::runtime_error(fmt::format("{} does not build:\n{}", folder.string(), library.log));
+  void* handle = dlopen(library.output.c_str(), RTLD_NOW | RTLD_LOCAL);
+  if (!handle) {
+    throw MachineFault(
+        fmt::format("cannot load {}: {}", folder.string(), dlerror()),
+        "The cache must be on a disk that may hold programs, and CUDAHOSTCXX no newer than the kit's own compiler");
+  }
+  void* function = dlsym(handle, entry);
+  if (!function) throw InputError(fmt::format("{} defines no {}()", folder.string(), entry));
+  return function;
+}
+
+/// It must pass on every virtual function of Grading.
+class WithMoreCases : public grading::Grading {
+ public:
+  WithMoreCases(const Grading& published, const grading::MoreCases& more) : published_(&published), more_(&more) {}
+
+  [[nodiscard]] std::vector<grading::Case> cases(const grading::Task& task) const override {
+    std::vector<grading::Case> all = published_->cases(task);
+    for (const grading::Case& test : more_->cases(task)) all.emplace_back(test).name += instructors_case_mark;
+    return all;
+  }
+  [[nodiscard]] grading::Instance make(const grading::Spec& spec) const override {
+    return more_->make(spec, *published_);
+  }
+  [[nodiscard]] grading::Outline outline(const grading::Spec& spec) const override { return published_->outline(spec); }
+  [[nodiscard]] grading::Explanation explain(const grading::Spec& spec, const grading::Instance& instance,
+                                             const grading::Mismatch& mismatch) const override {
+    return published_->explain(spec, instance, mismatch);
+  }
+  [[nodiscard]] std::vector<grading::Figure> figures(const grading::Spec& spec,
+                                                     std::span<const grading::Application> applications,
+                                                     std::span<const grading::Bytes> outputs) const override {
+    return published_->figures(spec, applications, outputs);
+  }
+
+ private:
+  const Grading* published_;
+  const grading::MoreCases* more_;
+};
+
+}  // namespace
+
+const grading::Grading& load_grading(const build::Builder& builder, const course::Assignment& assignment) {
+  if (!fs::exists(assignment.grading() / "driver.cuh"))
+    throw InputError(fmt::format("{} needs a driver.cuh and a .cpp file", assignment.grading().string()));
+  const grading::Grading* published =
+      reinterpret_cast<decltype(&spanlab_grading)>(load_entry(builder, assignment.grading(), "spanlab_grading"))();
+  if (assignment.more_cases.empty()) return *published;
+  const grading::MoreCases* more = reinterpret_cast<decltype(&spanlab_more_cases)>(
+      load_entry(builder, assignment.more_cases, "spanlab_more_cases", {.include_folders = {assignment.grading()}}))();
+
+  static std::mutex guard;
+  static std::map<std::pair<const void*, const void*>, WithMoreCases> joined;  // as long-lived as the libraries
+  const std::scoped_lock lock(guard);
+  return joined.try_emplace({published, more}, *published, *more).first->second;
+}
+
+}  // namespace spanlab::emulated
