@@ -93,18 +93,19 @@ intake::Student released_student(const Json& submission) {
   return student;
 }
 
-/// The first release kept no history, so one is put together from the results and the sources that it wrote.
+/// The first release kept no history, so one is put together from the results and the sources that it wrote. If
+/// any are lacking there is none, since an update would then drop those students.
 History released_history(const Store& store) {
   History history;
   const std::string outputs = read_text(store.folder() / "outputs").value_or("");
   const auto labels = labels_in_feedback(store);
   for (const std::string_view output : lines_of(outputs)) {
-    if (!output.starts_with("results/") || !fs::exists(store.out() / output)) continue;
-    const Json result = Json::parse(read_file(store.out() / output), nullptr, false);
+    if (!output.starts_with("results/")) continue;
+    const Json result = Json::parse(read_text(store.out() / output).value_or(""), nullptr, false);
     // A result that lists other files is this release's, from a first run that was killed before it ended.
-    if (!result.contains("submission") || result.at("submission").contains("other_files")) continue;
+    if (!result.contains("submission") || result.at("submission").contains("other_files")) return {};
     intake::Student student = released_student(result.at("submission"));
-    if (!fs::exists(store.sources() / student.id)) continue;
+    if (!fs::exists(store.sources() / student.id)) return {};
     student.late = result.at("students").at(0).at("late");
     if (labels.contains(student.id)) {
       const auto& [platform, label] = labels.at(student.id);
