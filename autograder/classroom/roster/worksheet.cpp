@@ -4,7 +4,7 @@
 
 #include <algorithm>
 #include <cctype>
-#include <set>
+#include <utility>
 
 #include "classroom/intake/names.hpp"
 #include "classroom/roster/headings.hpp"
