@@ -3,9 +3,14 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "classroom/gradebook/changes.hpp"
+#include "classroom/gradebook/download.hpp"
+#include "classroom/gradebook/marking.hpp"
 #include "classroom/gradebook/outputs.hpp"
-#include "grading/questions/questions.hpp"
+#include "classroom/gradebook/similar.hpp"
+#include "support/encoding.hpp"
 #include "support/files.hpp"
+#include "support/text.hpp"
 
 namespace spanlab::gradebook {
 namespace {
@@ -13,8 +18,8 @@ namespace {
 namespace fs = std::filesystem;
 
 std::vector<std::string> names_written(const store::Store& store) {
-  return {files::grades,  files::upload,  files::class_page, files::feedback,
-          files::results, files::reports, files::log,        store.sources().filename()};
+  return {files::grades,  files::upload, files::class_page,  files::feedback, files::results,
+          files::reports, files::log,    files::other_files, files::similar,  store.sources().filename()};
 }
 
 /// Throws InputError if an output lies among the submissions, or if an input would be overwritten.
@@ -25,7 +30,14 @@ void require_separate_paths(const Request& request, const store::Store& store) {
     throw InputError(
         fmt::format("--out {} lies among the submissions, where it would pass for a student's", store.out().string()));
   }
-  for (const fs::path& input : {submissions, fs::path(request.roster), fs::path(request.policy)}) {
+  std::vector<fs::path> inputs{submissions, request.roster, request.policy, request.groups};
+  inputs.insert(inputs.end(), request.marks.begin(), request.marks.end());
+  for (const std::string& term : request.earlier) {
+    const fs::path folder = fs::weakly_canonical(fs::absolute(term));
+    if (folder == submissions || is_within(folder, store.out()))
+      throw InputError(fmt::format("--earlier {}: that is this class, so everyone would match themselves", term));
+  }
+  for (const fs::path& input : inputs) {
     for (const std::string& name : names_written(store)) {
       if (input.empty() || !is_within(fs::weakly_canonical(fs::absolute(input)), store.out() / name)) continue;
       throw InputError(
@@ -34,59 +46,8 @@ void require_separate_paths(const Request& request, const store::Store& store) {
   }
 }
 
-/// Counts, for each assignment, the students who have one of its files with this outcome.
-std::map<std::string, std::size_t> students_with(intake::Outcome outcome, const intake::Download& download) {
-  std::map<std::string, std::size_t> counts;
-  for (const intake::Student& student : download.students) {
-    std::set<std::string> assignments;
-    for (const intake::File& file : student.files) {
-      if (file.outcome == outcome && student.refusal.empty()) assignments.insert(file.id.substr(0, file.id.find('/')));
-    }
-    for (const std::string& assignment : assignments) ++counts[assignment];
-  }
-  return counts;
-}
-
-/// Finds the assignments that anyone worked on. Skeletons and doubtful files count only if nobody has real work.
-std::vector<std::string> assignments_handed_in(const course::Course& course, const fs::path& submissions,
-                                               const store::Store& store, Gradebook& book) {
-  const TempFolder folder(store.scratch());
-  const intake::Download all =
-      intake::collect(submissions, intake::request_for(course, course.select({})), folder.path());
-  std::map<std::string, std::size_t> counts = students_with(intake::Outcome::found, all);
-  if (counts.empty()) counts = students_with(intake::Outcome::skeleton, all);
-  if (counts.empty()) counts = students_with(intake::Outcome::needs_review, all);
-  if (counts.empty()) {
-    throw InputError(fmt::format(
-        "no task's file could be taken from {}, which was read as {}. Name the assignment, to see why for each student",
-        submissions.string(), all.description));
-  }
-  std::vector<std::string> ids;
-  for (const course::Assignment& assignment : course.assignments) {
-    const auto count = counts.find(assignment.name);
-    if (count == counts.end()) continue;
-    ids.push_back(assignment.name);
-    if (counts.size() == 1 || 2 * count->second >= all.students.size()) continue;
-    book.warnings.push_back(fmt::format(
-        "Only {} of {} handed in any of {}, yet it counts in every total. If it should not, name the IDs to grade.",
-        count->second, all.students.size(), assignment.name));
-  }
-  return ids;
-}
-
-/// Adds the tasks that the questions ask about, since answers are graded against the student's own code.
-std::vector<course::Selected> tasks_to_collect(const course::Course& course, const course::Scope& scope) {
-  std::vector<std::string> ids;
-  ids.reserve(scope.tasks.size());
-  for (const course::Selected& selected : scope.tasks) ids.push_back(selected.task->id());
-  for (const course::Assignment* assignment : scope.questions) {
-    for (const course::Selected& selected : questions::tasks_behind(*assignment)) ids.push_back(selected.task->id());
-  }
-  return course.select(ids);
-}
-
 /// Checks the policy's names against the whole course, since it may name a task that is not being graded now.
-void check_policy(const course::Course& course, const policy::Policy& policy, const Gradebook& book) {
+void check_policy(const course::Course& course, const policy::Policy& policy, Gradebook& book) {
   std::vector<policy::StudentInfo> infos;
   infos.reserve(book.people.size());
   for (const Person& person : book.people) infos.push_back(person.info);
@@ -97,6 +58,19 @@ void check_policy(const course::Course& course, const policy::Policy& policy, co
       items.push_back(assignment.name + "/" + question.name);
   }
   policy::check_names(policy, infos, items);
+
+  for (const policy::Override& change : policy.overrides) {
+    const auto is_its_column = [&](const std::string& column) {
+      if (column == change.item) return true;
+      const auto assignment =
+          std::ranges::find(course.assignments, before(change.item, "/"), &course::Assignment::name);
+      return column == answers_id(*assignment) &&
+             std::ranges::count(assignment->questions, after(change.item, "/"), &course::Question::name) > 0;
+    };
+    if (change.item.empty() || std::ranges::any_of(book.columns, is_its_column)) continue;
+    book.warnings.push_back(fmt::format("{}: the override of {} for {} is not used, since that is not being graded.",
+                                        change.place, change.item, change.student));
+  }
 }
 
 /// Reads and checks all that it can before anything is written to --out.
@@ -104,6 +78,11 @@ Class read_class(const course::Course& course, const Request& request) {
   Class setup{.course = &course, .scope = course.scope(request.ids)};
   if (!request.policy.empty()) setup.policy = policy::read_policy(request.policy);
   if (!request.roster.empty()) setup.roster = roster::read_roster(request.roster);
+  if (!request.groups.empty()) {
+    // Members who handed in nothing need a row, so without a roster the file is one.
+    if (!setup.roster) setup.roster = roster::read_roster(request.groups);
+    roster::read_groups(request.groups, *setup.roster);
+  }
   if (!request.column.empty() && !setup.roster) throw InputError("--column picks a column of --roster: give both");
   if (setup.policy.speed_from_prediction && request.options.profile == "none") {
     throw InputError("the policy awards speed points from predictions, and --profile none makes none");
@@ -113,7 +92,7 @@ Class read_class(const course::Course& course, const Request& request) {
 
 }  // namespace
 
-Gradebook grade_class(const course::Course& course, const Request& request) {
+Gradebook grade_class(const course::Course& course, Request request) {
   if (request.options.out.empty() || request.options.submissions.empty()) throw InputError("a folder's name is empty");
   request.options.slurm.require_consistent();
   const store::Store store(request.options.out);
@@ -123,31 +102,43 @@ Gradebook grade_class(const course::Course& course, const Request& request) {
   pipeline::Log log(store.out() / files::log);
   Gradebook book{.out = store.out(), .course_folder = course.folder};
 
-  const fs::path submissions = fs::weakly_canonical(fs::absolute(request.options.submissions));
-  const std::vector<std::string> ids =
-      request.ids.empty() ? assignments_handed_in(course, submissions, store, book) : request.ids;
-  setup.scope = course.scope(ids);
-  book.subject = fmt::format("{}", fmt::join(ids, " "));
+  store::History history = store::read_history(store);
+  request.options.seed = store::seed_for(request.options);
+
+  history.ids = ids_to_grade(course, request, history, book);
+  setup.scope = course.scope(history.ids);
+  book.subject = fmt::format("{}", fmt::join(history.ids, " "));
   if (request.ids.empty())
     log.say(fmt::format("No ID was given, so this grades what was handed in: {}.", book.subject));
   if (setup.roster) {
     setup.column = roster::choose_column(*setup.roster, request.column, setup.scope.tasks);
     book.roster = setup.roster->description;
     book.notes = setup.roster->notes;
+    std::ranges::copy(setup.roster->warnings, std::back_inserter(book.warnings));
     if (!setup.column.note.empty()) book.notes.push_back(setup.column.note);
   }
+  if (!request.policy.empty() && trimmed(read_text(request.policy).value_or("")).empty())
+    book.warnings.push_back(fmt::format("The policy file {} is empty.", request.policy));
 
-  intake::Download download =
-      intake::collect(submissions, intake::request_for(course, tasks_to_collect(course, setup.scope)), store.sources());
-  setup.students = std::move(download.students);
-  book.source = download.description;
-  book.notes.insert(book.notes.end(), download.notes.begin(), download.notes.end());
-  log.say(fmt::format("{} is {}, with {} submissions.", submissions.string(), book.source, setup.students.size()));
+  const TempFolder terms(store.scratch());
+  for (const std::string& term : request.earlier)
+    setup.earlier.push_back(read_earlier_term(setup, term, terms.path() / std::to_string(setup.earlier.size())));
+  add_download(request, store, history, setup, book, log);
   add_columns_and_people(setup, book);
   check_policy(course, setup.policy, book);
+  add_marks(request.marks, setup.policy, book);
+  write_blank_marks(request.marks, book);
 
-  const store::Outcome outcome = store::update(course, setup.scope, setup.students, request.options, log);
-  write_outputs(setup, outcome, book);
+  std::vector<const store::Attempt*> attempts;
+  for (const store::Submission& submission : setup.submissions) {
+    for (const store::Attempt& attempt : submission.attempts) attempts.push_back(&attempt);
+  }
+  write_outputs(setup, store::update(course, setup.scope, attempts, request.options, log), history.last, book);
+  // A run that wrote nothing to upload is not one to compare with.
+  if (!book.has_open_fault()) history.last = grading_of(setup, book);
+  save_history(store, history);
+  for (const Change& change : book.changes.value_or(std::vector<Change>{}))
+    log.keep(fmt::format("{}: {}. {}", change.label, from_and_to(change), change.why));
   log.record(fmt::format("Finished. {}", book.conditions()));
   return book;
 }

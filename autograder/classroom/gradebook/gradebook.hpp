@@ -26,10 +26,14 @@ constexpr const char* feedback = "feedback.zip";
 constexpr const char* log = "grade.log";
 constexpr const char* results = "results";
 constexpr const char* reports = "reports";
+constexpr const char* other_files = "other-files";
+constexpr const char* similar = "similar";
+constexpr const char* marks = "marks.csv";
 
-/// Both return a path relative to that folder.
+/// These return a path relative to that folder.
 std::string result_of(const std::string& submission_id);
 std::string report_of(const std::string& submission_id);
+std::string other_file_of(const std::string& submission_id, const intake::OtherFile& file);
 }  // namespace files
 
 /// Holds one person's score for a task, or for all of an assignment's questions.
@@ -38,6 +42,7 @@ struct Cell {
   double max_score = 0;
   result::Status status = result::Status::not_attempted;
   bool overridden = false;
+  std::string anchor;  ///< of its section in the report
 };
 
 /// A person is one row of the gradebook. The members of a group have a row each, and share one submission.
@@ -46,14 +51,23 @@ struct Person {
   std::string name;
   std::string submission;            ///< the id of what they handed in; empty if they are missing
   std::optional<std::size_t> entry;  ///< in the roster; nothing if they are unknown, or there is none
+  std::string group;
+  bool has_joined = false;  ///< another member of their group handed the work in
   policy::StudentInfo info;
 
+  std::string attempt;  ///< the hash of the one that counts
+  std::uint64_t seed = 0;
   policy::Grade grade;
-  std::vector<Cell> cells;  ///< one for each of the columns
-  std::string comment;      ///< a few lines of plain text
+  std::optional<double> uploaded;  ///< on the platform's scale, if upload.csv has a grade for them
+  std::vector<Cell> cells;         ///< one for each of the columns
+  std::string comment;             ///< a few lines of plain text
+  std::vector<intake::OtherFile> other_files;
 
   /// Returns "Student One (311)", or only the id if the name adds nothing.
   [[nodiscard]] std::string label() const;
+  /// Someone who handed in nothing may be excused, or missing only from this download. So they get a grade only if
+  /// overrides decide all of it.
+  [[nodiscard]] bool gets_a_grade() const { return !submission.empty() || grade.is_set_whole; }
 };
 
 /// Names an item that the kit could not decide, and that no override settles.
@@ -87,6 +101,24 @@ struct Remark {
   std::string text;
 };
 
+/// Says how someone's grade differs from the last run's. It is the uploaded grade if both runs had one, or the total.
+struct Change {
+  std::string id;
+  std::string label;
+  std::optional<double> from;  ///< nothing for no grade
+  std::optional<double> to;
+  std::string why;
+};
+
+/// Lists files of one task that are more alike than honest work usually is. It changes no grade.
+struct Similar {
+  std::string item;
+  std::vector<std::size_t> people;
+  std::vector<std::string> others;  ///< "the reference", or an earlier term's folder and a student in it
+  double share = 1;                 ///< how much of the shorter file the other has
+  std::string page;                 ///< shows two of them side by side
+};
+
 /// Sums up one column, over those who handed something in.
 struct Tally {
   std::array<std::size_t, 4> by_status{};  ///< in the order of result::Status
@@ -105,21 +137,25 @@ struct Gradebook {
   std::size_t reused = 0;
 
   std::vector<std::string> columns;  ///< the ids of the tasks, and of each assignment's answers
+  std::vector<policy::MarkColumn> mark_columns;
   std::vector<Person> people;
   std::vector<Review> reviews;
   std::vector<Fault> faults;
   std::vector<Speed> speeds;
   std::vector<Remark> remarks;
+  std::vector<Similar> similar;                ///< the closest first
+  std::optional<std::vector<Change>> changes;  ///< nothing if there is no earlier run to compare with
 
   std::set<std::string> sandboxes;
   std::map<std::string, std::size_t> gpus;  ///< how many files each model timed
   std::vector<std::string> warnings;        ///< what could make the grades wrong or unfair
   std::vector<std::string> notes;
 
-  /// These three return indices into `people`.
+  /// These four return indices into `people`.
   [[nodiscard]] std::vector<std::size_t> missing() const;
   [[nodiscard]] std::vector<std::size_t> unknown() const;
   [[nodiscard]] std::vector<std::size_t> late() const;
+  [[nodiscard]] std::vector<std::size_t> unmarked() const;
 
   /// Checks whether the machine failed on something that no override settles. If so, nothing may be uploaded.
   [[nodiscard]] bool has_open_fault() const;
@@ -131,10 +167,10 @@ struct Gradebook {
   /// Names the seed, the kit, the compiler, the sandbox and the GPU.
   [[nodiscard]] std::string conditions() const;
   /// Returns the command that grades one submission again, exactly as it was graded.
-  [[nodiscard]] std::string replay(const std::string& submission_id) const;
+  [[nodiscard]] std::string replay(const std::string& submission_id, const std::string& seed) const;
 
-  /// Grades a person by the policy, and lists their items that need review.
-  void grade_person(std::size_t person, const policy::Policy& policy, const result::Result& result);
+  /// Gives a person the grade that the policy made of the result, and lists their items that need review.
+  void enter_grade(std::size_t person, policy::Grade grade, const result::Result& result);
   /// Notes the faults, times and choices of a submission, under the first of its people.
   void add_submission(std::size_t person, const intake::Student& student, const pipeline::Conclusion& scored);
 };
@@ -143,6 +179,14 @@ struct Gradebook {
 std::string points_text(double points);
 /// Does the same, or returns `needs_review`.
 std::string points_text(const std::optional<double>& points);
+
+/// Returns the person's points in a column of marks, or nothing if it is blank.
+std::optional<double> mark_of(const Person& person, const policy::MarkColumn& column);
+/// Returns a line for each of the person's marks and comments.
+std::vector<std::string> mark_lines(const Person& person, const std::vector<policy::MarkColumn>& columns);
+
+/// Returns "from 10 to 6", or "from no grade to 6".
+std::string from_and_to(const Change& change);
 
 /// Returns the student's notes, and says which file was taken and why if neither its name nor the result shows that.
 std::vector<std::string> intake_notes(const intake::Student& student);

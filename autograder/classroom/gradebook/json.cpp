@@ -20,10 +20,15 @@ std::string text_of(const Json& json) { return json.dump(2, ' ', false, Json::er
 Json json_of(const Gradebook& book, const Person& person) {
   Json scores = Json::object();
   for (std::size_t i = 0; i < book.columns.size(); ++i) scores[book.columns[i]] = points(person.cells[i].score);
+  Json marks = Json::object();
+  for (const policy::MarkColumn& column : book.mark_columns) marks[column.title] = points(mark_of(person, column));
   return {{"id", person.id},
           {"name", person.name},
           {"result", person.submission.empty() ? Json() : Json(files::result_of(person.submission))},
           {"scores", scores},
+          {"marks", marks},
+          {"comments", person.info.marks.comments},
+          {"group", person.group},
           {"late", person.grade.late},
           {"penalty", points(person.grade.penalty)},
           {"total", points(person.grade.total)},
@@ -47,6 +52,19 @@ std::string to_json(const Gradebook& book) {
     reviews.push_back({{"id", book.people[person].id}, {"item", item}, {"why", why}});
     if (cause == result::Cause::machine) reviews.back()["cause"] = name_of(cause);
   }
+  Json similar = Json::array();
+  for (const Similar& it : book.similar) {
+    similar.push_back({{"item", it.item},
+                       {"ids", ids_of(book, it.people)},
+                       {"others", it.others},
+                       {"share", points(it.share)},
+                       {"page", it.page}});
+  }
+  Json changes = Json::array();
+  for (const Change& change : book.changes.value_or(std::vector<Change>{})) {
+    changes.push_back(
+        {{"id", change.id}, {"from", points(change.from)}, {"to", points(change.to)}, {"why", change.why}});
+  }
   return text_of({{"format", gradebook_format},
                   {"seed", book.run.seed},
                   {"kit_version", book.run.kit_version},
@@ -60,6 +78,9 @@ std::string to_json(const Gradebook& book) {
                   {"missing", ids_of(book, book.missing())},
                   {"unknown", ids_of(book, book.unknown())},
                   {"late", ids_of(book, book.late())},
+                  {"unmarked", ids_of(book, book.unmarked())},
+                  {"changes", changes},
+                  {"similar", similar},
                   {"warnings", book.warnings},
                   {"notes", book.notes}});
 }
@@ -75,9 +96,16 @@ std::string to_json(const Gradebook& book, const intake::Student& student, std::
                      {"note", file.note}});
   }
   Json json = Json::parse(result::to_json(scored.result));
-  json["submission"] = {
-      {"id", student.id},       {"name", student.name}, {"refusal", student.refusal},       {"files", taken},
-      {"notes", student.notes}, {"gpus", scored.gpus},  {"replay", book.replay(student.id)}};
+  json["submission"] = {{"id", student.id},
+                        {"name", student.name},
+                        {"refusal", student.refusal},
+                        {"files", taken},
+                        {"notes", student.notes},
+                        {"gpus", scored.gpus},
+                        {"replay", book.replay(student.id, std::to_string(scored.result.seed))}};
+  Json& others = json["submission"]["other_files"] = Json::array();
+  for (const intake::OtherFile& file : student.others)
+    others.push_back({{"origin", file.origin}, {"file", files::other_file_of(student.id, file)}});
   for (const Person& person : people) json["students"].push_back(json_of(book, person));
   return text_of(json);
 }

@@ -75,6 +75,15 @@ std::vector<std::string> remark_lines(const Gradebook& book) {
   return lines;
 }
 
+std::string changes_section(const Gradebook& book, const report::Style& style) {
+  if (!book.changes) return "";
+  if (book.changes->empty()) return "\nNo grade changed since the last run.\n";
+  std::vector<std::string> lines;
+  for (const Change& change : *book.changes)
+    lines.push_back(fmt::format("{}: {}. {}", change.label, from_and_to(change), change.why));
+  return section(style.paint(Tone::doubtful, fmt::format("Changed since the last run ({})", lines.size())), lines);
+}
+
 std::string next_steps(const Gradebook& book) {
   const auto path = [&](const char* file) {
     const std::string near = (book.out / file).lexically_proximate(std::filesystem::current_path());
@@ -89,6 +98,8 @@ std::string next_steps(const Gradebook& book) {
     steps.emplace_back(
         "Settle what needs review: mend the submission, or give an override with --policy. Then run again");
   }
+  if (!book.unmarked().empty())
+    steps.push_back(fmt::format("Fill in {}, and run again with --marks", path(files::marks)));
   steps.push_back(
       book.roster.empty()
           ? fmt::format("Take the grades from {}. With --roster you get a file to upload", path(files::grades))
@@ -104,11 +115,14 @@ std::string next_steps(const Gradebook& book) {
 std::string to_csv(const Gradebook& book) {
   std::vector<std::string> cells{"id", "name"};
   cells.insert(cells.end(), book.columns.begin(), book.columns.end());
+  for (const policy::MarkColumn& column : book.mark_columns) cells.push_back(column.title);
   cells.emplace_back("total");
   std::string text = csv_line(cells);
   for (const Person& person : book.people) {
     cells = {person.id, person.name};
     for (const Cell& cell : person.cells) cells.push_back(points_text(cell.score));
+    for (const policy::MarkColumn& column : book.mark_columns)
+      cells.push_back(mark_of(person, column) ? points_text(mark_of(person, column)) : "");
     cells.push_back(points_text(person.grade.total));
     text += csv_line(cells);
   }
@@ -122,13 +136,19 @@ std::string render_summary(const Gradebook& book, const report::Style& style) {
     text += fmt::format(", median {} of {}", points_text(median), points_text(book.max_total()));
   }
   text += "\n\n" + tasks_table(book, style) + "\n" + paragraph(book.conditions());
-  text += section(style.paint(Tone::strong, "Files chosen and grades changed"), remark_lines(book));
+  text += section(style.paint(Tone::strong, "Files chosen and grades adjusted"), remark_lines(book));
   text += section(style.paint(Tone::strong, "Notes"), book.notes);
   text += names_of(book, "Missing", book.missing(), style);
   text += names_of(book, "Unknown: not on the roster", book.unknown(), style);
   text += names_of(book, "Late", book.late(), style);
+  text += names_of(book, "Not marked yet, and so without a total", book.unmarked(), style);
   text +=
       section(style.paint(Tone::doubtful, fmt::format("Needs review ({})", book.reviews.size())), review_lines(book));
+  if (!book.similar.empty()) {
+    text += section(style.paint(Tone::strong, fmt::format("Similar submissions ({})", book.similar.size())),
+                    {"The class page shows them side by side. They cost no points."});
+  }
+  text += changes_section(book, style);
   text += section(style.paint(Tone::bad, "Warnings"), book.warnings, book.warnings.size());
   return text + "\n" + style.paint(Tone::strong, "Next") + "\n" + next_steps(book);
 }

@@ -11,6 +11,7 @@
 #include "classroom/intake/choice.hpp"
 #include "classroom/intake/layout.hpp"
 #include "classroom/intake/names.hpp"
+#include "classroom/intake/other_files.hpp"
 #include "support/encoding.hpp"
 #include "support/files.hpp"
 
@@ -23,6 +24,7 @@ struct PendingStudent {
   Label label;
   Gatherer gatherer;
   bool is_text_entry = false;
+  std::map<std::uint64_t, CanvasUpload> uploads;  ///< by attachment id
 };
 
 /// Copies `text` to `target` in one step, unless it is unchanged. Without a `text`, it removes the target.
@@ -47,6 +49,7 @@ void take_files(Student& student, const Gathered& gathered, const Request& reque
     install(choice.text, student.folder / choice.file.path);
     student.files.push_back(std::move(choice.file));
   }
+  keep_other_files(student, gathered, request);
   const auto is_missing = [](const File& file) { return file.outcome == Outcome::missing; };
   if (gathered.files > 0 && gathered.refusal.empty() && std::ranges::all_of(student.files, is_missing)) {
     student.notes.emplace_back("files were handed in, but none of them is a task's");
@@ -113,6 +116,7 @@ class StudentSorter {
     const bool late = student.label.late || label.late;
     if (label.upload > student.label.upload) student.label = label;
     student.label.late = late;
+    if (label.upload > 0) student.uploads[label.upload] = {label.return_prefix, label.file_name};
     student.is_text_entry = student.is_text_entry || label.is_text_entry;
     return student;
   }
@@ -135,9 +139,7 @@ void give_ids(std::vector<Student>& students) {
       if (used.insert(folded(id)).second) student.id = id;
     }
   }
-  std::ranges::sort(students, {}, [](const Student& student) {
-    return std::pair(all_digits(student.id) ? student.id.size() : std::string::npos, student.id);
-  });
+  std::ranges::sort(students, comes_before);
 }
 
 void strip_shared_prefix(Download& download) {
@@ -190,6 +192,7 @@ Download collect_class(const fs::path& submissions, const Request& request, cons
   for (Student& student : download.students) {
     const PendingStudent& pending = sorter.students.at(student.key);
     student.folder = out / student.id;
+    for (const auto& [attachment, upload] : pending.uploads) student.uploads.push_back(upload);
     take_files(student, pending.gatherer.gathered(), request);
     if (pending.is_text_entry) note_text_entry(student, pending.gatherer.gathered());
   }
@@ -221,6 +224,13 @@ Request request_for(const course::Course& course, const std::vector<course::Sele
 const File* Student::file(std::string_view file_id) const {
   const auto found = std::ranges::find(files, file_id, &File::id);
   return found == files.end() ? nullptr : &*found;
+}
+
+bool comes_before(const Student& first, const Student& second) {
+  const auto order = [](const Student& student) {
+    return std::pair(all_digits(student.id) ? student.id.size() : std::string::npos, std::string_view(student.id));
+  };
+  return order(first) < order(second);
 }
 
 Download collect(const fs::path& submissions, const Request& request, const fs::path& out) {

@@ -296,6 +296,27 @@ TEST_F(Intake, RemarksOnAStudentWithOnlyOtherFiles) {
   EXPECT_THAT(student({{"notes.txt", "hello"}}).notes, ElementsAre(::testing::HasSubstr("none of them is a task's")));
 }
 
+TEST_F(Intake, KeepsOtherFilesUnderHarmlessNamesButNotTheHandouts) {
+  request.keeps_other_files = true;
+  request.limits.other_bytes = 1000;
+  request.handed_out = {folder.path() / "course"};
+  write_file(folder.path() / "course/assignments/sums/README.md", "");
+  const Student one = student({{"kit.zip", archived({{"assignments/sums/sweep.cuh", work},
+                                                     {"assignments/sums/README.md", "the handout"},
+                                                     {"assignments/sums/Report.PDF", "%PDF 1"},
+                                                     {"common/ptx/lexer.cpp", ""},
+                                                     {"z/report.pdf", "%PDF 2"},
+                                                     {"plot.html", "<script>"},
+                                                     {"film.mp4", std::string(1001, 'x')}})}});
+  EXPECT_EQ(taken(one), work);
+  std::vector<std::string> kept;
+  kept.reserve(one.others.size());
+  for (const OtherFile& file : one.others)
+    kept.push_back(file.name + "|" + read_file(out() / other_files_folder / file.name));
+  EXPECT_THAT(kept, ElementsAre("Report.pdf|%PDF 1", "report-2.pdf|%PDF 2", "plot.html.txt|<script>"));
+  EXPECT_THAT(one.notes, ElementsAre(HasSubstr("kit.zip/film.mp4 could not be kept")));
+}
+
 TEST_F(Intake, TellsTheAnswersOfTwoAssignmentsApart) {
   const auto answers = [&](const Pieces& pieces) {
     const Student one = student(pieces);
@@ -319,7 +340,7 @@ TEST_F(Intake, RefusesABadSubmissionForThatStudentAlone) {
       {archived({{R"(a\..\..\sweep.cuh)", work}}), "leads out of its folder"},
       {archived({{(folder.path() / "escaped.txt").string(), "x"}}), "leads out of its folder"},
       {archived({{"sweep.cuh", "../good/sweep.cuh", AE_IFLNK}}), "sweep.cuh is a link"},
-      {archived({{".hidden/a", "b", AE_IFLNK}}, Format::tar_gz), "is a link"},
+      {archived({{"src/a", "b", AE_IFLNK}}, Format::tar_gz), "is a link"},
       {archived({{"pipe", "", AE_IFIFO}}, Format::tar_gz), "a pipe"},
       {archived({{"sweep.cuh", work}}, Format::encrypted_zip), "is encrypted"},
       {good.substr(0, good.size() / 2), "is damaged"},
@@ -335,6 +356,13 @@ TEST_F(Intake, RefusesABadSubmissionForThatStudentAlone) {
     EXPECT_THAT(summary(download), ElementsAre(HasSubstr("review: the submission was refused"), "good|good|work"));
   }
   EXPECT_FALSE(fs::exists(folder.path() / "escaped.txt"));
+}
+
+TEST_F(Intake, PassesOverALinkWhereItDoesNotSearch) {
+  for (const char* link : {"build/share/assignments", ".venv/bin/python", "cmake-build-debug/a", "build"}) {
+    const std::string zip = archived({{link, "/usr", AE_IFLNK}, {"sweep.cuh", work}});
+    EXPECT_EQ(taken(student({{"work.zip", zip}})), work) << link;
+  }
 }
 
 TEST_F(Intake, FollowsNoLinkAndOpensNoPipeInAFolder) {
