@@ -35,6 +35,22 @@ bool was_polled_since(const Visit& visit, Time time) {
   return false;
 }
 
+/// Whether an instruction is like `*found = 1`. A store of 0 clears, and then its order matters.
+bool raises_flag(Site site) {
+  const Instruction& store = site.instruction();
+  return store.opcode == Opcode::store && store.sources().size() == 2 && store.sources()[1].bank == Bank::constant &&
+         site.context->program->constants().registers().get(store.sources()[1], 0) == 1;
+}
+
+/// A thread may look at a global flag that another is raising: it learns the news a little sooner or later.
+bool looks_at_flag(const Actor& earlier_actor, const Record& earlier, AccessKind its_kind, const Visit& visit) {
+  if (visit.access.window != Window::global) return false;
+  if (its_kind == AccessKind::strong_read)
+    return visit.kind == AccessKind::plain_write && raises_flag(visit.access.warp.running.site());
+  return its_kind == AccessKind::plain_write && visit.kind == AccessKind::strong_read &&
+         raises_flag(earlier_actor.program->site(earlier.site));
+}
+
 /// Pairs that need no order between them. `overlapped` says that the earlier is of a launch that the later's overlaps.
 bool is_allowed(const Record& earlier, AccessKind its_kind, const Visit& visit, bool overlapped) {
   const Record& later = visit.record;
@@ -160,6 +176,7 @@ bool RaceJudge::is_ordered(const Record& earlier, AccessKind its_kind, const Vis
 void RaceJudge::judge(const Record& earlier, AccessKind its_kind, const Visit& visit) {
   const Actor& actor = actor_of(earlier);
   const bool is_transfer = actor.program == nullptr;
+  if (&actor == &current() && looks_at_flag(actor, earlier, its_kind, visit)) return;
   if ((is_transfer || !is_allowed(earlier, its_kind, visit, overlaps(actor))) && !is_ordered(earlier, its_kind, visit))
     report(earlier, its_kind, visit);
 }

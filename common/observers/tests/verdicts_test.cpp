@@ -68,6 +68,8 @@ constexpr Verdict races[] = {
     {"flag_without_release", 2, 1, race, "A flag alone orders nothing"},
     {"flag_without_acquire", 2, 1, race, "does not fence after it reads the flag"},
     {"flag_with_block_fences", 2, 1, race, "scope of a block"},
+    {"look_at_a_raised_flag", 3, 64},
+    {"look_at_a_flag_being_cleared", 2, 1, race},
     {"volatile_value_with_fences", 2, 1},
     {"volatile_value_without_release", 2, 1, race, "A flag alone orders nothing"},
     {"volatile_value_without_acquire", 2, 1, "race warning"},

@@ -172,6 +172,15 @@ KERNEL(volatile_warp_reduction) {
   for (unsigned d = 16; d > 0; d /= 2) cells[threadIdx.x] = max(cells[threadIdx.x], cells[threadIdx.x + d]) + 1;
 }
 
+KERNEL(look_at_a_raised_flag) {
+  if (*static_cast<volatile int*>(data) == 0 && threadIdx.x == 0) *data = 1;
+}
+
+KERNEL(look_at_a_flag_being_cleared) {
+  if (blockIdx.x == 0 && threadIdx.x == 0) *data = 0;
+  data[1 + blockIdx.x] = *static_cast<volatile int*>(data);
+}
+
 KERNEL(volatile_shared_flag) {
   __shared__ volatile int ready;
   __shared__ int value;
