@@ -10,7 +10,7 @@
 // The inputs are named for how many of their elements are true. README.md defines each count.
 // Contract: global_writes + global_atomics <= blocks + 32   (inputs half, all)
 // Contract: passed_between_warps >= 1   (input half; at n = 65,536)
-// Contract: common_cells <= 4   (input half; at n = 65,536)
+// Contract: striped_cells <= 4   (input half; at n = 65,536)
 // Contract: stored_values <= 1   (input all; at n = 2^20)
 // Contract: thread_read_bytes <= n / 2048   (input none; from n = 2^20)
 // Check it with: ./spanlab check logical_or/shared_flag

@@ -9,9 +9,8 @@
 // workspace   workspace.alloc<T>(count) gives uninitialised device memory, which you need not free.
 //
 // The inputs are named for how many of their elements are true. README.md defines each count.
-// Contract: common_cells >= 32   (input all; at n = 65,536)
-// Contract: common_cells <= 64   (input all; at n = 65,536)
-// Contract: useful_shared_collisions + useful_global_collisions <= n / 8   (input all; at n = 65,536)
+// Contract: striped_cells >= 32   (input all; at n = 65,536)
+// Contract: striped_cells <= 64   (input all; at n = 65,536)
 // Contract: hottest_address <= n / 16   (input all)
 // Contract: thread_read_bytes <= n / 2048   (input none; from n = 2^20)
 // Check it with: ./spanlab check logical_or/striped

@@ -62,7 +62,8 @@ struct Task {
   std::vector<std::string> operators;  ///< empty if it takes none
   std::vector<std::string> libraries;  ///< allowed: "cub", "cub/block", "thrust", "cooperative_groups"
   std::vector<Bound> contract;
-  std::vector<Bound> rules;  ///< the assignment's, then its own
+  std::vector<Bound> rules;    ///< the assignment's, then its own
+  bool further_cases = false;  ///< it must be right at any n, so cases may be added that fit its launches
 
   [[nodiscard]] std::string id() const { return assignment + "/" + name; }
   [[nodiscard]] std::string file_name() const { return name + ".cuh"; }

@@ -129,6 +129,7 @@ Task read_task(const TableReader& table, const TableReader& top) {
   task.points = read_points(table.table("points"));
   task.operators = read_operators(table.has("operators") ? table : top);
   task.libraries = read_libraries(table);
+  task.further_cases = top.flag("further_cases", false);
 
   const std::vector<std::string> known = known_variables(top);
   task.contract = read_bounds(table, "contract", known);
@@ -199,7 +200,7 @@ Assignment load_assignment(const std::filesystem::path& folder) {
     top.fail("format", fmt::format("this kit reads manifests of format {}", manifest_format));
   }
   top.allow_only({"format", "title", "order", "operators", "variables", "rule", "task", "bench", "comparison",
-                  "question", "withhold_verdicts"});
+                  "question", "withhold_verdicts", "further_cases"});
   assignment.title = top.text("title");
   assignment.order = static_cast<std::int64_t>(top.whole_number("order", 0));
   const std::vector<TableReader> task_tables = top.tables("task");

@@ -20,9 +20,8 @@ constexpr auto all_useful_measures = std::to_array<UsefulMeasure>({
     {"useful_global_collisions", &UsefulCounts::useful_global_collisions,
      "stores and atomics on a global address that a lower lane writes in the same step"},
     {"useful_shared_collisions", &UsefulCounts::useful_shared_collisions, "the same in shared memory"},
-    {"common_cells", &UsefulCounts::common_cells,
-     "the most cells that several warps write with no barrier between, in one block's shared memory or in global "
-     "memory"},
+    {"striped_cells", &UsefulCounts::striped_cells,
+     "the most cells that several warps write, but never two lanes at once; by block if they are in shared memory"},
     {"global_updates", &UsefulCounts::global_updates, "stores and atomics on a global cell that the data picks"},
     {"shared_updates", &UsefulCounts::shared_updates, "the same in shared memory"},
     {"common_updates", &UsefulCounts::common_updates, "the updates of cells that more than one thread updates"},

@@ -20,7 +20,7 @@ struct UsefulCounts {
   std::uint64_t useful_hottest_address = 0;
   std::uint64_t useful_global_collisions = 0;
   std::uint64_t useful_shared_collisions = 0;
-  std::uint64_t common_cells = 0;
+  std::uint64_t striped_cells = 0;
   std::uint64_t global_updates = 0;
   std::uint64_t shared_updates = 0;
   std::uint64_t common_updates = 0;

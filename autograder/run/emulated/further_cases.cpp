@@ -9,7 +9,7 @@
 namespace spanlab::emulated {
 namespace {
 
-/// Only at such sizes can n be taken for a number of elements, and not for the side of a matrix.
+/// A smaller case has too few blocks to show how large a tile is.
 constexpr std::uint64_t least_scaled_size = 65'536;
 constexpr std::uint64_t largest_hazard_size = 600'000;
 /// Keeps a further case's last tile ragged.
@@ -57,7 +57,7 @@ std::vector<grading::Case> largest_scalable(std::span<const grading::Case> cases
   std::vector<grading::Case> largest;
   for (const grading::Case& test : cases) {
     if (!test.spec.parameters.empty() || test.spec.n < least_scaled_size || (with_hazards && !test.hazards)) continue;
-    if (CaseName::parse(test.name).n != test.spec.n) continue;
+    if (CaseName::parse(test.name).n != test.spec.n || test.name.ends_with(instructors_case_mark)) continue;
     if (!largest.empty() && largest.front().spec.n < test.spec.n) largest.clear();
     largest.push_back(test);
   }

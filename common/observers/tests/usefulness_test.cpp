@@ -40,7 +40,7 @@ TEST(UsefulWrites, IncludeAllThatSetOneFlag) {
   const UsefulCounts counted = useful_counts_of("flag_set_by_a_branch", 64);
   EXPECT_EQ(counted.useful_input_bytes, 64 * sizeof(int));
   EXPECT_EQ(counted.useful_shared_collisions, 62);
-  EXPECT_EQ(counted.common_cells, 1);
+  EXPECT_EQ(counted.striped_cells, 0);
   EXPECT_EQ(counted.passed_between_warps, 1);
   EXPECT_EQ(counted.useful_hottest_address, 1);
 }
@@ -58,7 +58,7 @@ TEST(Updates, AreCommonOnlyIfSeveralThreadsMakeThem) {
   EXPECT_EQ(one_warp.global_updates, 0);
   const UsefulCounts two_warps = useful_counts_of("counters_for_each_lane", 64);
   EXPECT_EQ(two_warps.common_updates, 64);
-  EXPECT_EQ(two_warps.common_cells, 32);
+  EXPECT_EQ(two_warps.striped_cells, 32);
 }
 
 }  // namespace

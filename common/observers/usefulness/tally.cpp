@@ -21,16 +21,18 @@ struct CellWrites {
   std::uint64_t updates = 0;
   std::uint64_t first_updater = 0;
   bool has_several_updaters = false;
-  bool is_common = false;
+  bool has_several_warps = false;  ///< with no barrier between them
+  bool has_collisions = false;
   const Event* last = nullptr;
 
   void add(const Event& write) {
     if (last != nullptr) {
       const bool is_other_warp = last->thread / warp_size != write.thread / warp_size;
-      is_common |= last->block != write.block || (is_other_warp && last->barriers == write.barriers);
+      has_several_warps |= last->block != write.block || (is_other_warp && last->barriers == write.barriers);
     }
     last = &write;
     ++count;
+    has_collisions |= write.collides;
     if (!write.is_update) return;
     if (updates++ == 0) first_updater = thread_of(write);
     has_several_updaters |= first_updater != thread_of(write);
@@ -41,13 +43,13 @@ struct CellWrites {
 void count_sharing(std::span<const Event* const> writes, UsefulCounts& counts) {
   std::unordered_map<std::uint64_t, CellWrites> cells;
   for (const Event* write : writes) cells[pair_of(write->allocation, write->place)].add(*write);
-  std::uint64_t common_cells = 0;
+  std::uint64_t striped_cells = 0;
   for (const auto& [place, cell] : cells) {
-    if (cell.is_common) ++common_cells;
+    if (cell.has_several_warps && !cell.has_collisions) ++striped_cells;
     if (cell.has_several_updaters) counts.common_updates += cell.updates;
     if (cell.last->kind == Event::Kind::global_write) raise_to(counts.useful_hottest_address, cell.count);
   }
-  raise_to(counts.common_cells, common_cells);
+  raise_to(counts.striped_cells, striped_cells);
 }
 
 void count_joins(std::span<const Event> events, UsefulCounts& counts) {
