@@ -1,5 +1,6 @@
 spanlab_library(conformance
-  SOURCES arithmetic_forms.cpp form.cpp kernel.cpp memory_forms.cpp operands.cpp recording.cpp thread_forms.cpp
+  SOURCES arithmetic_forms.cpp cooperation_forms.cpp form.cpp kernel.cpp matrix_forms.cpp memory_forms.cpp operands.cpp
+          recording.cpp thread_forms.cpp
   LINK spanlab_ptx)
 
 add_executable(record_conformance gpu_runner.cpp record.cpp)

@@ -84,6 +84,7 @@ Form make_form(const Pattern& pattern, const std::string& name, unsigned depth) 
   // Pairs of edge values need more cases than single ones.
   form.grid = {form.sources.size() > 1 ? 3U : 1U, 1, depth};
   form.block = {threads_per_block};
+  form.cooperative = pattern.cooperative;
   if (pattern.three_dimensional) {
     form.grid = {2, 3, 2 * depth};
     form.block = {5, 3, 3};
@@ -106,6 +107,11 @@ std::span<const Family> families() {
       {"atomic", atomic_patterns},
       {"warp", warp_patterns},
       {"control", control_patterns},
+      {"matrix", matrix_patterns},
+      {"async_barrier", async_barrier_patterns},
+      {"bulk_copy", bulk_copy_patterns},
+      {"grid", grid_patterns},
+      {"heap", heap_patterns},
   };
   return all;
 }

@@ -34,6 +34,7 @@ struct Pattern {
   Tolerance tolerance;
   std::string_view declarations;   ///< for the module; the pattern must then stand for one form
   bool three_dimensional = false;  ///< the shape of the launch
+  bool cooperative = false;        ///< the kind of launch
 };
 
 enum class Range : std::uint8_t { any, bit_count, angle };
@@ -55,6 +56,7 @@ struct Form {
   Tolerance tolerance;
   emulator::Dim3 grid;
   emulator::Dim3 block;
+  bool cooperative = false;
 
   /// One for each thread.
   [[nodiscard]] std::size_t cases() const { return grid.count() * block.count(); }
@@ -79,5 +81,10 @@ std::span<const Pattern> memory_patterns();
 std::span<const Pattern> atomic_patterns();
 std::span<const Pattern> warp_patterns();
 std::span<const Pattern> control_patterns();
+std::span<const Pattern> matrix_patterns();
+std::span<const Pattern> async_barrier_patterns();
+std::span<const Pattern> bulk_copy_patterns();
+std::span<const Pattern> grid_patterns();
+std::span<const Pattern> heap_patterns();
 
 }  // namespace spanlab::conformance

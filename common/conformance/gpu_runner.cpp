@@ -72,8 +72,14 @@ std::vector<Results> GpuRunner::run(CUfunction kernel, const Form& form) const {
   CALL_DRIVER(cuMemsetD8_v2, device_sources, 0, total_bytes);
   CALL_DRIVER(cuMemcpyHtoD_v2, device_sources, sources.data(), source_bytes);
   std::array<void*, 3> arguments{&device_sources, &device_results, &device_cells};
-  CALL_DRIVER(cuLaunchKernel, kernel, form.grid.x, form.grid.y, form.grid.z, form.block.x, form.block.y, form.block.z,
-              dynamic_shared_bytes, nullptr, arguments.data(), nullptr);
+  const auto [grid, block] = std::pair(form.grid, form.block);
+  if (form.cooperative) {
+    CALL_DRIVER(cuLaunchCooperativeKernel, kernel, grid.x, grid.y, grid.z, block.x, block.y, block.z,
+                dynamic_shared_bytes, nullptr, arguments.data());
+  } else {
+    CALL_DRIVER(cuLaunchKernel, kernel, grid.x, grid.y, grid.z, block.x, block.y, block.z, dynamic_shared_bytes, nullptr,
+                arguments.data(), nullptr);
+  }
   CALL_DRIVER(cuMemcpyDtoH_v2, results.data(), device_results, result_bytes);
   CALL_DRIVER(cuMemFree_v2, device_sources);
   return results;

@@ -1,11 +1,19 @@
 // Prints what the CUDA runtime answers to wrong and unusual calls. answers.txt is its output on a real GPU, which the
 // stand-in must repeat. A line that starts with ~ depends on the card or its driver, and is only for reading.
 // With no argument it lists its topics. Each runs in a process of its own, since some leave the context broken.
+#include <cooperative_groups.h>
+#include <mma.h>
+
 #include <cassert>
 #include <cstdint>
 #include <cstdio>
 #include <cstring>
+#include <cuda/barrier>
+#include <cuda/pipeline>
 #include <initializer_list>
+
+namespace cg = cooperative_groups;
+#pragma nv_diag_suppress static_var_with_dynamic_init
 
 #define SHOW(call) show(#call, call)
 #define VALUE(expression) std::printf("%s = %lld\n", #expression, static_cast<long long>(expression))
@@ -83,7 +91,7 @@ void properties() {
     std::printf("limit %d = %zu\n", limit, size);
   }
   for (const int code : {0,   1,   2,   3,   4,   9,   12,  13,  17,  21,  35,  52,  98,  100, 101,  209,
-                         215, 400, 600, 700, 701, 702, 710, 712, 713, 715, 716, 719, 801, 999, 12345}) {
+                         215, 400, 600, 700, 701, 702, 710, 712, 713, 715, 716, 719, 720, 801, 999, 12345}) {
     const auto error = static_cast<cudaError_t>(code);
     std::printf("error %d: %s: %s\n", code, cudaGetErrorName(error), cudaGetErrorString(error));
   }
@@ -306,6 +314,202 @@ void streams() {
   SHOW(cudaStreamDestroy(stream));
 }
 
+template <class T>
+T fetch(const T* device) {
+  T value{};
+  cudaMemcpy(&value, device, sizeof value, cudaMemcpyDeviceToHost);
+  return value;
+}
+
+/// Every block counts itself, and the first then sees them all.
+__global__ void __launch_bounds__(1024, 2) count_blocks(int* counts) {
+  if (threadIdx.x == 0) atomicAdd(&counts[0], 1);
+  cg::this_grid().sync();
+  if (cg::this_grid().thread_rank() == 0) counts[1] = atomicExch(&counts[0], 0);
+}
+__global__ void is_cooperative(int* answer) { *answer = cg::this_grid().is_valid() ? 1 : 0; }
+
+void cooperative_launches() {
+  int* counts = device_buffer<int>(2);
+  void* arguments[] = {&counts};
+  int value = 0;
+  SHOW(cudaDeviceGetAttribute(&value, cudaDevAttrCooperativeLaunch, 0));
+  cudaDeviceProp properties{};
+  cudaGetDeviceProperties(&properties, 0);
+  std::printf("cooperative %d %d\n", value, properties.cooperativeLaunch);
+  SHOW(cudaLaunchCooperativeKernel(count_blocks, 264, 1024, arguments));
+  VALUE(fetch(counts + 1));
+  SHOW(cudaLaunchCooperativeKernel(count_blocks, 265, 1024, arguments));
+  SHOW(cudaLaunchCooperativeKernel(count_blocks, dim3(5, 3, 2), 33, arguments));
+  VALUE(fetch(counts + 1));
+  SHOW(cudaLaunchCooperativeKernel(empty, 4224, 32, nullptr));
+  SHOW(cudaLaunchCooperativeKernel(empty, 4225, 32, nullptr));
+  SHOW(cudaLaunchCooperativeKernel(empty, dim3(65, 65), 32, nullptr));
+  SHOW(cudaLaunchCooperativeKernel(empty, 528, 32, nullptr, 49152));
+  SHOW(cudaLaunchCooperativeKernel(empty, 529, 32, nullptr, 49152));
+  SHOW(cudaLaunchCooperativeKernel(empty, 1, 32, nullptr, 49153));
+  SHOW(cudaLaunchCooperativeKernel(empty, 0, 32, nullptr));
+  SHOW(cudaLaunchCooperativeKernel(empty, 1, 0, nullptr));
+  SHOW(cudaLaunchCooperativeKernel(empty, 1, 1025, nullptr));
+  SHOW(cudaLaunchCooperativeKernel(bounded, 1, 129, nullptr));
+  int* none = nullptr;
+  void* no_data[] = {&none};
+  SHOW(cudaLaunchCooperativeKernel(hungry, 132, 512, no_data));
+  SHOW(cudaLaunchCooperativeKernel(hungry, 133, 512, no_data));
+  SHOW(cudaLaunchCooperativeKernel(hungry, 1, 513, no_data));
+  SHOW(cudaLaunchCooperativeKernel(static_cast<const void*>(&not_a_symbol), 1, 1, nullptr, 0, nullptr));
+
+  cudaLaunchAttribute attribute{};
+  attribute.id = cudaLaunchAttributeCooperative;
+  attribute.val.cooperative = 1;
+  cudaLaunchConfig_t config{7, 64, 0, nullptr, &attribute, 1};
+  SHOW(cudaLaunchKernelEx(&config, count_blocks, counts));
+  VALUE(fetch(counts + 1));
+  config.gridDim = 4225;
+  SHOW(cudaLaunchKernelEx(&config, empty));
+  is_cooperative<<<1, 1>>>(counts);
+  VALUE(fetch(counts));
+  SHOW(cudaLaunchCooperativeKernel(is_cooperative, 1, 1, arguments));
+  VALUE(fetch(counts));
+}
+
+void grid_sync_in_a_plain_launch() {
+  count_blocks<<<2, 32>>>(device_buffer<int>(2));
+  SHOW(cudaDeviceSynchronize());
+}
+
+__global__ void take(char** block, std::size_t bytes) {
+  *block = static_cast<char*>(malloc(bytes));
+  if (*block != nullptr && bytes != 0) **block = 42;
+}
+__global__ void give_back(char** block, int* first_byte) {
+  if (*block != nullptr && first_byte != nullptr) *first_byte = **block;
+  free(*block);
+}
+__global__ void take_too_much_with_new(int* is_null) {
+  char* volatile block = new char[std::size_t{1} << 30];
+  *is_null = block == nullptr ? 1 : 0;
+}
+
+std::size_t heap_limit() {
+  std::size_t bytes = 0;
+  cudaDeviceGetLimit(&bytes, cudaLimitMallocHeapSize);
+  return bytes;
+}
+
+bool heap_has(std::size_t bytes) {
+  char** block = device_buffer<char*>(1);
+  take<<<1, 1>>>(block, bytes);
+  give_back<<<1, 1>>>(block, nullptr);
+  return fetch(block) != nullptr;
+}
+
+void heap() {
+  VALUE(heap_has(0));
+  VALUE(heap_has(4 << 20));
+  VALUE(heap_has(4 << 20));
+  VALUE(heap_has(4 << 20));
+  VALUE(heap_has(16 << 20));
+  char** block = device_buffer<char*>(1);
+  int* number = device_buffer<int>(1);
+  take<<<1, 1>>>(block, 100);
+  char* pointer = fetch(block);
+  char byte = 0;
+  SHOW(cudaMemcpy(&byte, pointer, 1, cudaMemcpyDeviceToHost));
+  SHOW(cudaMemcpy(number, pointer, 1, cudaMemcpyDeviceToDevice));
+  SHOW(cudaMemset(pointer + 1, 0, 1));
+  SHOW(cudaFree(pointer));
+  give_back<<<1, 1>>>(block, number);
+  VALUE(fetch(number));
+  take_too_much_with_new<<<1, 1>>>(number);
+  VALUE(fetch(number));
+  SHOW(cudaDeviceSetLimit(cudaLimitMallocHeapSize, 64 << 20));
+  VALUE(heap_limit());
+}
+
+void larger_heap() {
+  for (const std::size_t bytes : {0, 1000, 5'000'000, 20'000'000}) {
+    const cudaError_t error = cudaDeviceSetLimit(cudaLimitMallocHeapSize, bytes);
+    std::printf("a heap of %zu: %s, %zu\n", bytes, cudaGetErrorName(error), heap_limit());
+  }
+  empty<<<1, 1>>>();
+  SHOW(cudaDeviceSetLimit(cudaLimitMallocHeapSize, 64 << 20));
+  VALUE(heap_has(32 << 20));
+  VALUE(heap_has(128 << 20));
+  SHOW(cudaDeviceReset());
+  VALUE(heap_limit());
+  SHOW(cudaDeviceSetLimit(cudaLimitMallocHeapSize, 32 << 20));
+}
+
+/// Each thread adds up what its mirror image copied, tile by tile.
+__global__ void staged_sums(const int* in, int* sum) {
+  constexpr int threads = 64;
+  __shared__ alignas(16) int tiles[2][threads];
+  __shared__ cuda::barrier<cuda::thread_scope_block> barrier;
+  __shared__ cuda::pipeline_shared_state<cuda::thread_scope_block, 2> state;
+  const cg::thread_block block = cg::this_thread_block();
+  if (threadIdx.x == 0) init(&barrier, threads);
+  auto pipeline = cuda::make_pipeline(block, &state);
+  cuda::memcpy_async(block, tiles[0], in, cuda::aligned_size_t<16>(sizeof tiles[0]), barrier);
+  barrier.arrive_and_wait();
+  int total = tiles[0][threads - 1 - threadIdx.x];
+  barrier.wait(barrier.arrive());
+  for (int used = 0, fetched = 0; used < 4; ++used) {
+    for (; fetched < 4 && fetched < used + 2; ++fetched) {
+      pipeline.producer_acquire();
+      cuda::memcpy_async(block, tiles[fetched % 2], in + (fetched * threads), sizeof tiles[0], pipeline);
+      pipeline.producer_commit();
+    }
+    pipeline.consumer_wait();
+    total = (3 * total) + tiles[used % 2][threads - 1 - threadIdx.x];
+    pipeline.consumer_release();
+  }
+  atomicAdd(sum, total * static_cast<int>(threadIdx.x));
+}
+
+void barriers_and_pipelines() {
+  int numbers[256];
+  for (int i = 0; i < 256; ++i) numbers[i] = i * i % 97;
+  int* in = device_buffer<int>(256);
+  int* sum = device_buffer<int>(1);
+  cudaMemcpy(in, numbers, sizeof numbers, cudaMemcpyHostToDevice);
+  staged_sums<<<2, 64>>>(in, sum);
+  SHOW(cudaDeviceSynchronize());
+  VALUE(fetch(sum));
+}
+
+/// Squares a matrix of inexact numbers on the tensor cores, and scales the result element by element.
+template <class Element, class Stored, int depth>
+__global__ void square(float* out) {
+  namespace wmma = nvcuda::wmma;
+  __shared__ alignas(32) Stored matrix[256];
+  for (unsigned i = threadIdx.x; i < 256; i += 32) matrix[i] = static_cast<float>(i * i % 97) / 7.0F;
+  __syncwarp();
+  wmma::fragment<wmma::matrix_a, 16, 16, depth, Element, wmma::row_major> a;
+  wmma::fragment<wmma::matrix_b, 16, 16, depth, Element, wmma::col_major> b;
+  wmma::fragment<wmma::accumulator, 16, 16, depth, float> c;
+  wmma::fill_fragment(c, 0.1F);
+  for (int k = 0; k < 16; k += depth) {
+    wmma::load_matrix_sync(a, matrix + k, 16);
+    wmma::load_matrix_sync(b, matrix + k, 16);
+    if constexpr (depth == 8) {
+      for (float& element : a.x) element = wmma::__float_to_tf32(element);
+    }
+    wmma::mma_sync(c, a, b, c);
+  }
+  for (int i = 0; i < c.num_elements; ++i) c.x[i] *= static_cast<float>(i + 1);
+  wmma::store_matrix_sync(out, c, 16, wmma::mem_row_major);
+}
+
+void tensor_cores() {
+  float* out = device_buffer<float>(256);
+  for (const auto kernel : {square<half, half, 16>, square<nvcuda::wmma::precision::tf32, float, 8>}) {
+    kernel<<<1, 32>>>(out);
+    for (const int place : {0, 1, 8, 77, 130, 255}) std::printf(" %a", fetch(out + place));
+    show("", cudaDeviceSynchronize());
+  }
+}
+
 /// What each call says once a kernel has failed.
 void aftermath(int* device) {
   int host = 0;
@@ -359,6 +563,12 @@ int main(int argc, char** argv) {
                 {"launches", launches},
                 {"kernels", kernels},
                 {"streams", streams},
+                {"cooperative_launches", cooperative_launches},
+                {"grid_sync_in_a_plain_launch", grid_sync_in_a_plain_launch},
+                {"heap", heap},
+                {"larger_heap", larger_heap},
+                {"barriers_and_pipelines", barriers_and_pipelines},
+                {"tensor_cores", tensor_cores},
                 {"illegal_address", illegal_address},
                 {"misaligned_address", misaligned_address},
                 {"failed_assertion", failed_assertion},
