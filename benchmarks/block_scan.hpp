@@ -14,7 +14,7 @@ constexpr unsigned tile_size = 256;
 struct Arrays {
   std::size_t n;
   std::size_t bytes = n * sizeof(unsigned);
-  std::unique_ptr<unsigned[]> storage = std::make_unique_for_overwrite<unsigned[]>(2 * n);
+  std::unique_ptr<unsigned[]> storage{new unsigned[2 * n]};  // not cleared
   unsigned* input = storage.get();
   unsigned* output = input + n;
 

@@ -102,6 +102,7 @@ ExitStatus parse_and_run(std::span<const Command> commands, std::vector<std::str
     command->after_dashes->assign(dashes + 1, arguments.end());
     arguments.erase(dashes, arguments.end());
   }
+  if (command != nullptr && command->take_first) command->take_first(arguments);
   std::ranges::reverse(arguments);  // as CLI11 takes them
   try {
     app.parse(arguments);

@@ -39,6 +39,8 @@ struct Command {
   std::vector<std::string>* after_dashes = nullptr;  ///< if given, receives all that follows `--`
   /// If it is set, it replaces `options` and `run`. It gets the arguments unparsed, with the command's name first.
   void (*forward)(std::vector<std::string> arguments) = nullptr;
+  /// If it is set, it removes the words that it understands before `options` are parsed.
+  std::function<void(std::vector<std::string>& arguments)> take_first;
 };
 
 /// Parses the arguments, which lack the program's name, runs one command, and reports what it throws.

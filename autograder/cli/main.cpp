@@ -11,6 +11,7 @@
 #include "report/program_run.hpp"
 #include "report/terminal.hpp"
 #include "result/json.hpp"
+#include "run/build/nvcc_flags.hpp"
 #include "run/emulated/whole_program.hpp"
 #include "run/gpu/calibrate.hpp"
 #include "support/encoding.hpp"
@@ -83,7 +84,7 @@ Command run_command() {
   };
   return {
       "run",
-      "Run any CUDA program on the emulator, with findings and counts. Its own arguments follow --",
+      "Run any CUDA program on the emulator, with findings and counts. It takes nvcc's flags; the program's own follow --",
       {{"files", "Its .cu, .cpp and .c files", &it->files, "FILE", {}, true},
        {"-I,--include", "Also look for headers here", &it->include_folders, "DIR"},
        {"-D,--define", "Define a macro", &it->defines, "NAME[=VALUE]"},
@@ -93,7 +94,9 @@ Command run_command() {
        {"--host-seconds", "The same for the host code's processor time (default: 60)", &it->host_seconds, "N"},
        {"--json", "Print the result as JSON; the program's output goes to standard error", &it->json}},
       run,
-      &it->program_arguments};
+      &it->program_arguments,
+      nullptr,
+      [it](std::vector<std::string>& words) { build::take_nvcc_flags(words, it->nvcc_options); }};
 }
 
 Command calibrate_command() {

@@ -1,10 +1,10 @@
 spanlab_library(run
   SOURCES
-    build/builder.cpp build/cache.cpp build/diagnostics.cpp build/kit.cpp build/known_good.cpp build/sandbox_choice.cpp
-    build/step.cpp build/toolchain.cpp
+    build/builder.cpp build/cache.cpp build/diagnostics.cpp build/kit.cpp build/known_good.cpp build/nvcc_flags.cpp
+    build/sandbox_choice.cpp build/step.cpp build/toolchain.cpp
     emulated/case_runner.cpp emulated/cases.cpp emulated/check.cpp emulated/contract.cpp emulated/counted_sweep.cpp
     emulated/emulated_program.cpp emulated/host_death.cpp emulated/host_lines.cpp emulated/line_costs.cpp
-    emulated/outcomes.cpp emulated/task_program.cpp emulated/whole_program.cpp
+    emulated/outcomes.cpp emulated/progress_notes.cpp emulated/task_program.cpp emulated/whole_program.cpp
     gpu/baseline_timer.cpp gpu/calibrate.cpp gpu/choice.cpp gpu/fresh_inputs.cpp gpu/gpu_lock.cpp gpu/harness_process.cpp
     gpu/inputs.cpp gpu/measure.cpp gpu/programs.cpp gpu/session.cpp gpu/student_process.cpp
     predicted/extension.cpp predicted/forecast.cpp predicted/growth.cpp predicted/launch_counts.cpp

@@ -12,12 +12,13 @@ add_subdirectory(compute)
 
 spanlab_library(emulator
   SOURCES
-    context.cpp device.cpp grid.cpp memory.cpp program.cpp streams.cpp symbols.cpp
+    context.cpp device.cpp grid.cpp memory.cpp program.cpp streams.cpp symbols.cpp zeroed_bytes.cpp
     decode/allocate_rows.cpp decode/control.cpp decode/decoder.cpp decode/exchange.cpp decode/flow_graph.cpp
     decode/inline_calls.cpp decode/memory.cpp decode/operands.cpp decode/order_blocks.cpp decode/parameters.cpp
     decode/polling.cpp decode/simplify.cpp
     execute/access.cpp execute/atomics.cpp execute/barriers.cpp execute/builtins.cpp execute/calls.cpp
-    execute/exchanges.cpp execute/interpreter.cpp execute/scheduler.cpp execute/spin.cpp
+    execute/endless.cpp execute/exchanges.cpp execute/heap.cpp execute/interpreter.cpp
+    execute/scheduler.cpp execute/spin.cpp
   LINK spanlab_compute)
 target_link_libraries(spanlab_emulator PRIVATE spanlab_vectorised)
 # Each of these inlines all that it can see, which in a joined file takes minutes.

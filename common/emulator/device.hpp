@@ -4,6 +4,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <span>
@@ -62,9 +63,13 @@ class Device {
   ~Device();
 
   void follow(Plan plan);
+  /// `listener` is called when a launch starts, and about every million warp instructions.
+  void report_progress_to(std::function<void(const Progress&)> listener);
 
   /// Throws ptx::SyntaxError.
   ModuleId load(ModuleText text);
+  /// Makes one module of several files, whose code may use each other's functions and variables.
+  ModuleId link(std::vector<ModuleText> texts);
   std::optional<KernelInfo> kernel(ModuleId module, const std::string& name);
   /// A `__device__`, `__constant__` or `__managed__` variable, by PTX name.
   std::optional<Extent> symbol(ModuleId module, const std::string& name);
@@ -72,10 +77,16 @@ class Device {
   void share_symbol(ModuleId module, const std::string& name, std::byte* host_storage);
 
   /// Uninitialised, and aligned to a page. Nothing if there is no room.
-  std::optional<Address> allocate(std::size_t bytes, AllocationInfo info);
+  std::optional<Address> allocate(std::size_t bytes, const AllocationInfo& info);
   Outcome free(Address address, HostCall call);
   /// The live allocation that holds an address.
   [[nodiscard]] std::optional<Extent> allocation_at(Address address) const;
+  /// Whether a range is inside one live allocation.
+  [[nodiscard]] bool holds(Address address, std::size_t bytes) const;
+
+  [[nodiscard]] const Heap& heap() const;
+  /// Frees all that device code has allocated, and gives the heap a new size.
+  void reset_heap(std::size_t bytes);
 
   Outcome copy_in(Address to, std::span<const std::byte> from, Request request);
   Outcome copy_out(std::span<std::byte> to, Address from, Request request);

@@ -88,11 +88,16 @@ Block::Block(const Grid& launched, unsigned resident_slot)
     special(warp, Special::warp).fill(index);
     special(warp, Special::multiprocessor).fill(slot % h100::multiprocessors);
     special(warp, Special::dynamic_shared_bytes).fill(launched.shared.front().bytes);
+    const Address grid_barrier = launched.barrier != nullptr ? launched.barrier->address : 0;
+    special(warp, Special::grid_barrier_high).fill(static_cast<std::uint32_t>(grid_barrier >> 32));
+    special(warp, Special::grid_barrier_low).fill(static_cast<std::uint32_t>(grid_barrier));
   }
 }
 
 void Block::restart(std::uint64_t block_number) {
   number = block_number;
+  grid_arrivals = grid_passes = 0;
+  polls_grid = false;
   live_threads = grid->threads_per_block();
   const SharedPlace reserved = grid->shared[shared_address::reserved_variable];
   std::memset(bytes_of(shared) + reserved.offset, 0, reserved.bytes);

@@ -26,6 +26,8 @@ struct Grid {
   const Kernel& kernel;
   const GlobalMemory& memory;
   std::vector<SharedPlace> shared;  ///< the kernel's, with the dynamic variable's size filled in
+  /// In a cooperative launch, the words through which cooperative groups synchronise the grid.
+  const Allocation* barrier = nullptr;
 
   [[nodiscard]] unsigned threads_per_block() const { return static_cast<unsigned>(launch.block.count()); }
   [[nodiscard]] unsigned warps_per_block() const { return (threads_per_block() + warp_size - 1) / warp_size; }
@@ -125,6 +127,10 @@ struct Block {
   std::vector<Row> shared;
   std::array<Barrier, barrier_count> barriers;
   std::uint64_t barriers_passed = 0;
+  /// How often it has come to the grid's barrier, and how often it has then seen that all the others have.
+  std::uint32_t grid_arrivals = 0;
+  std::uint32_t grid_passes = 0;
+  bool polls_grid = false;  ///< it has looked since it last arrived, in vain
 
   Block(const Grid& launched, unsigned resident_slot);
   Block(const Block&) = delete;

@@ -148,7 +148,7 @@ constexpr std::string_view not_attempted = "not attempted";
 enum class Special : std::uint8_t {
   thread_x, thread_y, thread_z, block_dim_x, block_dim_y, block_dim_z,
   block_x, block_y, block_z, grid_dim_x, grid_dim_y, grid_dim_z,
-  warp, multiprocessor, dynamic_shared_bytes, count,
+  warp, multiprocessor, dynamic_shared_bytes, grid_barrier_high, grid_barrier_low, count,
 };
 // clang-format on
 

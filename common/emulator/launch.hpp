@@ -39,6 +39,23 @@ struct Launch {
   std::size_t dynamic_shared_bytes = 0;
   std::vector<std::byte> arguments;  ///< laid out as KernelInfo::parameters says
   Request request;
+  bool is_cooperative = false;  ///< all its blocks may be resident at once, and wait for each other
+};
+
+/// How far a launch has come.
+struct Progress {
+  const Launch& launch;
+  std::uint64_t number = 0;  ///< of the launch, from 1
+  bool is_debug_build = false;
+  std::uint64_t ended_blocks = 0;
+  std::uint64_t steps = 0;  ///< warp instructions in this launch
+};
+
+/// What malloc in device code draws on.
+struct Heap {
+  std::size_t bytes = std::size_t{8} << 20;
+  std::size_t used_bytes = 0;
+  bool has_been_used = false;
 };
 
 struct KernelInfo {

@@ -74,7 +74,7 @@ struct BadAccess {
   Address address = 0;  ///< generic
 };
 
-/// A copy, fill or free by the host that does not lie in one live allocation, or a copy into a read-only one.
+/// A copy, fill or free that does not lie in one live allocation, or a copy into a read-only one.
 struct BadRange {
   enum class Action : std::uint8_t { read, write, free };
   Action action = Action::read;
@@ -82,6 +82,15 @@ struct BadRange {
   std::size_t bytes = 0;
   const Allocation* near = nullptr;
   HostCall call = 0;
+  const Warp* warp = nullptr;  ///< for a free in device code
+  unsigned lane = 0;
+};
+
+/// A thread that can never leave its loop.
+struct EndlessLoop {
+  const Warp* warp = nullptr;
+  unsigned lane = 0;
+  Site latch;
 };
 
 struct Stall {
@@ -89,14 +98,21 @@ struct Stall {
     deadlock,    ///< every thread of the one block waits at a barrier or an exchange
     spin,        ///< every thread that can run repeats itself, and memory does not change
     step_limit,  ///< it may be getting somewhere, but has run too long
+    endless,     ///< see `loop`
+    too_large,   ///< at the pace of its first blocks and of its last, the grid would go far past the step limit
+    grid_sync,   ///< the blocks that are left wait for others that have ended
+    cut_short,   ///< no fault of its own: the other build has run too long, so this one got only a short run
   };
   Cause cause = Cause::deadlock;
   std::span<const Block* const> blocks;
   bool blocks_wait_to_start = false;
+  const Grid* grid = nullptr;
+  EndlessLoop loop;
+  std::uint64_t steps_a_block = 0;  ///< for too_large: at the least
 };
 
 struct Abort {
-  enum class Cause : std::uint8_t { trap, assertion, stack_overflow, bad_call, unsupported };
+  enum class Cause : std::uint8_t { trap, assertion, stack_overflow, bad_call, not_cooperative, unsupported };
   Cause cause = Cause::trap;
   std::string detail;
   const Warp* warp = nullptr;  ///< null if the launch could not start
@@ -121,6 +137,8 @@ class Observer {
 
   virtual void on_allocate(const Allocation& /*allocation*/) {}
   virtual void on_free(const Allocation& /*allocation*/) {}
+  /// Comes before on_free, if device code frees it.
+  virtual void on_thread_frees(const Warp& /*warp*/, unsigned /*lane*/, const Allocation& /*allocation*/) {}
   virtual void on_transfer(const Transfer& /*transfer*/) {}
 
   virtual void on_launch_begin(const Grid& /*grid*/) {}
@@ -143,6 +161,8 @@ class Observer {
   virtual void on_barrier(const Block& /*block*/, const Barrier& /*barrier*/) {}
   /// A lane prints this byte of the warp's local memory.
   virtual void on_print(const Warp& /*warp*/, unsigned /*lane*/, std::uint32_t /*offset*/) {}
+  /// The first printf for which there is no room.
+  virtual void on_output_cut(const Warp& /*warp*/, std::size_t /*kept_bytes*/) {}
 
   /// These two go only to Warp::follower. `lanes` are those whose guard holds.
   virtual void on_step(const Warp& /*warp*/, const Instruction& /*instruction*/, const Registers& /*registers*/,
@@ -153,6 +173,8 @@ class Observer {
   virtual void on_bad_access(const BadAccess& /*access*/) {}
   virtual void on_bad_range(const BadRange& /*range*/) {}
   virtual void on_lane_outside_mask(const Warp& /*warp*/, unsigned /*lane*/) {}
+  /// Only these lanes have come to an instruction of the tensor cores.
+  virtual void on_incomplete_warp(const Warp& /*warp*/, const Path& /*part*/) {}
   virtual void on_stall(const Stall& /*stall*/) {}
   virtual void on_abort(const Abort& /*abort*/) {}
 };

@@ -19,15 +19,18 @@ constexpr unsigned max_nesting = 64;
 constexpr std::uint32_t max_call_depth = 1024;
 constexpr std::uint32_t shared_alignment = 16;
 
-class Nested {
+/// Gives a variable another value until the end of the scope.
+template <class T>
+class ScopedValue {
  public:
-  explicit Nested(unsigned& depth) : depth_(++depth) {}
-  Nested(const Nested&) = delete;
-  Nested& operator=(const Nested&) = delete;
-  ~Nested() { --depth_; }
+  ScopedValue(T& variable, T value) : variable_(variable), before_(std::exchange(variable, value)) {}
+  ScopedValue(const ScopedValue&) = delete;
+  ScopedValue& operator=(const ScopedValue&) = delete;
+  ~ScopedValue() { variable_ = before_; }
 
  private:
-  unsigned& depth_;
+  T& variable_;
+  T before_;
 };
 
 std::string normal_path(const std::string& path) {
@@ -38,23 +41,44 @@ std::string normal_path(const std::string& path) {
 
 }  // namespace
 
-Program::Program(std::string text, Build build, Symbols& symbols, const std::vector<std::string>& library_folders,
+Program::Program(std::vector<std::string> texts, Build build, Symbols& symbols, const std::vector<std::string>& library_folders,
                  Address kernel_parameters)
-    : module_(ptx::parse_module(std::move(text))),
-      build_(build),
+    : build_(build),
       symbols_(symbols),
       kernel_parameters_(kernel_parameters) {
   std::vector<std::string> folders = library_folders;
   for (const std::string& folder : library_folders) folders.push_back(normal_path(folder));
-  for (const auto& [number, path] : module_.files) {
+  for (std::string& text : texts) add_unit(std::move(text), folders);
+}
+
+void Program::add_unit(std::string text, const std::vector<std::string>& folders) {
+  Unit& unit = units_.emplace_back(Unit{ptx::parse_module(std::move(text)), file_count_});
+  for (const auto& [number, path] : unit.module.files) {
+    file_count_ = unit.first_file + number + 1;
     const std::array spellings{path, normal_path(path)};
     const bool in_library = std::ranges::any_of(folders, [&](const std::string& folder) {
       return spellings[0].starts_with(folder) || spellings[1].starts_with(folder);
     });
-    files_[number] = {std::filesystem::path(path).lexically_normal().string(), in_library};
+    files_[unit.first_file + number] = {std::filesystem::path(path).lexically_normal().string(), in_library};
   }
-  for (const ptx::Function& function : module_.functions) declared_functions_[function.name] = &function;
-  for (const ptx::Variable& variable : module_.variables) declared_variables_[variable.name] = &variable;
+  for (const ptx::Function& function : unit.module.functions) {
+    Declared<ptx::Function>& known = declared_functions_[function.name];
+    if (known.first == nullptr || !known.first->is_defined) known = {&function, &unit};
+  }
+  for (const ptx::Variable& variable : unit.module.variables) {
+    if (!variable.external) unit.variables[variable.name] = &variable;
+    Declared<ptx::Variable>& known = declared_variables_[variable.name];
+    if (known.first == nullptr || known.first->external) known = {&variable, &unit};
+  }
+}
+
+Program::Declared<ptx::Variable> Program::declared_variable(const std::string& name) const {
+  if (decoded_unit_ != nullptr) {
+    const auto own = decoded_unit_->variables.find(name);
+    if (own != decoded_unit_->variables.end()) return {own->second, decoded_unit_};
+  }
+  const auto found = declared_variables_.find(name);
+  return found != declared_variables_.end() ? found->second : Declared<ptx::Variable>{};
 }
 
 const Kernel* Program::kernel(const std::string& name) {
@@ -115,15 +139,18 @@ const Function* Program::function(const std::string& name) {
 
 const Function* Program::draft(const std::string& name) {
   const auto declared = declared_functions_.find(name);
-  if (declared == declared_functions_.end() || !declared->second->is_defined || nesting_ >= max_nesting) return nullptr;
+  if (declared == declared_functions_.end() || !declared->second.first->is_defined || nesting_ >= max_nesting) return nullptr;
   const auto [entry, is_new] = drafts_.try_emplace(name);
   std::optional<Function>& drafted = entry->second;
   if (is_new) {
-    const Nested nested(nesting_);
-    const auto names = debug_info().functions.find(name);
+    const ScopedValue nested(nesting_, nesting_ + 1);
+    const auto [declaration, unit] = declared->second;
+    const ScopedValue decoded(decoded_unit_, unit);
+    const auto& described = debug_info(*unit).functions;
+    const auto names = described.find(name);
     try {
-      Function function = decode_function(*declared->second, body_of(*declared->second),
-                                          names == debug_info().functions.end() ? nullptr : &names->second, *this);
+      Function function = decode_function(*declaration, body_of(*declaration, *unit),
+                                          names == described.end() ? nullptr : &names->second, *this);
       inline_calls(function, *this);
       drafted = std::move(function);
     } catch (...) {
@@ -136,8 +163,11 @@ const Function* Program::draft(const std::string& name) {
 
 /// A debug build inlines `__forceinline__` functions without saying from where. For a library's, the user's last line
 /// before it is the call.
-ptx::Body Program::body_of(const ptx::Function& function) const {
-  ptx::Body body = ptx::parse_body(module_, function);
+ptx::Body Program::body_of(const ptx::Function& function, const Unit& unit) const {
+  ptx::Body body = ptx::parse_body(unit.module, function);
+  for (std::vector<ptx::SourceLine>& origin : body.origins) {
+    for (ptx::SourceLine& line : origin) line.file += unit.first_file;
+  }
   if (build_ != Build::debug) return body;
   std::optional<ptx::SourceLine> call;
   for (std::size_t index = 0; index < body.locations.size(); ++index) {
@@ -195,19 +225,18 @@ SourcePlace Program::place(ptx::SourceLine line) const {
 }
 
 Allocation* Program::variable(const std::string& name) {
-  const auto declared = declared_variables_.find(name);
-  if (declared == declared_variables_.end()) return nullptr;
-  const ptx::Variable& declaration = *declared->second;
-  if (declaration.space == ptx::Space::shared || declaration.external) return nullptr;
-  const auto [allocation, is_new] = symbols_.variable(declaration);
-  if (is_new) relocate(declaration, allocation);
+  const auto [declaration, unit] = declared_variable(name);
+  if (declaration == nullptr || declaration->space == ptx::Space::shared || declaration->external) return nullptr;
+  const ScopedValue decoded(decoded_unit_, unit);
+  const auto [allocation, is_new] = symbols_.variable(*declaration);
+  if (is_new) relocate(*declaration, allocation);
   if (allocation.info.element_bytes == 0) allocation.info.element_bytes = element_bytes(name);
   return &allocation;
 }
 
 void Program::relocate(const ptx::Variable& declaration, Allocation& allocation) {
   if (nesting_ >= max_nesting) throw Unsupported("initialisers that are nested this deeply");
-  const Nested nested(nesting_);
+  const ScopedValue nested(nesting_, nesting_ + 1);
   for (const ptx::Relocation& relocation : declaration.relocations) {
     const Address address = symbol(relocation.symbol).value_or(Symbol{}).address + relocation.addend;
     const std::size_t bytes = relocation.one_byte ? 1 : sizeof address;
@@ -220,9 +249,9 @@ void Program::relocate(const ptx::Variable& declaration, Allocation& allocation)
 std::optional<Symbol> Program::symbol(const std::string& name) {
   if (declared_functions_.contains(name)) return Symbol{Symbol::Kind::function, symbols_.function_address(name)};
   if (const Allocation* allocation = variable(name)) return Symbol{Symbol::Kind::memory, allocation->address};
-  const auto declared = declared_variables_.find(name);
-  if (declared == declared_variables_.end() || declared->second->space != ptx::Space::shared) return std::nullopt;
-  return Symbol{Symbol::Kind::shared, shared_address_of(name, *declared->second)};
+  const ptx::Variable* const declaration = declared_variable(name).first;
+  if (declaration == nullptr || declaration->space != ptx::Space::shared) return std::nullopt;
+  return Symbol{Symbol::Kind::shared, shared_address_of(name, *declaration)};
 }
 
 Address Program::shared_variable(const ptx::Function& function, const ptx::Variable& variable) {
@@ -243,14 +272,17 @@ Address Program::shared_address_of(const std::string& key, const ptx::Variable& 
   return shared_address::of(entry->second);
 }
 
-const ptx::DebugInfo& Program::debug_info() {
-  if (!debug_info_) debug_info_ = build_ == Build::debug ? ptx::read_debug_info(module_) : ptx::DebugInfo{};
-  return *debug_info_;
+const ptx::DebugInfo& Program::debug_info(Unit& unit) const {
+  if (!unit.debug_info) unit.debug_info = build_ == Build::debug ? ptx::read_debug_info(unit.module) : ptx::DebugInfo{};
+  return *unit.debug_info;
 }
 
 std::size_t Program::element_bytes(const std::string& variable) {
-  const auto found = debug_info().variables.find(variable);
-  return found == debug_info().variables.end() ? 0 : found->second.element_bytes;
+  for (Unit& unit : units_) {
+    const auto& described = debug_info(unit).variables;
+    if (const auto found = described.find(variable); found != described.end()) return found->second.element_bytes;
+  }
+  return 0;
 }
 
 }  // namespace spanlab::emulator

@@ -1,5 +1,5 @@
 /// @file
-/// One build of one source file. A function is decoded when a launch first needs it.
+/// One build of one source file, or of several that are linked. A function is decoded when a launch first needs it.
 #pragma once
 
 #include <cstdint>
@@ -40,7 +40,7 @@ class Program final : public Linker {
   enum class Build : std::uint8_t { optimised, debug };
 
   /// Throws ptx::SyntaxError.
-  Program(std::string text, Build build, Symbols& symbols, const std::vector<std::string>& library_folders,
+  Program(std::vector<std::string> texts, Build build, Symbols& symbols, const std::vector<std::string>& library_folders,
           Address kernel_parameters);
 
   /// Null if there is none of that name. Throws ptx::SyntaxError.
@@ -73,21 +73,35 @@ class Program final : public Linker {
     bool in_library = false;
   };
 
-  [[nodiscard]] ptx::Body body_of(const ptx::Function& function) const;
+  /// What one source file was compiled to.
+  struct Unit {
+    ptx::Module module;
+    std::uint32_t first_file = 0;  ///< added to its numbers for files
+    std::optional<ptx::DebugInfo> debug_info;
+    std::unordered_map<std::string_view, const ptx::Variable*> variables;
+  };
+  template <class Declaration>
+  using Declared = std::pair<const Declaration*, Unit*>;
+
+  void add_unit(std::string text, const std::vector<std::string>& folders);
+  /// The declaration is null if there is none.
+  [[nodiscard]] Declared<ptx::Variable> declared_variable(const std::string& name) const;
+  [[nodiscard]] ptx::Body body_of(const ptx::Function& function, const Unit& unit) const;
   Address shared_address_of(const std::string& key, const ptx::Variable& variable);
   void relocate(const ptx::Variable& declaration, Allocation& allocation);
-  const ptx::DebugInfo& debug_info();
+  const ptx::DebugInfo& debug_info(Unit& unit) const;
   void lay_out_shared_memory(Kernel& kernel);
   Context& add_context(Context context);
 
-  ptx::Module module_;
+  std::deque<Unit> units_;
+  Unit* decoded_unit_ = nullptr;  ///< its own variables hide those of the same name elsewhere, such as its strings
   Build build_;
   Symbols& symbols_;
   Address kernel_parameters_;
-  std::optional<ptx::DebugInfo> debug_info_;
+  std::uint32_t file_count_ = 0;
   std::unordered_map<std::uint32_t, File> files_;
-  std::unordered_map<std::string_view, const ptx::Function*> declared_functions_;
-  std::unordered_map<std::string_view, const ptx::Variable*> declared_variables_;
+  std::unordered_map<std::string_view, Declared<ptx::Function>> declared_functions_;
+  std::unordered_map<std::string_view, Declared<ptx::Variable>> declared_variables_;
 
   ConstantPool constants_;
   std::map<std::string, std::optional<Function>> drafts_;  ///< empty while it is being made

@@ -32,13 +32,13 @@ void name_by_parameter(Variable& variable, const Allocation& allocation, std::in
     }
     std::memcpy(&pointer, &grid.launch.arguments[layout[index].offset], sizeof pointer);
     const auto origin = static_cast<std::int64_t>(pointer - allocation.address);
-    if (origin < 0 || std::cmp_greater(origin, allocation.bytes)) continue;
+    if (pointer - allocation.whole.address > allocation.whole.bytes) continue;
     if (found && origin == variable.origin) variable.alias = parameter.name;
     const bool is_better =
         origin <= offset ? origin > variable.origin || variable.origin > offset : origin < variable.origin;
     if (found && !is_better) continue;
     found = true;
-    variable = {parameter.name, Window::global, origin, allocation.bytes - origin,
+    variable = {parameter.name, Window::global, origin, static_cast<std::int64_t>(allocation.whole.address + allocation.whole.bytes - pointer),
                 first_known(parameter.element_bytes, 1)};
   }
 }
@@ -96,7 +96,7 @@ std::string Variable::element(std::int64_t index) const {
 }
 
 Variable global_variable(const Allocation& allocation, std::int64_t offset, unsigned access_bytes, const Grid* grid) {
-  Variable variable{allocation.info.name, Window::global, 0, allocation.bytes,
+  Variable variable{allocation.info.name, Window::global, static_cast<std::int64_t>(allocation.whole.address - allocation.address), static_cast<std::int64_t>(allocation.whole.bytes),
                     first_known(allocation.info.element_bytes, access_bytes)};
   if (grid != nullptr && allocation.kind == Allocation::Kind::dynamic)
     name_by_parameter(variable, allocation, offset, *grid);

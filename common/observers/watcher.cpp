@@ -14,10 +14,20 @@ namespace spanlab::observers {
 
 using emulator::Observer;
 
+namespace {
+
+struct CutShortRuns : Observer {
+  void on_stall(const emulator::Stall& stall) override { any |= stall.cause == emulator::Stall::Cause::cut_short; }
+  bool any = false;
+};
+
+}  // namespace
+
 struct Watcher::Observers {
   FindingList findings;
   /// What stopped the optimised build when the debug build runs too, which usually explains it better.
   FindingList optimised_findings;
+  CutShortRuns cut_short_runs;
   Ledger ledger;
   std::vector<Application> applications;
   std::vector<LibraryUse> libraries;
@@ -65,6 +75,7 @@ Watcher::Watcher(emulator::Device& device, const Watch& watch, Observer* hazard_
     all.add_fault_checks(plan.debug_observers, all.findings);
     all.add(plan.debug_observers, make_race_check(all.findings));
     plan.debug_observers.push_back(&all.uninitialised);
+    plan.debug_observers.push_back(&all.cut_short_runs);
     if (hazard_check != nullptr) plan.debug_observers.push_back(hazard_check);
   }
   device_.follow(std::move(plan));
@@ -109,7 +120,7 @@ Observation Watcher::observation() {
   for (const Finding& finding : all.findings.all()) {
     if (!launch_failed || finding.kind != Kind::uninitialized) findings.add(finding);
   }
-  if (!findings.has_error()) {
+  if (!findings.has_error() || all.cut_short_runs.any) {
     for (const Finding& finding : all.optimised_findings.all()) findings.add(finding);
   }
   return {findings.all(), all.ledger.total(), all.ledger.kernels(), all.applications, all.libraries, all.lines};

@@ -189,6 +189,7 @@ struct Launch {
   Handle stream = 0;
   Bytes arguments;
   bool returns_error = false;  ///< the launch is a function call, and not <<<>>>
+  bool is_cooperative = false;
 };
 
 /// The program has read the error that a launch left.
@@ -259,6 +260,13 @@ struct ResetDevice {
   using Answer = Nothing;
 };
 
+/// Sets the size of the heap for malloc in device code, if `changes`. The answer is its size.
+struct SizeHeap {
+  using Answer = std::size_t;
+  bool changes = false;
+  std::size_t bytes = 0;
+};
+
 /// The program has reached something that the stand-in lacks.
 struct Refuse {
   using Answer = Nothing;
@@ -273,6 +281,6 @@ using Call =
                  call::SetKernelAttribute, call::CountResidentBlocks, call::Launch, call::NoticeLaunchError,
                  call::CreateStream, call::DescribeStream, call::DestroyStream, call::CreateEvent, call::DestroyEvent,
                  call::RecordEvent, call::CheckInterval, call::StreamWaitsForEvent, call::WaitForEvent,
-                 call::WaitForStream, call::WaitForDevice, call::ResetDevice, call::Refuse, call::DescribeDevice>;
+                 call::WaitForStream, call::WaitForDevice, call::ResetDevice, call::Refuse, call::DescribeDevice, call::SizeHeap>;
 
 }  // namespace spanlab::runtime

@@ -32,6 +32,8 @@ struct Setup {
   std::size_t device_bytes = 0;
   DeviceSize device;
   bool dry = false;  ///< see judge::ProgramOptions
+  bool modules_are_linked = false;  ///< the program then registers them all as one
+  bool reports_progress = false;    ///< in a ProgressRecord
 };
 
 /// judge::EmulatedProgram says what each does.

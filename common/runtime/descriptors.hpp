@@ -12,7 +12,8 @@ namespace spanlab::runtime {
 constexpr int calls_descriptor = 3;
 /// In the emulator's alone: the socket to the grader.
 constexpr int control_descriptor = 4;
-/// In both: a sparse file in memory, sealed at its size. A CrashRecord comes first, then managed and pinned memory.
+/// In both: a sparse file in memory, sealed at its size. Its first page has a CrashRecord and a ProgressRecord, and
+/// managed and pinned memory follows.
 constexpr int shared_descriptor = 5;
 constexpr std::size_t shared_file_bytes = std::size_t{1} << 40;
 
@@ -27,5 +28,17 @@ struct CrashRecord {
   std::array<std::uint64_t, most_frames> frames{};
   std::array<char, 512> exception{};  ///< the type and text of one that nothing caught
 };
+
+/// The emulator's word on the launch that it is running. It is only ever shown to the user.
+struct ProgressRecord {
+  std::uint64_t launch = 0;
+  std::uint64_t ended_blocks = 0;
+  std::uint64_t blocks = 0;
+  std::uint64_t steps = 0;
+  std::uint8_t is_debug_build = 0;
+  std::array<char, 64> kernel{};
+};
+constexpr std::size_t progress_offset = 2048;
+static_assert(sizeof(CrashRecord) <= progress_offset);
 
 }  // namespace spanlab::runtime

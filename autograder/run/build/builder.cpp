@@ -14,6 +14,7 @@
 #include "run/build/step.hpp"
 #include "support/errors.hpp"
 #include "support/files.hpp"
+#include "support/hash.hpp"
 #include "support/text.hpp"
 
 namespace spanlab::build {
@@ -32,7 +33,7 @@ constexpr std::size_t most_findings = 10;
 
 void append(Words& words, const Words& more) { words.insert(words.end(), more.begin(), more.end()); }
 
-bool is_cuda(const fs::path& file) { return file.extension() == ".cu"; }
+bool is_cuda(const fs::path& file, const Sources& sources) { return sources.are_all_cuda || file.extension() == ".cu"; }
 
 /// Returns the name under which `nvcc --keep` leaves a source's PTX.
 std::string kept_ptx_of(const fs::path& source) { return source.stem().string() + ".ptx"; }
@@ -64,7 +65,10 @@ class Job {
   }
 
   [[nodiscard]] Step nvcc_step(const fs::path& source, const Words& flags, Words products) const {
-    Words arguments{"-ccbin", toolchain_.host_compiler.string(), "-std=c++20"};
+    Words arguments{"-ccbin", toolchain_.host_compiler.string()};
+    append(arguments, standard_option());
+    if (source.extension() != ".cu") append(arguments, {"-x", "cu"});
+    for (const std::string& flag : sources_.host_flags) arguments.push_back("-Xcompiler=" + escaped_for_nvcc(flag));
     append(arguments, flags);
     for (const std::string& option : preprocessor_options()) arguments.push_back(escaped_for_nvcc(option));
     append(arguments, sources_.nvcc_flags);
@@ -72,7 +76,9 @@ class Job {
   }
 
   [[nodiscard]] Step host_step(const fs::path& source, const Words& flags) const {
-    Words arguments = source.extension() == ".c" ? Words{"-c", "-x", "c"} : Words{"-c", "-std=c++20"};
+    Words arguments = source.extension() == ".c" ? Words{"-x", "c"} : standard_option();
+    arguments.emplace_back("-c");
+    append(arguments, sources_.host_flags);
     append(arguments, flags);
     append(arguments, preprocessor_options());
     for (const fs::path& folder : toolchain_.include_folders) append(arguments, {"-isystem", folder.string()});
@@ -87,7 +93,7 @@ class Job {
       running.push_back(std::async(std::launch::async, [&] { return run_step(step, builder_.cache()); }));
     }
     std::vector<fs::path> folders;
-    std::set<fs::path> headers;
+    std::set<fs::path> headers(build_.headers.begin(), build_.headers.end());
     bool all_succeeded = true;
     for (std::size_t i = 0; i < steps.size(); ++i) {
       const StepResult result = running[i].get();
@@ -107,7 +113,7 @@ class Job {
       step.confinement.readable.push_back(folder / object_file);
     }
     // An object's path already names its contents. A library's does not.
-    for (const Words& group : {sources_.link_flags, flags}) {
+    for (const Words& group : {sources_.host_flags, sources_.link_flags, flags}) {
       for (const std::string& flag : group) {
         const bool is_file = !flag.starts_with('-') && fs::is_regular_file(flag);
         step.arguments.push_back(is_file ? fs::absolute(flag).string() : flag);
@@ -115,6 +121,16 @@ class Job {
       }
     }
     return step;
+  }
+
+  /// Makes one more object, which registers the device code of all the others.
+  [[nodiscard]] Step device_link_step(const std::vector<fs::path>& folders) const {
+    Words arguments{"-ccbin", toolchain_.host_compiler.string(), "-dlink", "-arch=sm_90", "--cudadevrt=none"};
+    append(arguments, {"-o", object_file});
+    for (const fs::path& folder : folders) {
+      if (fs::exists(folder / object_file)) arguments.push_back((folder / object_file).string());
+    }
+    return with_limits({toolchain_.nvcc, std::move(arguments), versions(), {}, {object_file}});
   }
 
   void finish(const Step& link, const StepResult& result) {
@@ -131,12 +147,18 @@ class Job {
     return step;
   }
 
+  [[nodiscard]] Words standard_option() const {
+    const std::string& standard = sources_.standards.at(0);
+    return standard.empty() ? Words{} : Words{"-std=" + standard};
+  }
+
   [[nodiscard]] Words preprocessor_options() const {
     Words options;
     for (const fs::path& folder : sources_.include_folders)
       options.push_back("-I" + fs::weakly_canonical(fs::absolute(folder)).string());
     options.push_back("-I" + fs::weakly_canonical(builder_.kit().include()).string());
     for (const std::string& define : sources_.defines) options.push_back("-D" + define);
+    append(options, sources_.preprocessor_flags);
     return options;
   }
 
@@ -256,28 +278,37 @@ EmulatedBuild attempt_for_emulator(const Builder& builder, const Sources& source
   // A submission does not get this macro, so the code that is checked here is the code that is timed on a GPU.
   const std::string emulated = sources.is_submission ? "-USPANLAB_EMULATED" : "-DSPANLAB_EMULATED";
 
+  const std::string relocatable = sources.links_device_code ? "-rdc=true" : "-rdc=false";
+
   // The longest steps come first, and get the processors. In DWARF 5, addr2line 2.40 misnames a unit's first file.
   Job job(builder, sources, build);
   std::vector<Step> steps;
   for (const fs::path& file : sources.files) {
-    const Words flags{"-c", "-arch=sm_90", emulated, "-lineinfo", "--keep", "-Xptxas=-v", "-Xcompiler=-gdwarf-4,-g1"};
-    steps.push_back(is_cuda(file) ? job.nvcc_step(file, flags, {object_file, kept_ptx_of(file)})
+    const Words flags{"-c", "-arch=sm_90", emulated, relocatable, "-lineinfo", "--keep", "-Xptxas=-v", "-Xcompiler=-gdwarf-4,-g1"};
+    steps.push_back(is_cuda(file, sources) ? job.nvcc_step(file, flags, {object_file, kept_ptx_of(file)})
                                   : job.host_step(file, {emulated, "-gdwarf-4", "-g1"}));
   }
   for (const fs::path& file : sources.files) {
-    if (!is_cuda(file) || debug == DebugPtx::not_wanted) continue;
-    steps.push_back(job.nvcc_step(file, {"-ptx", "-arch=sm_90", emulated, "-G"}, {debug_ptx_file}));
+    if (!is_cuda(file, sources) || debug == DebugPtx::not_wanted) continue;
+    steps.push_back(job.nvcc_step(file, {"-ptx", "-arch=sm_90", emulated, relocatable, "-G"}, {debug_ptx_file}));
   }
-  const auto folders = job.compile(steps);
+  auto folders = job.compile(steps);
   if (!folders) return build;
 
   // The modules register in the order in which their objects are linked.
   std::size_t next_debug = sources.files.size();
   for (std::size_t i = 0; i < sources.files.size(); ++i) {
-    if (!is_cuda(sources.files[i])) continue;
+    if (!is_cuda(sources.files[i], sources)) continue;
     build.modules.push_back({(*folders)[i] / kept_ptx_of(sources.files[i]),
                              debug == DebugPtx::wanted ? (*folders)[next_debug++] / debug_ptx_file : fs::path{},
                              (*folders)[i] / log_file});
+  }
+
+  build.modules_are_linked = sources.links_device_code && !build.modules.empty();
+  if (build.modules_are_linked) {
+    const auto registration = job.compile({job.device_link_step(*folders)});
+    if (!registration) return build;
+    folders->push_back(registration->front());
   }
 
   // At a fixed address, a backtrace can be looked up as it is. The crash handler is wanted even if nothing calls CUDA.
@@ -292,6 +323,28 @@ EmulatedBuild attempt_for_emulator(const Builder& builder, const Sources& source
   }
   job.finish(link, linked);
   return build;
+}
+
+/// If no standard builds, the one with the fewest errors is likeliest to be the one that the sources were written in.
+EmulatedBuild attempt_each_standard(const Builder& builder, Sources sources, DebugPtx debug) {
+  if (sources.standards.size() == 1) return attempt_for_emulator(builder, sources, debug);
+  // Failures are not cached, so a note remembers which standard these very files needed.
+  std::string key = "standard";
+  for (const fs::path& file : sources.files) key += hash_of_file(file).value_or("");
+  const fs::path note = builder.cache().note(hash_of(key));
+  Words standards = sources.standards;
+  if (fs::exists(note)) std::ranges::stable_partition(standards, [last = read_file(note)](const std::string& it) { return it == last; });
+
+  const auto errors = [](const Build& build) { return std::ranges::count(build.findings, Severity::error, &Finding::severity); };
+  std::optional<EmulatedBuild> best;
+  for (const std::string& standard : standards) {
+    sources.standards = {standard};
+    EmulatedBuild build = attempt_for_emulator(builder, sources, debug);
+    if (build.succeeded()) write_file(note, standard);
+    if (build.succeeded() || build.failure == Failure::exhausted) return build;
+    if (!best || errors(build) < errors(*best)) best = std::move(build);
+  }
+  return best.value();
 }
 
 Build attempt_for_gpu(const Builder& builder, const Sources& sources, unsigned architecture) {
@@ -309,7 +362,7 @@ Build attempt_for_gpu(const Builder& builder, const Sources& sources, unsigned a
       flags.emplace_back("--keep");
       products.push_back(kept_ptx_of(file));
     }
-    steps.push_back(is_cuda(file) ? job.nvcc_step(file, flags, products) : job.host_step(file, {"-O2"}));
+    steps.push_back(is_cuda(file, sources) ? job.nvcc_step(file, flags, products) : job.host_step(file, {"-O2"}));
   }
   if (const auto folders = job.compile(steps)) {
     for (std::size_t i = 0; i < steps.size(); ++i) {
@@ -346,7 +399,7 @@ std::optional<std::string> problem_with(const Sources& sources) {
     }
     if (!seen.insert(fs::canonical(file)).second) return file.string() + " is named twice";
     // nvcc hands paths to a shell, inside double quotes.
-    if (is_cuda(file) && fs::absolute(file).string().find_first_of("\"$`\\\n") != std::string::npos) {
+    if (is_cuda(file, sources) && fs::absolute(file).string().find_first_of("\"$`\\\n") != std::string::npos) {
       return fmt::format(R"(nvcc cannot compile {}, whose path holds one of " $ ` \)", fs::absolute(file).string());
     }
   }
@@ -364,7 +417,7 @@ void Builder::confine(std::string_view choice, std::vector<fs::path> secrets) {
 
 EmulatedBuild Builder::for_emulator(const Sources& sources, DebugPtx debug) const {
   return with_machine_ruled_out(*this, sources, [&](const Builder& builder, const Sources& attempted) {
-    return attempt_for_emulator(builder, attempted, debug);
+    return attempt_each_standard(builder, attempted, debug);
   });
 }
 

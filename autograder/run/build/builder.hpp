@@ -17,7 +17,7 @@
 
 namespace spanlab::build {
 
-/// Sources are compiled as C++20, and the kit's include folder is always on the path.
+/// The kit's include folder is always on the path.
 struct Sources {
   std::vector<std::filesystem::path> files;  ///< nvcc compiles .cu; the host compiler .cpp, .cc, .cxx and .c
   std::vector<std::filesystem::path> include_folders;
@@ -32,6 +32,12 @@ struct Sources {
   /// The text of a file that is sure to build in the place of `files`, with the same flags. If it is empty, a small
   /// program is used.
   std::string known_good;
+  /// For the emulator, each is tried until one builds; elsewhere the first is used. "" is the compilers' own default.
+  std::vector<std::string> standards{"c++20"};
+  std::vector<std::string> preprocessor_flags;  ///< for every compiler, after `defines`
+  std::vector<std::string> host_flags;          ///< for the host compiler, under nvcc and when it links too
+  bool are_all_cuda = false;                    ///< nvcc compiles every file, whatever its name
+  bool links_device_code = false;               ///< for the emulator: device code may call into other files
 };
 
 /// Returns why these files cannot be given to a compiler, if so. A Builder throws it as std::invalid_argument.
@@ -70,6 +76,7 @@ struct DeviceCode {
 /// `output` is a program linked with the stand-in runtime. emulated::EmulatedProgram runs it.
 struct EmulatedBuild : Build {
   std::vector<DeviceCode> modules;
+  bool modules_are_linked = false;  ///< the program then registers them all as one
   std::filesystem::path emulator;
   std::vector<std::string> library_folders;  ///< lines under these are not the user's. Add to it before running
 };

@@ -28,10 +28,6 @@ constexpr std::size_t npos = std::string_view::npos;
 constexpr std::array<std::string_view, 10> cuda_libraries{"cublas", "curand", "cufft", "cusparse", "cusolver",
                                                           "cudnn",  "nccl",   "nvrtc", "nvml",     "nvtx"};
 
-bool is_cuda_library(std::string_view name) {
-  return std::ranges::any_of(cuda_libraries, [&](std::string_view prefix) { return name.starts_with(prefix); });
-}
-
 std::string demangled(const std::string& symbol) {
   if (!symbol.starts_with("_Z")) return symbol;
   const std::unique_ptr<char, void (*)(void*)> name(abi::__cxa_demangle(symbol.c_str(), nullptr, nullptr, nullptr),
@@ -87,12 +83,23 @@ std::optional<Finding> parse_ptxas_error(std::string_view line, std::string_view
   } else if (mentions(message, "Unresolved extern")) {
     finding.advice =
         "Each .cu file is compiled alone, so a __device__ function must be defined in the file that calls "
-        "it, or in a header.";
+        "it, or in a header. With `spanlab run`, -rdc=true links the files' device code.";
   }
   return finding;
 }
 
 std::optional<Finding> parse_linker_error(std::string_view line) {
+  if (line.starts_with("nvlink error")) {
+    const std::string symbol = demangled(std::string(between(line, "'", "'")));
+    if (mentions(line, "Undefined reference")) {
+      return finding_at({}, Severity::error, fmt::format("`{}` is used in device code but never defined", symbol));
+    }
+    return finding_at({}, Severity::error, std::string(trimmed(after(line, " : "))));
+  }
+  if (mentions(line, "cannot find -l")) {
+    return finding_at({}, Severity::error,
+                      fmt::format("there is no library -l{}", before(after(line, "cannot find -l"), ":")));
+  }
   if (mentions(line, "/ld") && mentions(line, "ld: ")) line = after(line, "ld: ");
   if (const std::string_view symbol = undefined_symbol(line); !symbol.empty()) {
     return finding_at(parse_place(before(line, "undefined")), Severity::error,
@@ -121,7 +128,7 @@ std::optional<Finding> parse_compiler_message(std::string_view line) {
 /// Marks an error as `unsupported` if it is about a feature that the kit lacks.
 void mark_unsupported(Finding& finding) {
   if (mentions(finding.message, "requires separate compilation mode") ||
-      mentions(finding.message, "is only allowed on the compute_35")) {
+      mentions(finding.message, "is only allowed on the compute_35") || mentions(finding.message, "__cudaCDP")) {
     finding.kind = Kind::unsupported;
     finding.message = "dynamic parallelism (a launch from device code) is not supported";
   } else if (is_cuda_library(finding.message) && mentions(finding.message, "No such file")) {
@@ -147,6 +154,10 @@ std::optional<Location> parse_context(std::string_view line) {
 }
 
 }  // namespace
+
+bool is_cuda_library(std::string_view name) {
+  return std::ranges::any_of(cuda_libraries, [&](std::string_view prefix) { return name.starts_with(prefix); });
+}
 
 bool is_under(std::string_view file, const std::vector<std::string>& folders) {
   return std::ranges::any_of(folders, [&](const std::string& folder) { return is_within(file, folder); });

@@ -28,4 +28,7 @@ int signal_reported_in(const process::Exit& exit);
 /// Returns the functions of the CUDA runtime, driver and libraries that a linker could not find, each once.
 std::vector<std::string> missing_cuda_functions(std::string_view log);
 
+/// Returns whether a function, header or library of this name belongs to cuBLAS or one of its kin.
+bool is_cuda_library(std::string_view name);
+
 }  // namespace spanlab::build

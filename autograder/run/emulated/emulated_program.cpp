@@ -17,6 +17,7 @@
 #include "run/emulated/host_lines.hpp"
 #include "runtime/channel.hpp"
 #include "support/errors.hpp"
+#include "support/format.hpp"
 
 namespace spanlab::emulated {
 namespace {
@@ -47,6 +48,8 @@ runtime::Setup setup_for(const build::EmulatedBuild& build, const ProgramOptions
   runtime::Setup setup{{}, build.library_folders, options.watch, options.call_limit, options.device_bytes};
   setup.device = options.device;
   setup.dry = options.dry;
+  setup.modules_are_linked = build.modules_are_linked;
+  setup.reports_progress = static_cast<bool>(options.on_activity);
   for (const build::DeviceCode& code : build.modules) {
     setup.modules.push_back({code.optimised_ptx.string(), code.debug_ptx.string(), code.resources.string()});
   }
@@ -65,6 +68,18 @@ process::Confinement emulators_confinement(const build::EmulatedBuild& build) {
 std::size_t bytes_held_by(const Descriptor& file) {
   struct stat status = {};
   return fstat(file.number(), &status) == 0 ? static_cast<std::size_t>(status.st_blocks) * S_BLKSIZE : 0;
+}
+
+/// Reads the emulator's last word on its launches.
+std::string kernel_activity(const Descriptor& shared) {
+  runtime::ProgressRecord record;
+  if (pread(shared.number(), &record, sizeof record, runtime::progress_offset) != sizeof record || record.blocks == 0) {
+    return "still running CUDA calls";
+  }
+  record.kernel.back() = '\0';
+  return fmt::format("{} `{}` (launch {}): {} of {} blocks have ended, {} warp instructions so far",
+                     record.is_debug_build != 0 ? "checking" : "running", record.kernel.data(), grouped(record.launch),
+                     grouped(record.ended_blocks), grouped(record.blocks), compact(static_cast<double>(record.steps)));
 }
 
 std::vector<Location*> places_in(observers::Observation& observation) {
@@ -98,6 +113,7 @@ struct EmulatedProgram::State {
       : limits(options.limits),
         idle_limit(options.idle_limit),
         is_graded(options.is_graded),
+        on_activity(options.on_activity),
         lines(build),
         emulator({.program = build.emulator,
                   .streams = process::Streams::merged,
@@ -157,7 +173,11 @@ struct EmulatedProgram::State {
       if (emulator.wait_for(Descriptor{}, Seconds{0}) == Child::Event::ended) fail();
       // A process that only waits for a processor is not asleep, so a busy machine changes no verdict.
       const bool emulator_worked = std::exchange(emulator_time, emulator.cpu_time()) != emulator_time;
-      if (!emulator_worked && emulator.is_asleep() && program.is_asleep()) idle += poll_interval;
+      const bool emulator_is_busy = emulator_worked || !emulator.is_asleep();
+      const bool is_idle = !emulator_is_busy && program.is_asleep();
+      if (is_idle) idle += poll_interval;
+      if (on_activity && is_idle) on_activity("");
+      if (on_activity && !is_idle) on_activity(emulator_is_busy ? kernel_activity(shared) : "still running host code");
       if (idle_limit > Seconds{0} && idle > idle_limit) program.kill(process::Exit::Cause::wall_time);
       // Pages of the shared file that are not mapped count as nobody's memory.
       if (limits.memory_bytes != 0 && bytes_held_by(shared) > limits.memory_bytes) {
@@ -198,6 +218,7 @@ struct EmulatedProgram::State {
   process::Limits limits;
   Seconds idle_limit;
   bool is_graded;
+  std::function<void(std::string)> on_activity;
   Seconds idle{};  ///< over all cases
   HostLines lines;
   std::map<emulator::HostCall, runtime::Backtrace> backtraces;

@@ -4,6 +4,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <span>
 #include <stdexcept>
@@ -49,6 +50,8 @@ struct ProgramOptions {
   bool dry = false;
   /// In a graded run, a crash that the machine may have caused throws MachineFault instead of becoming a finding.
   bool is_graded = false;
+  /// If set, it is told several times a second what the two processes are doing, in words; "" if both only wait.
+  std::function<void(std::string)> on_activity;
 };
 
 /// One pair of processes serves many cases:

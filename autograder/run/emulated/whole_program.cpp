@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "run/emulated/progress_notes.hpp"
 #include "support/errors.hpp"
 #include "support/files.hpp"
 
@@ -43,10 +44,12 @@ build::Sources sources_of(const RunRequest& request) {
   for (const std::string& folder : request.include_folders) {
     if (!std::filesystem::is_directory(folder)) throw InputError("there is no folder " + folder);
   }
-  return {.files = {request.files.begin(), request.files.end()},
-          .include_folders = {request.include_folders.begin(), request.include_folders.end()},
-          .defines = request.defines,
-          .nvcc_flags = {"--extended-lambda", "--expt-relaxed-constexpr"}};
+  build::Sources sources = request.nvcc_options;
+  sources.files.assign(request.files.begin(), request.files.end());
+  sources.include_folders.insert(sources.include_folders.begin(), request.include_folders.begin(),
+                                 request.include_folders.end());
+  sources.defines.insert(sources.defines.begin(), request.defines.begin(), request.defines.end());
+  return sources;
 }
 
 /// The program is the user's own, and may wait for input or use the machine as it likes.
@@ -93,7 +96,11 @@ result::ProgramRun run_whole_program(const build::Builder& builder, const build:
 result::ProgramRun run_users_program(const RunRequest& request) {
   const build::Sources sources = sources_of(request);
   if (const auto problem = build::problem_with(sources)) throw InputError(*problem);
-  result::ProgramRun run = run_whole_program(build::Builder{}, sources, options_of(request));
+  ProgressNotes notes;
+  notes.set("still compiling");
+  ProgramOptions options = options_of(request);
+  options.on_activity = [&](std::string activity) { notes.set(std::move(activity)); };
+  result::ProgramRun run = run_whole_program(build::Builder{}, sources, options);
   for (result::Finding& finding : run.findings) {
     if (finding.kind == Kind::hang)
       finding.advice += " If the program is only long, raise --step-limit or --host-seconds.";

@@ -19,6 +19,8 @@ struct RunRequest {
   std::vector<std::string> include_folders;
   std::vector<std::string> defines;
   std::vector<std::string> program_arguments;
+  /// What take_nvcc_flags() found. Plain nvcc's standard comes first, and then the kit's own.
+  build::Sources nvcc_options{.nvcc_flags = {"--extended-lambda", "--expt-relaxed-constexpr"}, .standards = {"", "c++20"}};
   std::uint64_t seed = 1;
   std::uint64_t step_limit = std::uint64_t{1} << 32;
   std::uint64_t host_seconds = 60;
@@ -26,7 +28,8 @@ struct RunRequest {
   bool json = false;
 };
 
-/// Runs a program of the user's own, in their terminal. Throws InputError for a file or folder that cannot be used.
+/// Runs a program of the user's own, in their terminal, with notes on its progress if it is long.
+/// Throws InputError for a file or folder that cannot be used.
 result::ProgramRun run_users_program(const RunRequest& request);
 
 }  // namespace spanlab::emulated

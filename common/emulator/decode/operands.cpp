@@ -43,6 +43,8 @@ const std::map<std::string_view, Special> warp_specials = {
     {"%warpid", Special::warp},
     {"%smid", Special::multiprocessor},
     {"%dynamic_smem_size", Special::dynamic_shared_bytes},
+    {"%envreg1", Special::grid_barrier_high},
+    {"%envreg2", Special::grid_barrier_low},
 };
 
 /// Special registers that depend on the lane alone.
@@ -135,9 +137,8 @@ Slot Decoder::special_register(const std::string& name, std::uint8_t bytes) {
     function_.shared_variables.push_back(shared_address::reserved_variable);
     return constant(shared_address::of(shared_address::reserved_variable), bytes);
   }
-  // Zero tells cooperative groups that the launch is not cooperative.
-  if (name.starts_with("%envreg")) return constant(0, bytes);
   const auto found = warp_specials.find(name);
+  if (found == warp_specials.end() && name.starts_with("%envreg")) return constant(0, bytes);
   if (found == warp_specials.end() || bank_for(bytes) != Bank::narrow) {
     throw Unsupported("the special register `" + name + "`");
   }

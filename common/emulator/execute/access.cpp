@@ -213,8 +213,21 @@ void save_pages(GlobalMemory& memory, const Access& access) {
   }
 }
 
+void prepare_pages(const Access& access) {
+  const Words pages = Words::load(access.offsets.data()) & ~(Allocation::page_bytes - 1);
+  for (LaneMask rest = access.lanes; rest != 0;) {
+    const std::uint32_t page = access.offsets[first_lane(rest)] & ~(Allocation::page_bytes - 1);
+    access.allocation->prepare(page, 1);
+    rest &= ~where_equal(pages, page);
+  }
+}
+
 void perform(Machine& machine, Warp& warp, const Access& access) {
   const Instruction& instruction = access.instruction;
+  if (access.allocation != nullptr) {
+    if (access.allocation->unused_pages != 0) prepare_pages(access);
+    if (access.allocation == machine.grid.barrier) note_grid_barrier(machine, *warp.block, access);
+  }
   announce(machine, access);
   bool changed = false;
   if (instruction.opcode == Opcode::load) {
@@ -274,6 +287,7 @@ const std::byte& byte_at(Machine& machine, const Warp& warp, unsigned lane, Addr
   const Region region = region_of(machine, warp, address);
   if (address - region.begin >= region.bytes) refuse(machine, BadAccess::Cause::outside, warp, lane, address);
   const auto offset = static_cast<std::uint32_t>(region.offset + address - region.begin);
+  if (region.allocation != nullptr) region.allocation->prepare(offset, 1);
   return region.storage[window_of(address) == Window::local ? local_address::interleave(offset, lane) : offset];
 }
 

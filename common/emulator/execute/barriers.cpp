@@ -77,4 +77,14 @@ void complete_barriers(Machine& machine, Block& block) {
   }
 }
 
+void note_grid_barrier(Machine& machine, Block& block, const Access& access) {
+  if (access.writes()) {
+    ++block.grid_arrivals;
+    ++machine.grid_arrivals;
+    return;
+  }
+  block.polls_grid = !machine.has_grid_caught_up_with(block);
+  if (!block.polls_grid) block.grid_passes = block.grid_arrivals;
+}
+
 }  // namespace spanlab::emulator

@@ -1,7 +1,8 @@
-// printf and assert, which PTX calls but does not define.
+// printf, assert, malloc and free, which PTX calls but does not define.
 #include <algorithm>
 #include <bit>
 #include <string_view>
+#include <utility>
 
 #include <fmt/format.h>
 #include <fmt/printf.h>
@@ -11,7 +12,7 @@
 namespace spanlab::emulator {
 namespace {
 
-/// What one launch prints is kept up to the size of a GPU's own buffer.
+/// Until the host waits, what kernels print is kept up to the size of a GPU's own buffer.
 constexpr std::size_t max_output_bytes = std::size_t{8} << 20;
 constexpr int max_field_width = 4096;
 
@@ -93,6 +94,17 @@ int print(std::string& output, const std::string& format, Reader& reader, Addres
   return count;
 }
 
+void keep_output(Machine& machine, const Warp& warp, const std::string& text) {
+  Output& output = machine.output;
+  if (output.text.size() < max_output_bytes) {
+    output.text += text;
+  } else if (!std::exchange(output.was_cut, true)) {
+    output.text += fmt::format("{}[spanlab: the kernels' output is cut here, at {} MiB]\n",
+                               output.text.ends_with('\n') ? "" : "\n", max_output_bytes >> 20);
+    machine.notify(&Observer::on_output_cut, warp, max_output_bytes);
+  }
+}
+
 }  // namespace
 
 bool call_builtin(Machine& machine, const Warp& warp, const Call& call) {
@@ -108,6 +120,18 @@ bool call_builtin(Machine& machine, const Warp& warp, const Call& call) {
     const std::string condition = Reader(machine, warp, lane).string_at(registers.get(call.arguments[0], lane));
     machine.abort(Abort::Cause::assertion, condition, warp, warp.running.lanes);
   }
+  if (takes("malloc", 1) && call.results.size() == 1) {
+    for (const unsigned lane : EachLane{warp.running.lanes}) {
+      registers.set(call.results[0], lane, allocate_on_heap(machine, warp, registers.get(call.arguments[0], lane)));
+    }
+    return true;
+  }
+  if (takes("free", 1)) {
+    for (const unsigned lane : EachLane{warp.running.lanes}) {
+      free_on_heap(machine, warp, lane, registers.get(call.arguments[0], lane));
+    }
+    return true;
+  }
   if (!takes("vprintf", 2)) return false;
   for (const unsigned lane : EachLane{warp.running.lanes}) {
     Reader reader(machine, warp, lane);
@@ -115,7 +139,7 @@ bool call_builtin(Machine& machine, const Warp& warp, const Call& call) {
     std::string text;
     const int count =
         format == 0 ? -1 : print(text, reader.string_at(format), reader, registers.get(call.arguments[1], lane));
-    if (machine.output.size() < max_output_bytes) machine.output += text;
+    keep_output(machine, warp, text);
     if (!call.results.empty()) registers.set(call.results[0], lane, static_cast<std::uint32_t>(count));
   }
   return true;

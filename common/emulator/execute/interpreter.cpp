@@ -14,7 +14,7 @@ constexpr std::uint32_t slices_before_yield = 16;
 /// clock() counts instructions. The factor only makes delay loops end soon.
 constexpr std::uint64_t clock_ticks_per_step = 1024;
 
-/// That header traps when a grid synchronises without a cooperative launch, and the emulator has none.
+/// That header traps when a grid synchronises without a cooperative launch.
 bool is_in_cooperative_groups(Site site) {
   const Context& context = *site.context;
   return std::ranges::any_of(context.function->origins[site.instruction().origin], [&](ptx::SourceLine line) {
@@ -104,8 +104,8 @@ class WarpRun {
       case Opcode::clock: return write_result(instruction, registers, lanes, warp_.steps * clock_ticks_per_step);
       case Opcode::local_address: return write_result(instruction, registers, lanes, local_address_of(instruction));
       case Opcode::trap:
-        if (is_in_cooperative_groups(path_.site()))
-          machine_.abort(Abort::Cause::unsupported, "grid sync", warp_, lanes);
+        if (machine_.grid.barrier == nullptr && is_in_cooperative_groups(path_.site()))
+          machine_.abort(Abort::Cause::not_cooperative, {}, warp_, lanes);
         machine_.abort(Abort::Cause::trap, {}, warp_, lanes);
       case Opcode::refuse:
         machine_.abort(Abort::Cause::unsupported, path_.context->function->refusals[instruction.target], warp_, lanes);
@@ -229,6 +229,7 @@ Outcome outcome_of(Abort::Cause cause) {
   switch (cause) {
     case Abort::Cause::assertion: return Outcome::assertion;
     case Abort::Cause::unsupported: return Outcome::unsupported;
+    case Abort::Cause::not_cooperative:
     case Abort::Cause::trap: return Outcome::trap;
     default: return Outcome::illegal_address;
   }

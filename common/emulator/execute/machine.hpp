@@ -3,6 +3,8 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -14,13 +16,27 @@ namespace spanlab::emulator {
 /// Thrown to end a launch, once the observers have been told why.
 struct Halt {
   Outcome outcome;
+  bool took_long = false;  ///< it was stopped for its length, and a second run would be as long
+};
+
+/// When the scheduler gives up.
+struct StepLimits {
+  std::uint64_t total = 0;  ///< for Machine::steps; 0 is none
+  std::uint64_t short_run = 0;  ///< for this launch, after which it is Stall::Cause::cut_short; 0 is none
+};
+
+/// What kernels have printed, and the host has not yet taken.
+struct Output {
+  std::string text;
+  bool was_cut = false;
 };
 
 struct Machine {
   const Grid& grid;
   GlobalMemory& memory;
   std::span<Observer* const> observers;
-  std::string& output;
+  Output& output;
+  Heap& heap;
   std::uint64_t steps = 0;
   std::vector<Observer*> global_observers = interested_in(&Interests::global);
   std::vector<Observer*> shared_observers = interested_in(&Interests::shared);
@@ -30,6 +46,8 @@ struct Machine {
   /// Counts changes to global and shared memory, and exits. While it stands still, a loop that waits will go on
   /// waiting.
   std::uint64_t progress = 0;
+  /// Arrivals of blocks at the grid's barrier, over all its phases.
+  std::uint64_t grid_arrivals = 0;
   /// Set when a warp has done something that other blocks may be waiting for.
   bool published = false;
   /// The scheduler would like to switch blocks just after that.
@@ -44,6 +62,10 @@ struct Machine {
   template <auto event, class... Arguments>
   void notify(const Arguments&... arguments) const {
     for (Observer* observer : warp_observers) (observer->*event)(arguments...);
+  }
+
+  [[nodiscard]] bool has_grid_caught_up_with(const Block& block) const {
+    return grid_arrivals >= block.grid_arrivals * grid.launch.grid.count();
   }
 
   void end_path(const Warp& warp) const {
@@ -65,8 +87,16 @@ enum class Pause : std::uint8_t {
 // interpreter.cpp
 Pause run_warp(Machine& machine, Warp& warp);
 
-// scheduler.cpp. Throws Halt.
-void run_grid(Machine& machine, std::uint64_t seed, std::uint64_t step_limit);
+// scheduler.cpp. Throws Halt. Now and then it calls `report` with the blocks that have ended and the steps so far.
+using PaceReport = std::function<void(std::uint64_t ended_blocks, std::uint64_t steps)>;
+void run_grid(Machine& machine, std::uint64_t seed, StepLimits limits, const PaceReport& report);
+
+// endless.cpp
+std::optional<EndlessLoop> find_endless_loop(const Block& block);
+
+// heap.cpp. The address is 0 if the heap is full.
+Address allocate_on_heap(Machine& machine, const Warp& warp, std::size_t bytes);
+void free_on_heap(Machine& machine, const Warp& warp, unsigned lane, Address address);
 
 // access.cpp
 void access_memory(Machine& machine, Warp& warp, const Instruction& instruction, const Registers& registers,
@@ -95,6 +125,8 @@ void complete_exchanges(Machine& machine, Warp& warp);
 void arrive_at_barrier(Machine& machine, Warp& warp, const Instruction& instruction, const Registers& registers);
 /// Opens the barriers that were waiting only for threads that have exited.
 void complete_barriers(Machine& machine, Block& block);
+/// Cooperative groups' own code does the work of grid.sync(). This notes what an access to its word has meant.
+void note_grid_barrier(Machine& machine, Block& block, const Access& access);
 
 // spin.cpp
 constexpr std::uint64_t mix(std::uint64_t hash, std::uint64_t value) {

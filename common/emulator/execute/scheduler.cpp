@@ -20,18 +20,29 @@ constexpr std::uint64_t rounds_before_hang = 2048;
 constexpr std::uint64_t steps_before_hang = std::uint64_t{1} << 21;
 /// A loop that neither repeats a state nor writes anything is given this long.
 constexpr std::uint64_t steps_without_progress = std::uint64_t{1} << 30;
+constexpr std::uint64_t steps_between_reports = std::uint64_t{1} << 20;
+/// A launch is first examined after this many steps: for an endless loop, and for a size that is out of reach.
+constexpr std::uint64_t steps_before_proof = std::uint64_t{1} << 24;
+constexpr std::uint64_t steps_before_forecast = std::uint64_t{1} << 26;
+
+std::uint64_t steps_of(const Block& block) {
+  return std::transform_reduce(block.warps.begin(), block.warps.end(), std::uint64_t{0}, std::plus{},
+                               [](const Warp& warp) { return warp.steps; });
+}
 
 class Scheduler {
  public:
-  Scheduler(Machine& machine, std::uint64_t seed, std::uint64_t step_limit)
+  Scheduler(Machine& machine, std::uint64_t seed, StepLimits limits, const PaceReport& report)
       : machine_(machine),
         grid_(machine.grid),
         random_state_(seed),
-        step_limit_(step_limit),
+        limits_(limits),
+        report_(report),
         block_count_(grid_.launch.grid.count()),
         capacity_(std::size_t{h100::multiprocessors} *
                   std::max(1U, blocks_per_multiprocessor(grid_.threads_per_block(), grid_.shared_bytes()))),
         warp_order_(grid_.warps_per_block()) {
+    if (grid_.launch.is_cooperative) capacity_ = block_count_;
     std::iota(warp_order_.begin(), warp_order_.end(), 0U);
     for (std::size_t count = warp_order_.size(); count > 1; --count) {
       std::swap(warp_order_[count - 1], warp_order_[random(count)]);
@@ -39,6 +50,7 @@ class Scheduler {
   }
 
   void run() {
+    report_(0, 0);
     while (started_ < block_count_ || !residents_.empty()) {
       const std::uint64_t progress_before = machine_.progress;
       const bool some_work = run_round();
@@ -46,14 +58,18 @@ class Scheduler {
       const bool all_wait = !some_work && machine_.progress == progress_before;
       if (!all_wait) idle_rounds_ = 0;
 
+      if (machine_.steps - first_step_ >= next_report_) examine_pace();
+
       const bool can_start = started_ < block_count_;
       if (can_start && residents_.size() < usual_resident_blocks) {
         start_block();
       } else if (all_wait && !release_one()) {
         if (can_start && residents_.size() < capacity_) {
           start_block();
+        } else if (!residents_.empty() && std::ranges::all_of(residents_, [&](const Resident& it) { return waits_for_grid(it); })) {
+          stall({Stall::Cause::grid_sync});
         } else if (++idle_rounds_ > rounds_before_hang && machine_.steps - steps_at_progress_ > steps_before_hang) {
-          stall(Stall::Cause::spin);
+          stall({Stall::Cause::spin});
         }
       }
     }
@@ -65,18 +81,52 @@ class Scheduler {
     std::uint64_t held_until = 0;  ///< this many blocks have started
     unsigned holds_left = holds_per_block;
     unsigned first_warp = 0;
+    bool only_waited = false;  ///< in its last turn
   };
+
+  [[nodiscard]] bool waits_for_grid(const Resident& resident) const {
+    return resident.only_waited && resident.block->polls_grid && !machine_.has_grid_caught_up_with(*resident.block);
+  }
+
+  void examine_pace() {
+    const std::uint64_t steps = machine_.steps - first_step_;
+    next_report_ = steps + steps_between_reports;
+    report_(started_ - residents_.size(), steps);
+    if (limits_.short_run != 0 && steps > limits_.short_run) stall({Stall::Cause::cut_short});
+    if (steps >= next_proof_ && !residents_.empty()) {
+      next_proof_ = 2 * steps;
+      if (const auto loop = find_endless_loop(*residents_.front().block)) {
+        stall({.cause = Stall::Cause::endless, .loop = *loop});
+      }
+    }
+    if (limits_.total != 0 && steps >= steps_before_forecast && started_ < block_count_) forecast(steps / started_);
+  }
+
+  /// The first blocks may have all the work, so the last one is started early to see whether it has as much.
+  void forecast(std::uint64_t steps_a_block) {
+    const std::uint64_t most_steps_a_block = limits_.total / block_count_ * 2;
+    if (steps_a_block <= most_steps_a_block) return;
+    if (!last_block_steps_) {
+      last_block_steps_ = 0;
+      start_block(block_count_ - 1);
+    } else if (*last_block_steps_ > most_steps_a_block) {
+      stall({.cause = Stall::Cause::too_large, .steps_a_block = std::min(steps_a_block, *last_block_steps_)});
+    }
+  }
 
   std::uint64_t random(std::uint64_t bound) { return mix(mix(0, ++random_state_), bound) % bound; }
 
   /// Mostly short, and now and then longer than a warp is wide, which is as far as one step of a look-back sees.
   std::uint64_t hold_length() { return 1 + random(random(8) == 0 ? usual_resident_blocks : 4); }
 
-  void start_block() {
+  void start_block() { start_block(next_number_++); }
+
+  void start_block(std::uint64_t number) {
     if (free_.empty()) free_.push_back(&slots_.emplace_back(grid_, static_cast<unsigned>(slots_.size())));
     Resident resident{.block = free_.back(), .first_warp = static_cast<unsigned>(random(warp_order_.size()))};
     free_.pop_back();
-    resident.block->restart(started_++);
+    resident.block->restart(number);
+    ++started_;
     if (random(8) == 0) resident.held_until = started_ + 1 + random(2);
     machine_.notify(&Observer::on_block_begin, *resident.block);
     residents_.push_back(resident);
@@ -95,11 +145,13 @@ class Scheduler {
   bool run_round() {
     bool some_work = false;
     for (Resident& resident : residents_) {
-      if (resident.held_until > started_) continue;
-      some_work = take_turn(resident) || some_work;
-      if ((step_limit_ != 0 && machine_.steps > step_limit_) ||
+      if (resident.held_until > started_ || waits_for_grid(resident)) continue;
+      resident.only_waited = !take_turn(resident);
+      some_work = some_work || !resident.only_waited;
+      if (last_block_steps_ && resident.block->number == block_count_ - 1) last_block_steps_ = steps_of(*resident.block);
+      if ((limits_.total != 0 && machine_.steps > limits_.total) ||
           machine_.steps - steps_at_progress_ > steps_without_progress) {
-        stall(Stall::Cause::step_limit);
+        stall({Stall::Cause::step_limit});
       }
       if (resident.block->live_threads == 0) {
         machine_.notify(&Observer::on_block_end, *resident.block);
@@ -139,17 +191,21 @@ class Scheduler {
     throw Halt{Outcome::stuck};
   }
 
-  [[noreturn]] void stall(Stall::Cause cause) const {
+  [[noreturn]] void stall(Stall stall) const {
     std::vector<const Block*> blocks(residents_.size());
     std::ranges::transform(residents_, blocks.begin(), &Resident::block);
-    machine_.notify(&Observer::on_stall, Stall{cause, blocks, started_ < block_count_});
-    throw Halt{Outcome::stuck};
+    stall.blocks = blocks;
+    stall.grid = &grid_;
+    stall.blocks_wait_to_start = started_ < block_count_;
+    machine_.notify(&Observer::on_stall, stall);
+    throw Halt{Outcome::stuck, machine_.steps - first_step_ >= steps_before_proof};
   }
 
   Machine& machine_;
   const Grid& grid_;
   std::uint64_t random_state_;
-  std::uint64_t step_limit_;
+  StepLimits limits_;
+  const PaceReport& report_;
   std::uint64_t block_count_;
   std::size_t capacity_;
   std::vector<unsigned> warp_order_;
@@ -158,14 +214,19 @@ class Scheduler {
   std::vector<Block*> free_;
   std::vector<Resident> residents_;
   std::uint64_t started_ = 0;
+  std::uint64_t next_number_ = 0;
   std::uint64_t idle_rounds_ = 0;
+  std::uint64_t first_step_ = machine_.steps;
+  std::uint64_t next_report_ = steps_between_reports;
+  std::uint64_t next_proof_ = steps_before_proof;
+  std::optional<std::uint64_t> last_block_steps_;  ///< so far, if it was started early
   std::uint64_t steps_at_progress_ = machine_.steps;
 };
 
 }  // namespace
 
-void run_grid(Machine& machine, std::uint64_t seed, std::uint64_t step_limit) {
-  Scheduler(machine, seed, step_limit).run();
+void run_grid(Machine& machine, std::uint64_t seed, StepLimits limits, const PaceReport& report) {
+  Scheduler(machine, seed, limits, report).run();
 }
 
 }  // namespace spanlab::emulator

@@ -38,6 +38,17 @@ std::vector<Location> waiting_places(std::vector<Arrival> arrivals) {
   return places;
 }
 
+Finding incomplete_grid(const Stall& stall) {
+  const Block& block = *stall.blocks.front();
+  const std::uint64_t all = block.grid->launch.grid.count();
+  return {Kind::barrier, Severity::error,
+          fmt::format("deadlock: {} of {} blocks have ended without coming to this grid.sync() {}",
+                      all - stall.blocks.size(), all, whereabouts(block)),
+          {location_of(block.warps.front().running.site(), "the others wait")},
+          "Every thread of the grid must call grid.sync(), and equally often, or a GPU hangs. Do not return early: put "
+          "the work in the branch and the barrier outside it, and give every block the same number of loop rounds."};
+}
+
 class BarrierCheck : public Observer {
  public:
   explicit BarrierCheck(FindingList& findings) : findings_(findings) {}
@@ -61,6 +72,7 @@ class BarrierCheck : public Observer {
   void on_launch_begin(const Grid& /*grid*/) override { has_reported_ = false; }
 
   void on_stall(const Stall& stall) override {
+    if (stall.cause == Stall::Cause::grid_sync) findings_.add(incomplete_grid(stall));
     if (stall.cause != Stall::Cause::deadlock) return;
     const Block& block = *stall.blocks.front();
     const auto waits_in_warp = [](const Warp& warp) {

@@ -67,6 +67,10 @@ void add_history(Finding& finding, const Allocation* allocation) {
   if (allocation == nullptr) return;
   if (allocation->freed_by != 0) finding.locations.push_back(location_of(allocation->freed_by, "it was freed"));
   if (allocation->info.call != 0) finding.locations.push_back(location_of(allocation->info.call, "it was allocated"));
+  if (allocation->freed_at.context != nullptr) finding.locations.push_back(location_of(allocation->freed_at, "it was freed"));
+  if (allocation->allocated_at.context != nullptr) {
+    finding.locations.push_back(location_of(allocation->allocated_at, "it was allocated"));
+  }
 }
 
 void explain_wild_address(Finding& finding, Address address, const char* action) {
@@ -76,7 +80,8 @@ void explain_wild_address(Finding& finding, Address address, const char* action)
     finding.advice = "A local variable ends with its function. Return the value, not its address.";
   } else if (address < null_page) {
     finding.message = fmt::format("{} through a null pointer", action);
-    finding.advice = "Check that the pointer was set, and that its allocation succeeded.";
+    finding.advice = "Check that the pointer was set, and that its allocation succeeded. In device code, malloc and new "
+        "give null when the heap is full; it has 8 MiB unless cudaLimitMallocHeapSize is raised.";
   } else {
     finding.message = fmt::format("{} at {:#x}, which is in no array of the device", action, address);
     finding.advice =
@@ -109,7 +114,7 @@ void explain(Finding& finding, BadAccess::Cause cause, const Target& target, uns
     finding.message =
         fmt::format("out-of-bounds {}{} at {}; the array has {}", action, width, element, length_of(variable));
     finding.advice = bounds_advice;
-    if (index >= wrap / 2) finding.advice = "An unsigned index went below zero and wrapped around. " + finding.advice;
+    if (index >= wrap / 2 && index - (variable.bytes / variable.element_bytes) >= wrap / 4) finding.advice = "An unsigned index went below zero and wrapped around. " + finding.advice;
     if (variable.window == Window::shared && variable.bytes == 0) {
       finding.advice = "Give the size of dynamic shared memory, in bytes, as the third argument in <<<...>>>.";
     }
@@ -142,8 +147,17 @@ class BoundsCheck : public Observer {
     Finding finding{.kind = Kind::out_of_bounds, .locations = {location_of(range.call, "the call")}};
     const Allocation* near = range.near;
     const char* direction = range.action == BadRange::Action::read ? "from" : "to";
-    if (range.action == BadRange::Action::free) {
-      const bool is_second = near != nullptr && near->address == range.address && !near->is_live();
+    if (range.warp != nullptr) {
+      finding.locations = {location_of(range.warp->running.site(), thread_name(*range.warp, range.lane) + " freed it")};
+    }
+    const bool is_on_heap = near != nullptr && near->kind == Allocation::Kind::heap;
+    if (near != nullptr && near->is_live() && is_on_heap != (range.warp != nullptr)) {
+      finding.message = is_on_heap ? "the host uses memory that device code allocated" : "device code frees memory that the host allocated";
+      finding.advice =
+          "What malloc or new gives in device code is for device code alone, and goes back by free or delete there. "
+          "What cudaMalloc gives goes back by cudaFree.";
+    } else if (range.action == BadRange::Action::free) {
+      const bool is_second = near != nullptr && near->whole.address == range.address && !near->is_live();
       finding.message = is_second ? "memory is freed twice" : "free of a pointer that no allocation returned";
       finding.advice = "Free each allocation once, by the very pointer that it returned.";
     } else if (near == nullptr) {
@@ -152,6 +166,7 @@ class BoundsCheck : public Observer {
     } else {
       explain_range(finding, range, direction);
     }
+    if (range.warp != nullptr) finding.message += " " + whereabouts(*range.warp->block);
     add_history(finding, near);
     findings_.add(std::move(finding));
   }
@@ -170,7 +185,7 @@ class BoundsCheck : public Observer {
       finding.message = what + ", which is an input";
       finding.advice = input_advice;
     } else {
-      finding.message = fmt::format("out-of-bounds {}; the allocation has {} bytes", what, near.bytes);
+      finding.message = fmt::format("out-of-bounds {}; the allocation has {} bytes", what, near.whole.bytes);
       finding.advice = "The size of a copy is in bytes, and all of it must lie in one allocation.";
     }
   }

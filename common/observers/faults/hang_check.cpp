@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include <algorithm>
 
 #include "observers/faults/faults.hpp"
@@ -9,6 +11,8 @@ namespace {
 using namespace emulator;
 
 constexpr std::size_t max_places = 3;
+constexpr const char* plain_flag_advice =
+    " If it waits for a flag, read the flag through volatile or an atomic: the compiler reads a plain variable only once.";
 
 std::string advice_for(const Stall& stall, bool polls, bool is_optimised) {
   if (stall.cause == Stall::Cause::step_limit) {
@@ -27,9 +31,34 @@ std::string advice_for(const Stall& stall, bool polls, bool is_optimised) {
   return std::string(
              "The loop comes round to the same state for ever. Check that its variable moves, or that some other "
              "thread changes what it waits for.") +
-         (is_optimised ? " If it waits for a flag, read the flag through volatile or an atomic: the compiler reads a "
-                         "plain variable only once."
-                       : "");
+         (is_optimised ? plain_flag_advice : "");
+}
+
+Finding endless(const EndlessLoop& loop) {
+  const bool is_optimised = loop.latch.context->program->build() == Program::Build::optimised;
+  return {Kind::hang, Severity::error, "endless loop " + whereabouts(*loop.warp->block),
+          {location_of(loop.latch, thread_name(*loop.warp, loop.lane) + " can never leave it")},
+          std::string("Nothing in the loop can make its condition false. Check that its variable moves towards the end: an "
+                      "unsigned variable is never below zero.") + (is_optimised ? plain_flag_advice : "")};
+}
+
+Finding too_large(const Stall& stall) {
+  constexpr std::uint64_t steps_of_an_idle_warp = 1000;
+  const Grid& grid = *stall.grid;
+  const std::uint64_t blocks = grid.launch.grid.count();
+  const std::uint64_t steps_a_warp = stall.steps_a_block / grid.warps_per_block();
+  const bool has_little_work = steps_a_warp < steps_of_an_idle_warp;
+  return {Kind::hang, Severity::error,
+          fmt::format("{}: its {} blocks of {} threads would take at least {:.1e} warp instructions (kernel `{}`)",
+                      has_little_work ? "the grid is far too large" : "the kernel would run far too long", blocks,
+                      grid.threads_per_block(), static_cast<double>(stall.steps_a_block) * static_cast<double>(blocks),
+                      ptx::short_name(grid.launch.kernel)),
+          {location_of(grid.launch.request.call, "the launch")},
+          has_little_work
+              ? "Check how the number of blocks is worked out: it is about n divided by the threads of a block. Look for "
+                "a negative or overflowed count."
+              : fmt::format("Each warp takes at least {} steps. If every thread loops over all the input, the work grows "
+                            "with its square. Try a smaller input.", steps_a_warp)};
 }
 
 class HangCheck : public Observer {
@@ -37,7 +66,9 @@ class HangCheck : public Observer {
   explicit HangCheck(FindingList& findings) : findings_(findings) {}
 
   void on_stall(const Stall& stall) override {
-    if (stall.cause == Stall::Cause::deadlock) return;
+    if (stall.cause == Stall::Cause::too_large) findings_.add(too_large(stall));
+    if (stall.cause == Stall::Cause::endless) findings_.add(endless(stall.loop));
+    if (stall.cause != Stall::Cause::spin && stall.cause != Stall::Cause::step_limit) return;
     Finding finding{.kind = Kind::hang};
     const Block* culprit = nullptr;
     bool polls = false;

@@ -24,6 +24,15 @@ class WarpMaskCheck : public Observer {
          "the mask while the lanes happen to run together, but the result is undefined."});
   }
 
+  void on_incomplete_warp(const Warp& warp, const Path& part) override {
+    findings_.add({Kind::warp_mask, Severity::error,
+                   fmt::format("a wmma operation needs all 32 lanes of a warp, and has only {} {}", lanes_name(part.lanes),
+                               whereabouts(*warp.block)),
+                   {location_of(part.site(), fmt::format("warp {} called it", warp.index))},
+                   "Each lane holds a share of every fragment. Give blocks a multiple of 32 threads, and call it only under "
+                   "conditions that are the same for a whole warp."});
+  }
+
   void on_stall(const Stall& stall) override {
     if (stall.cause != Stall::Cause::deadlock) return;
     for (const Warp& warp : stall.blocks.front()->warps) {

@@ -201,6 +201,16 @@ Nothing Allocations::serve(const call::RegisterHostMemory& request) {
   return {};
 }
 
+std::size_t Allocations::serve(const call::SizeHeap& request) {
+  emulator::Device& device = context_.device();
+  if (request.changes) {
+    if (device.heap().has_been_used) throw CallFailed{cudaErrorInvalidValue};
+    if (request.bytes > h100::memory_bytes) throw CallFailed{cudaErrorMemoryAllocation};
+    device.reset_heap(request.bytes);
+  }
+  return device.heap().bytes;
+}
+
 call::DescribeMemory::Answer Allocations::serve(const call::DescribeMemory&) const {
   if (context_.is_dry()) return {h100::memory_bytes, h100::memory_bytes};
   return {capacity_ - std::min(used_, capacity_), capacity_};

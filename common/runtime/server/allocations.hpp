@@ -22,6 +22,7 @@ class Allocations {
   Placement serve(const call::Free& request);
   Memory serve(const call::ClassifyPointer& request);
   Nothing serve(const call::RegisterHostMemory& request);
+  std::size_t serve(const call::SizeHeap& request);
   call::DescribeMemory::Answer serve(const call::DescribeMemory& request) const;
 
   Address serve(const order::Place& order);

@@ -1,9 +1,12 @@
 #include "runtime/server/context.hpp"
 
 #include <fmt/core.h>
+#include <unistd.h>
 
+#include <tuple>
 #include <utility>
 
+#include "ptx/debug_info.hpp"
 #include "runtime/descriptors.hpp"
 
 namespace spanlab::runtime {
@@ -17,10 +20,19 @@ constexpr std::size_t most_host_calls = 1 << 16;
 /// Enough to clean up. A program that ignores errors may wait for ever for a kernel that will never run.
 constexpr std::uint64_t most_calls_after_fault = 20'000;
 
+void write_progress(const emulator::Progress& progress) {
+  ProgressRecord record{progress.number, progress.ended_blocks, progress.launch.grid.count(), progress.steps,
+                        static_cast<std::uint8_t>(progress.is_debug_build)};
+  ptx::short_name(progress.launch.kernel).copy(record.kernel.data(), record.kernel.size() - 1);
+  // If this fails, the user only sees older news.
+  std::ignore = pwrite(shared_descriptor, &record, sizeof record, progress_offset);
+}
+
 }  // namespace
 
 Context::Context(const Setup& setup)
     : device_(setup.library_folders), device_size_(setup.device), is_dry_(setup.dry), call_limit_(setup.call_limit) {
+  if (setup.reports_progress) device_.report_progress_to(write_progress);
   restart(setup.watch);
 }
 

@@ -27,17 +27,24 @@ std::string text_of(const std::string& file) {
 
 }  // namespace
 
-Kernels::Kernels(Context& context, Streams& streams, Allocations& allocations, const std::vector<ModuleFiles>& modules)
+Kernels::Kernels(Context& context, Streams& streams, Allocations& allocations, const Setup& setup)
     : context_(context), streams_(streams), allocations_(allocations) {
-  for (const ModuleFiles& files : modules) modules_.push_back({files});
+  for (const ModuleFiles& files : setup.modules) {
+    if (modules_.empty() || !setup.modules_are_linked) modules_.emplace_back();
+    modules_.back().files.push_back(files);
+  }
 }
 
 Kernels::Module& Kernels::loaded(std::uint32_t index) {
   if (index >= modules_.size()) context_.refuse("device code from a library that was compiled elsewhere");
   Module& module = modules_[index];
   if (!module.id) {
-    module.id = context_.device().load({text_of(module.files.optimised_ptx), text_of(module.files.debug_ptx)});
-    module.resources = text_of(module.files.resources);
+    std::vector<emulator::ModuleText> texts;
+    for (const ModuleFiles& files : module.files) {
+      texts.push_back({text_of(files.optimised_ptx), text_of(files.debug_ptx)});
+      module.resources += text_of(files.resources);
+    }
+    module.id = context_.device().link(std::move(texts));
   }
   return module;
 }
@@ -102,7 +109,7 @@ std::uint32_t Kernels::serve(const call::CountResidentBlocks& request) {
 }
 
 void Kernels::check_limits(const Kernel& launched, const call::Launch& request) {
-  const std::optional<BrokenLimit> broken = broken_limit(request, launched.info, launched.attributes);
+  const std::optional<BrokenLimit> broken = broken_limit(request, launched.info, launched.attributes, context_.device_size());
   if (!broken) return;
   // Whether a program looks at a value that was returned to it cannot be seen from here.
   unnoticed_.try_emplace(
@@ -137,7 +144,8 @@ Nothing Kernels::serve(const call::Launch& request) {
                                 request.block,
                                 request.dynamic_shared_bytes,
                                 {request.arguments.begin(), request.arguments.end()},
-                                place};
+                                place,
+                                request.is_cooperative};
   TracedStep* const traced = context_.tracer().is_on() ? &trace(launched, launch) : nullptr;
   if (context_.is_dry()) return {};
   context_.absorb(context_.device().launch(launch));

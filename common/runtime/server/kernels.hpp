@@ -14,7 +14,7 @@ namespace spanlab::runtime {
 
 class Kernels {
  public:
-  Kernels(Context& context, Streams& streams, Allocations& allocations, const std::vector<ModuleFiles>& modules);
+  Kernels(Context& context, Streams& streams, Allocations& allocations, const Setup& setup);
 
   Placement serve(const call::FindSymbol& request);
   call::FindKernel::Answer serve(const call::FindKernel& request);
@@ -29,7 +29,7 @@ class Kernels {
 
  private:
   struct Module {
-    ModuleFiles files;
+    std::vector<ModuleFiles> files;  ///< several if they are linked
     std::optional<emulator::ModuleId> id;
     std::string resources;
   };

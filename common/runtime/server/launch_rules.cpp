@@ -79,7 +79,7 @@ call::KernelAttributes initial_attributes(const emulator::KernelInfo& info, std:
 }
 
 std::optional<BrokenLimit> broken_limit(const call::Launch& launch, const emulator::KernelInfo& info,
-                                        const call::KernelAttributes& attributes) {
+                                        const call::KernelAttributes& attributes, const DeviceSize& device) {
   if (auto broken = broken_shape(launch.grid, launch.block)) return broken;
   const std::uint64_t threads = launch.block.count();
   if (threads > info.max_threads) {
@@ -100,7 +100,15 @@ std::optional<BrokenLimit> broken_limit(const call::Launch& launch, const emulat
                                    launch.dynamic_shared_bytes, attributes.dynamic_shared_limit),
                        "Use less, or raise the limit with cudaFuncAttributeMaxDynamicSharedMemorySize."};
   }
-  return std::nullopt;
+  if (!launch.is_cooperative) return std::nullopt;
+  const unsigned on_each = resident_blocks(device, attributes, static_cast<unsigned>(threads), launch.dynamic_shared_bytes);
+  const std::uint64_t resident = std::uint64_t{on_each} * device.multiprocessors;
+  if (launch.grid.count() <= resident) return std::nullopt;
+  return BrokenLimit{cudaErrorCooperativeLaunchTooLarge,
+                     fmt::format("it is cooperative and has {} blocks, but only {} can be resident at once",
+                                 launch.grid.count(), resident),
+                     "Launch at most cudaOccupancyMaxActiveBlocksPerMultiprocessor() blocks for each multiprocessor, and "
+                     "let each block loop over its share of the work."};
 }
 
 unsigned resident_blocks(const DeviceSize& device, const call::KernelAttributes& attributes, unsigned threads,

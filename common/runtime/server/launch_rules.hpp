@@ -23,7 +23,7 @@ call::KernelAttributes initial_attributes(const emulator::KernelInfo& info, std:
                                           std::string_view resources);
 
 std::optional<BrokenLimit> broken_limit(const call::Launch& launch, const emulator::KernelInfo& info,
-                                        const call::KernelAttributes& attributes);
+                                        const call::KernelAttributes& attributes, const DeviceSize& device);
 
 /// On one multiprocessor, which is no larger than an H100's.
 unsigned resident_blocks(const DeviceSize& device, const call::KernelAttributes& attributes, unsigned threads,

@@ -22,7 +22,7 @@ constexpr auto features = std::to_array<Feature>({
     {"Graphics", "graphics interoperability"},
     {"Graph", "CUDA graphs"},
     {"Capture", "CUDA graphs"},
-    {"Cooperative", "cooperative launches and grid sync"},
+    {"MultiDevice", "a second device"},
     {"Cluster", "thread block clusters"},
     {"Pool", "memory pools"},
     {"Peer", "a second device"},
@@ -55,7 +55,7 @@ bool survives_a_fault(const Call& call) {
 Server::Server(const Setup& setup)
     : context_(setup),
       allocations_(context_, streams_, setup.device_bytes),
-      kernels_(context_, streams_, allocations_, setup.modules) {}
+      kernels_(context_, streams_, allocations_, setup) {}
 
 /// Hands a request to the part that serves its type.
 template <class Request>
@@ -119,6 +119,7 @@ Nothing Server::serve(const call::ResetDevice&) {
   context_.clear_fault();
   context_.host_waits_for_all();
   allocations_.free_all_of(Allocations::Owner::program);
+  context_.device().reset_heap(emulator::Heap{}.bytes);
   return {};
 }
 

@@ -72,7 +72,7 @@ void Transfers::check_range(call::Rows rows, const call::Copy& copy, bool is_sou
   const std::size_t reach =
       reach_of(rows, copy.width, copy.height, copy.height > 1 ? cudaErrorInvalidPitchValue : cudaErrorInvalidValue);
   emulator::Device& device = context_.device();
-  if (context_.is_dry() || !is_device_address(rows.address) || !device.peek(rows.address, reach).empty()) return;
+  if (context_.is_dry() || !is_device_address(rows.address) || device.holds(rows.address, reach)) return;
   // The device explains a range that is not valid, and touches nothing.
   std::byte untouched{};
   const std::span<std::byte> host(&untouched, reach);
@@ -173,7 +173,7 @@ Nothing Transfers::serve(const call::Fill& fill) {
   const std::size_t reach = reach_of(fill.to, fill.width, fill.height, cudaErrorInvalidValue);
   context_.tracer().add_fill(request.stream, fill.width * fill.height);
   if (context_.is_dry()) return {};
-  if (device.peek(fill.to.address, reach).empty()) {
+  if (!device.holds(fill.to.address, reach)) {
     context_.absorb(device.fill(fill.to.address, fill.value, reach, request));
     throw CallFailed{cudaErrorInvalidValue};
   }

@@ -56,6 +56,7 @@ constexpr auto attributes = std::to_array<Attribute>({
     {cudaDevAttrConcurrentManagedAccess, 1},
     {cudaDevAttrComputePreemptionSupported, 1},
     {cudaDevAttrMemoryPoolsSupported, 1},
+    {cudaDevAttrCooperativeLaunch, 1},
 });
 
 const DeviceSize& device_size() {
@@ -124,6 +125,7 @@ void describe_abilities(cudaDeviceProp& p) {
   p.managedMemory = value_of(cudaDevAttrManagedMemory);
   p.concurrentManagedAccess = value_of(cudaDevAttrConcurrentManagedAccess);
   p.computePreemptionSupported = value_of(cudaDevAttrComputePreemptionSupported);
+  p.cooperativeLaunch = value_of(cudaDevAttrCooperativeLaunch);
   p.memoryPoolsSupported = value_of(cudaDevAttrMemoryPoolsSupported);
 }
 
@@ -132,8 +134,8 @@ cudaError_t check_device(int device) { return device == 0 ? cudaSuccess : rememb
 // These settings are kept so that they can be read back. They change nothing.
 std::atomic<unsigned> device_flags = cudaDeviceMapHost;
 std::atomic<cudaFuncCache> cache_preference = cudaFuncCachePreferNone;
-/// By cudaLimit: stack, printf buffer, heap, two of dynamic parallelism, L2 fetch granularity, persisting L2.
-std::array<std::atomic<std::size_t>, 7> limits{1024, 8'650'752, 8'388'608, 0, 2048, 64, 0};
+/// By cudaLimit: stack, printf buffer, heap (the emulator has it), two of dynamic parallelism, L2 fetch granularity, persisting L2.
+std::array<std::atomic<std::size_t>, 7> limits{1024, 8'650'752, 0, 0, 2048, 64, 0};
 
 }  // namespace
 
@@ -193,12 +195,18 @@ cudaError_t cudaDeviceSetCacheConfig(cudaFuncCache preference) {
 cudaError_t cudaDeviceGetCacheConfig(cudaFuncCache* preference) { return give(preference, cache_preference); }
 
 cudaError_t cudaDeviceSetLimit(cudaLimit limit, size_t value) {
+  if (limit == cudaLimitMallocHeapSize) return ask(call::SizeHeap{true, value});
   if (limit >= limits.size()) return remember(cudaErrorUnsupportedLimit);
   limits[limit] = value;
   return cudaSuccess;
 }
 
 cudaError_t cudaDeviceGetLimit(size_t* value, cudaLimit limit) {
+  if (limit == cudaLimitMallocHeapSize) {
+    std::size_t bytes = 0;
+    if (const cudaError_t error = ask(call::SizeHeap{}, bytes)) return error;
+    return give(value, bytes);
+  }
   return limit < limits.size() ? give(value, limits[limit]) : remember(cudaErrorUnsupportedLimit);
 }
 

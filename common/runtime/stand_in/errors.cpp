@@ -48,6 +48,7 @@ constexpr std::array error_texts{
     SPANLAB_ERROR(cudaErrorIllegalInstruction, "an illegal instruction was encountered"),
     SPANLAB_ERROR(cudaErrorMisalignedAddress, "misaligned address"),
     SPANLAB_ERROR(cudaErrorLaunchFailure, "unspecified launch failure"),
+    SPANLAB_ERROR(cudaErrorCooperativeLaunchTooLarge, "too many blocks in cooperative launch"),
     SPANLAB_ERROR(cudaErrorNotSupported, "operation not supported"),
     SPANLAB_ERROR(cudaErrorUnknown, "unknown error"),
 };

@@ -1,5 +1,6 @@
 #include "runtime/stand_in/kernels.hpp"
 
+#include <algorithm>
 #include <atomic>
 #include <cstdlib>
 #include <utility>
@@ -28,9 +29,7 @@ void check_supported(const cudaLaunchAttribute& attribute) {
     case cudaLaunchAttributePriority:
     case cudaLaunchAttributeMemSyncDomainMap:
     case cudaLaunchAttributeMemSyncDomain: return;
-    case cudaLaunchAttributeCooperative:
-      if (attribute.val.cooperative != 0) spanlab_refuse("cudaLaunchAttributeCooperative");
-      return;
+    case cudaLaunchAttributeCooperative: return;
     case cudaLaunchAttributeClusterDimension:
       if (attribute.val.clusterDim.x * attribute.val.clusterDim.y * attribute.val.clusterDim.z > 1) {
         spanlab_refuse("cudaLaunchAttributeClusterDimension");
@@ -69,9 +68,12 @@ cudaError_t launch(const cudaLaunchConfig_t& config, const void* host_function, 
     std::memcpy(packed.data() + offset, *arguments++, bytes);
   }
   wait_at_exit();
+  const bool is_cooperative = std::ranges::any_of(std::span(config.attrs, config.numAttrs), [](const auto& attribute) {
+    return attribute.id == cudaLaunchAttributeCooperative && attribute.val.cooperative != 0;
+  });
   const auto converted = [](dim3 size) { return emulator::Dim3{size.x, size.y, size.z}; };
   return remember_launch(ask(call::Launch{kernel->id, converted(config.gridDim), converted(config.blockDim),
-                                          config.dynamicSmemBytes, handle_of(config.stream), packed, returns_error}));
+                                          config.dynamicSmemBytes, handle_of(config.stream), packed, returns_error, is_cooperative}));
 }
 
 }  // namespace spanlab::runtime

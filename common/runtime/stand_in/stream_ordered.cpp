@@ -152,6 +152,14 @@ cudaError_t cudaLaunchKernel(const void* function, dim3 grid, dim3 block, void**
   return launch({grid, block, shared_bytes, or_default(stream)}, function, arguments);
 }
 
+cudaError_t cudaLaunchCooperativeKernel(const void* function, dim3 grid, dim3 block, void** arguments,
+                                        size_t shared_bytes, cudaStream_t stream) {
+  cudaLaunchAttribute attribute{};
+  attribute.id = cudaLaunchAttributeCooperative;
+  attribute.val.cooperative = 1;
+  return launch({grid, block, shared_bytes, or_default(stream), &attribute, 1}, function, arguments);
+}
+
 /// What <<<>>> becomes in CUDA 13.
 cudaError_t __CUDART_API_PTSZ(__cudaLaunchKernel)(const void* kernel, dim3 grid, dim3 block, void** arguments,
                                                   size_t shared_bytes, cudaStream_t stream) {

@@ -1,0 +1,32 @@
+#include "emulator/zeroed_bytes.hpp"
+
+#include <sys/mman.h>
+
+#include <new>
+
+namespace spanlab::emulator {
+namespace {
+
+constexpr std::size_t least_mapped_bytes = std::size_t{256} << 10;
+
+}  // namespace
+
+ZeroedBytes::ZeroedBytes(std::size_t bytes) : bytes_(nullptr, Release{bytes}) {
+  if (bytes < least_mapped_bytes) {
+    if (bytes != 0) bytes_.reset(new std::byte[bytes]());
+    return;
+  }
+  void* const mapped = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  if (mapped == MAP_FAILED) throw std::bad_alloc();
+  bytes_.reset(static_cast<std::byte*>(mapped));
+}
+
+void ZeroedBytes::Release::operator()(std::byte* first) const {
+  if (bytes < least_mapped_bytes) {
+    delete[] first;
+  } else {
+    munmap(first, bytes);
+  }
+}
+
+}  // namespace spanlab::emulator
