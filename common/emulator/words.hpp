@@ -29,6 +29,7 @@ class Words {
       return every_other<half>(load_chunk(first), load_chunk(first + (chunk_lanes / 2)), ChunkLanes{});
     });
   }
+  [[nodiscard]] std::uint32_t first() const { return chunks_[0][0]; }
   static Words lane_numbers() { return load(numbers.data()); }
 
   void store(std::uint32_t* row) const {
@@ -67,6 +68,23 @@ class Words {
     return where(a, b, [](Chunk x, Chunk y) { return x <= y; });
   }
   friend LaneMask where_below(const Words& a, const Words& b) { return ~where_at_most(b, a); }
+
+  /// Quicker than asking where.
+  friend bool all_equal(const Words& a, const Words& b) {
+    Chunk differences{};
+    for_chunks([&](std::size_t chunk) { differences |= a.chunks_[chunk] ^ b.chunks_[chunk]; });
+    return top_bits(std::bit_cast<Chunk>(differences == 0)) == (1U << chunk_lanes) - 1;
+  }
+  /// Whether every word is at most `most` and has none of the `forbidden` bits.
+  friend bool all_within(const Words& words, std::uint32_t most, std::uint32_t forbidden) {
+    Chunk largest{};
+    Chunk bits{};
+    for_chunks([&](std::size_t chunk) {
+      largest = largest < words.chunks_[chunk] ? words.chunks_[chunk] : largest;
+      bits |= words.chunks_[chunk];
+    });
+    return top_bits(std::bit_cast<Chunk>((largest <= most) & ((bits & forbidden) == 0))) == (1U << chunk_lanes) - 1;
+  }
 
  private:
 #ifdef __AVX2__

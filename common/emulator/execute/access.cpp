@@ -8,6 +8,8 @@
 namespace spanlab::emulator {
 namespace {
 
+constexpr std::uint32_t word_bytes = sizeof(std::uint32_t);
+
 /// The variable that an address was made from. It has no bytes if there is none.
 struct Region {
   Address begin = 0;
@@ -55,7 +57,7 @@ bool place_neighbours(Access& access, const Region& region, const Words& distanc
   const Words steps = Words::lane_numbers() << static_cast<unsigned>(std::countr_zero(form.bytes));
   access.contiguous = std::uint64_t{first} + (std::uint64_t{warp_size} * form.bytes) <= region.bytes &&
                       ((region.offset + first) & (form.bytes - 1U)) == 0 &&
-                      where_equal(distances, steps + first) == all_lanes;
+                      all_equal(distances, steps + first);
   if (access.contiguous) (distances + region.offset).store(access.offsets.data());
   return access.contiguous;
 }
@@ -149,14 +151,14 @@ bool moves_whole_row(const Access& access, Slot slot) {
 
 /// Says whether that changed anything.
 bool copy_row(void* to, const void* from, Slot slot) {
-  LaneMask same = all_lanes;
+  bool same = true;
   for (std::size_t done = 0; done < warp_size * slot.bytes / sizeof(std::uint32_t); done += warp_size) {
     auto* target = static_cast<std::uint32_t*>(to) + done;
     const Words words = Words::load(static_cast<const std::uint32_t*>(from) + done);
-    same &= where_equal(words, Words::load(target));
+    same &= all_equal(words, Words::load(target));
     words.store(target);
   }
-  return same != all_lanes;
+  return !same;
 }
 
 void load(const Access& access) {
@@ -254,10 +256,85 @@ Address generic_address(const Instruction& instruction, const Registers& registe
   return window_base(Window::shared) + static_cast<std::uint32_t>(address);
 }
 
-}  // namespace
+/// Whether an instruction is a plain load or store of one 32-bit word.
+bool moves_plain_word(const Instruction& instruction) {
+  const MemoryForm& form = instruction.memory;
+  const Slot value = instruction.opcode == Opcode::load ? instruction.operands.results[0] : instruction.operands.sources[1];
+  return form.bytes == word_bytes && form.value_bytes == word_bytes && value.bytes == word_bytes &&
+         form.order == Order::plain;
+}
 
-[[gnu::flatten]] void access_memory(Machine& machine, Warp& warp, const Instruction& instruction,
-                                    const Registers& registers, LaneMask lanes) {
+/// Not inlined, or the compiler reads all 32 offsets before it knows whether they are needed.
+[[gnu::noinline]] void gather_words(std::uint32_t* __restrict row, const std::byte* storage, const std::uint32_t* offsets) {
+#pragma GCC unroll 32
+  for (unsigned lane = 0; lane < warp_size; ++lane) std::memcpy(&row[lane], storage + offsets[lane], word_bytes);
+}
+
+void load_words(const Access& access) {
+  auto* const row = access.registers.row<std::uint32_t>(access.instruction.operands.results[0]);
+  if (access.contiguous) {
+    Words::load(reinterpret_cast<const std::uint32_t*>(access.storage + access.offsets[0])).store(row);
+  } else {
+    gather_words(row, access.storage, access.offsets.data());
+  }
+}
+
+bool store_words(const Access& access) {
+  const Slot slot = access.instruction.operands.sources[1];
+  if (!access.contiguous) return store_values<std::uint32_t, std::uint32_t>(access, slot, 0);
+  auto* const target = reinterpret_cast<std::uint32_t*>(access.storage + access.offsets[0]);
+  const Words words = Words::load(access.registers.row<std::uint32_t>(slot));
+  const bool changes = !all_equal(words, Words::load(target));
+  words.store(target);
+  return changes;
+}
+
+/// The commonest access by far: a whole warp loads or stores words of one shared variable. False if it is any other,
+/// and then nothing was done.
+bool access_shared_words(Machine& machine, Warp& warp, const Instruction& instruction, const Registers& registers) {
+  const Slot slot = instruction.operands.sources[0];
+  const auto offset = static_cast<std::uint32_t>(instruction.memory.offset);
+  Words addresses = 0;
+  if (slot.bytes != sizeof(Address)) {
+    addresses = Words::load(registers.row<std::uint32_t>(slot));
+  } else {
+    const Address* const row = registers.row<Address>(slot);
+    if (instruction.memory.space != ptx::Space::shared &&
+        ((row[0] + instruction.memory.offset) >> 32 != window_base(Window::shared) >> 32 ||
+         !all_equal(Words::halves<1>(row), window_base(Window::shared) >> 32))) {
+      return false;
+    }
+    addresses = Words::halves<0>(row);
+  }
+  const auto first_address = static_cast<std::uint32_t>(registers.get(slot, 0));
+  const std::uint32_t number = shared_address::variable(first_address + offset);
+  if (number >= machine.shared_places.size()) return false;
+  const SharedPlace place = machine.shared_places[number];
+  const std::uint32_t begin = shared_address::of(number) - offset;
+  const bool is_contiguous = all_equal(addresses, (Words::lane_numbers() << 2) + first_address);
+  const std::uint64_t first = first_address - begin;
+  const bool is_inside = is_contiguous ? first % word_bytes == 0 && first + sizeof(Row) <= place.bytes
+                                       : place.bytes >= word_bytes && all_within(addresses - begin, place.bytes - word_bytes, word_bytes - 1);
+  if (!is_inside || place.offset % word_bytes != 0) return false;
+
+  Access access(warp, instruction, registers);
+  access.window = Window::shared;
+  access.storage = bytes_of(warp.block->shared);
+  access.lanes = all_lanes;
+  access.contiguous = is_contiguous;
+  (addresses + (place.offset - begin)).store(access.offsets.data());
+  for (Observer* observer : machine.shared_observers) observer->on_access(access);
+  if (instruction.opcode == Opcode::load) {
+    load_words(access);
+  } else if (store_words(access)) {
+    ++machine.progress;
+  }
+  warp.spin.trail = mix(warp.spin.trail, access.offsets[0] + 1);
+  return true;
+}
+
+[[gnu::flatten, gnu::noinline]] void access_anywhere(Machine& machine, Warp& warp, const Instruction& instruction,
+                                                     const Registers& registers, LaneMask lanes) {
   // Nearly always one round: lanes part only when they use different variables.
   while (lanes != 0) {
     const unsigned lead = first_lane(lanes);
@@ -281,6 +358,17 @@ Address generic_address(const Instruction& instruction, const Registers& registe
     perform(machine, warp, access);
     lanes &= ~access.lanes;
   }
+}
+
+}  // namespace
+
+[[gnu::flatten]] void access_memory(Machine& machine, Warp& warp, const Instruction& instruction,
+                                    const Registers& registers, LaneMask lanes) {
+  const ptx::Space space = instruction.memory.space;
+  const bool may_be_quick =
+      lanes == all_lanes && (space == ptx::Space::shared || space == ptx::Space::generic) && moves_plain_word(instruction);
+  if (may_be_quick && access_shared_words(machine, warp, instruction, registers)) return;
+  access_anywhere(machine, warp, instruction, registers, lanes);
 }
 
 const std::byte& byte_at(Machine& machine, const Warp& warp, unsigned lane, Address address) {

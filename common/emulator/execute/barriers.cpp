@@ -56,19 +56,27 @@ void open(const Machine& machine, Block& block, Barrier& barrier) {
   ++block.barriers_passed;
 }
 
+[[gnu::always_inline]] inline void join(const Machine& machine, Warp& warp, Barrier& barrier, unsigned expected_threads) {
+  const Path& path = warp.running;
+  barrier.expected_threads = expected_threads;
+  barrier.threads += lane_count(path.lanes);
+  barrier.arrivals.push_back({&warp, {path.context, path.pc, path.lanes}});
+  if (is_complete(*warp.block, barrier)) open(machine, *warp.block, barrier);
+}
+
 }  // namespace
 
 void arrive_at_barrier(Machine& machine, Warp& warp, const Instruction& instruction, const Registers& registers) {
   const Path& path = warp.running;
   const std::span<const Slot> sources = instruction.sources();
   const unsigned lane = first_lane(path.lanes);
-  Barrier& barrier = warp.block->barriers[registers.get(sources[0], lane) % Block::barrier_count];
-  barrier.expected_threads = static_cast<unsigned>(registers.get(sources[1], lane));
-  Arrival& arrival = barrier.arrivals.emplace_back();
-  arrival.warp = &warp;
-  arrival.path.move_to(path);
-  barrier.threads += lane_count(path.lanes);
-  if (is_complete(*warp.block, barrier)) open(machine, *warp.block, barrier);
+  const auto number = static_cast<unsigned>(registers.get(sources[0], lane) % Block::barrier_count);
+  // The branch lets the processor go ahead with barrier 0, which nearly all are, before it has read the number.
+  if (number == 0) [[likely]] {
+    join(machine, warp, warp.block->barriers[0], static_cast<unsigned>(registers.get(sources[1], lane)));
+  } else {
+    join(machine, warp, warp.block->barriers[number], static_cast<unsigned>(registers.get(sources[1], lane)));
+  }
 }
 
 void complete_barriers(Machine& machine, Block& block) {

@@ -38,6 +38,7 @@ struct Machine {
   Output& output;
   Heap& heap;
   std::uint64_t steps = 0;
+  std::span<const SharedPlace> shared_places = grid.shared;
   std::vector<Observer*> global_observers = interested_in(&Interests::global);
   std::vector<Observer*> shared_observers = interested_in(&Interests::shared);
   std::vector<Observer*> local_observers = interested_in(&Interests::local);

@@ -23,13 +23,47 @@ class BankCounter : public Observer {
       launch_.shared_passes += (lane_count(access.lanes) * width + line_bytes - 1) / line_bytes;
       return;
     }
+    if (is_atomic) {
+      count_passes(access, width, true);
+    } else {
+      count_by_pattern(access, width);
+    }
+  }
+
+ private:
+  /// What a request cost. Moving all its addresses by the same distance only turns the banks round.
+  struct Pattern {
+    PerLane<std::uint32_t> distances{};  ///< of each lane's word from lane 0's
+    LaneMask lanes = 0;
+    unsigned width = 0;
+    std::uint64_t conflicts = 0;
+    std::uint64_t passes = 0;
+  };
+
+  /// An instruction mostly repeats its pattern, which is far quicker to compare than to count.
+  void count_by_pattern(const Access& access, unsigned width) {
+    const Words words = Words::load(access.offsets.data()) >> static_cast<unsigned>(std::countr_zero(width));
+    const Words distances = words - words.first();
+    Pattern& known = patterns_[access.warp.running.pc % patterns_.size()];
+    if (known.lanes == access.lanes && known.width == width && all_equal(distances, Words::load(known.distances.data()))) {
+      launch_.bank_conflicts += known.conflicts;
+      launch_.shared_passes += known.passes;
+      return;
+    }
+    const std::uint64_t conflicts_before = launch_.bank_conflicts;
+    const std::uint64_t passes_before = launch_.shared_passes;
+    count_passes(access, width, false);
+    known = {{}, access.lanes, width, launch_.bank_conflicts - conflicts_before, launch_.shared_passes - passes_before};
+    distances.store(known.distances.data());
+  }
+
+  void count_passes(const Access& access, unsigned width, bool is_atomic) {
     const unsigned lanes_per_pass = warp_size * bank_bytes / width;
     for (unsigned first = 0; first < warp_size; first += lanes_per_pass) {
       count_pass(access, access.lanes & ((all_lanes >> (warp_size - lanes_per_pass)) << first), width, is_atomic);
     }
   }
 
- private:
   /// The hardware counts the lanes that add the constant 1 to a word. For any other atomic they take turns.
   static bool is_increment(const Access& access) {
     const Instruction& instruction = access.instruction;
@@ -66,6 +100,7 @@ class BankCounter : public Observer {
   }
 
   Counts& launch_;
+  std::array<Pattern, 128> patterns_;  ///< by instruction
 };
 
 }  // namespace

@@ -53,6 +53,7 @@ struct WarpChains {
   }
 
   void extend(Lengths& longest, LaneMask lanes) const {
+#pragma GCC unroll 3
     for (std::size_t chain = 0; chain < chain_count; ++chain) {
       longest[chain] =
           std::max(longest[chain], common[chain] + (lanes_differ[chain] ? largest(own_parts[chain], lanes) : 0));
