@@ -19,13 +19,13 @@ struct Region {
   Allocation* allocation = nullptr;
 };
 
-Region region_of(const Machine& machine, const Warp& warp, Address address) {
+Region region_of(const Grid& grid, const Warp& warp, Address address) {
   switch (window_of(address)) {
     case Window::shared: {
       const std::uint32_t number = shared_address::variable(static_cast<std::uint32_t>(address));
-      if (number >= machine.grid.shared.size()) return {};
-      const SharedPlace place = machine.grid.shared[number];
-      return {window_base(Window::shared) + shared_address::of(number), place.bytes, place.offset,
+      if (number >= grid.shared.size()) return {};
+      const SharedPlace place = grid.shared[number];
+      return {window_base(Window::shared) + place.address(number), place.bytes, place.offset,
               bytes_of(warp.block->shared)};
     }
     case Window::local: {
@@ -36,7 +36,7 @@ Region region_of(const Machine& machine, const Warp& warp, Address address) {
       return {local_address::of(begin, end), end - begin, begin, bytes_of(warp.local)};
     }
     default: {
-      Allocation* allocation = machine.memory.near(address);
+      Allocation* allocation = grid.memory.near(address);
       if (allocation == nullptr || !allocation->is_live()) return {};
       return {allocation->address, allocation->bytes, 0, allocation->storage, allocation};
     }
@@ -310,7 +310,7 @@ bool access_shared_words(Machine& machine, Warp& warp, const Instruction& instru
   const std::uint32_t number = shared_address::variable(first_address + offset);
   if (number >= machine.shared_places.size()) return false;
   const SharedPlace place = machine.shared_places[number];
-  const std::uint32_t begin = shared_address::of(number) - offset;
+  const std::uint32_t begin = place.address(number) - offset;
   const bool is_contiguous = all_equal(addresses, (Words::lane_numbers() << 2) + first_address);
   const std::uint64_t first = first_address - begin;
   const bool is_inside = is_contiguous ? first % word_bytes == 0 && first + sizeof(Row) <= place.bytes
@@ -339,7 +339,7 @@ bool access_shared_words(Machine& machine, Warp& warp, const Instruction& instru
   while (lanes != 0) {
     const unsigned lead = first_lane(lanes);
     const Address address = generic_address(instruction, registers, lead);
-    const Region region = region_of(machine, warp, address);
+    const Region region = region_of(machine.grid, warp, address);
     Access access(warp, instruction, registers);
     access.window = window_of(address);
     access.allocation = region.allocation;
@@ -371,8 +371,24 @@ bool access_shared_words(Machine& machine, Warp& warp, const Instruction& instru
   access_anywhere(machine, warp, instruction, registers, lanes);
 }
 
+std::optional<Access> plan_access(const Warp& warp, const Instruction& instruction, const Registers& registers,
+                                  unsigned lane) {
+  const Address address = generic_address(instruction, registers, lane);
+  const Region region = region_of(*warp.block->grid, warp, address);
+  Access access(warp, instruction, registers);
+  access.window = window_of(address);
+  access.allocation = region.allocation;
+  access.storage = region.storage;
+  access.lanes = lane_bit(lane);
+  place_lanes(access, region);
+  const bool is_read_only = region.allocation != nullptr && (region.allocation->info.read_only || access.is_constant());
+  if (access.lanes == 0 || (access.writes() && is_read_only)) return std::nullopt;
+  if (region.allocation != nullptr) prepare_pages(access);
+  return access;
+}
+
 const std::byte& byte_at(Machine& machine, const Warp& warp, unsigned lane, Address address) {
-  const Region region = region_of(machine, warp, address);
+  const Region region = region_of(machine.grid, warp, address);
   if (address - region.begin >= region.bytes) refuse(machine, BadAccess::Cause::outside, warp, lane, address);
   const auto offset = static_cast<std::uint32_t>(region.offset + address - region.begin);
   if (region.allocation != nullptr) region.allocation->prepare(offset, 1);

@@ -145,6 +145,7 @@ Nothing Kernels::serve(const call::Launch& request) {
                                 request.dynamic_shared_bytes,
                                 {request.arguments.begin(), request.arguments.end()},
                                 place,
+                                request.may_start_early,
                                 request.is_cooperative};
   TracedStep* const traced = context_.tracer().is_on() ? &trace(launched, launch) : nullptr;
   if (context_.is_dry()) return {};
