@@ -75,11 +75,12 @@ struct Device::State {
   }
 
   /// Whether the range is one that the host may use. If not, the observers are told.
-  [[nodiscard]] bool allows(Address address, std::size_t bytes, BadRange::Action action, HostCall call) const {
+  [[nodiscard]] bool allows(Address address, std::size_t bytes, BadRange::Action action, HostCall call, bool is_fill) const {
     const Allocation* allocation = memory.near(address);
     // An input is filled by the grader, which makes no host call.
     const bool is_forbidden =
-        allocation != nullptr && allocation->info.read_only && action == BadRange::Action::write && call != 0;
+        allocation != nullptr && ((allocation->info.read_only && action == BadRange::Action::write && call != 0) ||
+                                  (allocation->kind == Allocation::Kind::heap && !is_fill));
     if (allocation != nullptr && allocation->holds(address, bytes) && !is_forbidden) return true;
     notify(&Observer::on_bad_range, BadRange{action, address, bytes, allocation, call});
     return false;
@@ -91,8 +92,8 @@ struct Device::State {
   Outcome transfer(std::optional<Address> to, std::optional<Address> from, std::size_t bytes, Request request,
                    bool is_fill, Move move) {
     if (bytes == 0) return Outcome::ok;
-    if (from && !allows(*from, bytes, BadRange::Action::read, request.call)) return Outcome::invalid_range;
-    if (to && !allows(*to, bytes, BadRange::Action::write, request.call)) return Outcome::invalid_range;
+    if (from && !allows(*from, bytes, BadRange::Action::read, request.call, is_fill)) return Outcome::invalid_range;
+    if (to && !allows(*to, bytes, BadRange::Action::write, request.call, is_fill)) return Outcome::invalid_range;
     const Operation operation = streams.enqueue(request);
     for (std::size_t done = 0; done < bytes;) {
       std::size_t piece = bytes - done;

@@ -4,12 +4,14 @@
 
 #include <array>
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "emulator/compute/computation.hpp"
+#include "emulator/matrix.hpp"
 #include "ptx/debug_info.hpp"
 #include "ptx/module.hpp"
 
@@ -40,7 +42,12 @@ enum class Opcode : std::uint8_t {
 enum class Order : std::uint8_t { plain, volatile_access, relaxed, acquire, release, acquire_release };
 /// One GPU has no use for the system's scope, and a cluster is one block.
 enum class Scope : std::uint8_t { block, device };
-enum class AtomicOp : std::uint8_t { add, min, max, increment, decrement, bit_and, bit_or, bit_xor, exchange, compare };
+// clang-format off
+enum class AtomicOp : std::uint8_t {
+  add, min, max, increment, decrement, bit_and, bit_or, bit_xor, exchange, compare,
+  arrive,  ///< see phase_barrier.hpp
+};
+// clang-format on
 enum class BarrierOp : std::uint8_t { sync, arrive, count, all, any };
 /// What orders work that a GPU overlaps, and that the emulator does at once.
 enum class AsyncOp : std::uint8_t {
@@ -52,6 +59,7 @@ enum class AsyncOp : std::uint8_t {
 // clang-format off
 enum class ExchangeOp : std::uint8_t {
   sync,
+  whole_warp,  ///< before an instruction of the tensor cores: it waits for all 32 lanes, and orders no memory
   shuffle_up, shuffle_down, shuffle_xor, shuffle_index,
   vote_all, vote_any, vote_uniform, ballot, match_any, match_all, elect,
   add, min_signed, max_signed, min_unsigned, max_unsigned, bit_and, bit_or, bit_xor,
@@ -73,6 +81,8 @@ struct MemoryForm {
   bool polls = false;         ///< what it reads may decide whether a loop goes on
   bool is_read_only = false;  ///< `ld.global.nc`: no store of the kernel changes what it reads
   bool is_async = false;      ///< one half of a `cp.async`: on a GPU it may happen at any time until a wait
+  /// An arrival at an `mbarrier`, or a wait for it. With `is_async`, its phase also waits for the thread's copies.
+  bool is_barrier = false;
 
   [[nodiscard]] unsigned values() const { return bytes / value_bytes; }
   [[nodiscard]] bool acquires() const { return order == Order::acquire || order == Order::acquire_release; }
@@ -105,6 +115,8 @@ struct Call {
   std::string callee;  ///< empty if indirect
   std::vector<Slot> arguments;
   std::vector<Slot> results;
+  /// `wmma.mma` has too many operands for an instruction, and so is a call: of the registers of a, b and c.
+  std::optional<MatrixProduct> product;
 };
 
 struct LocalVariable {

@@ -166,6 +166,8 @@ class Observer {
   virtual void on_exchange(const Exchange& /*exchange*/) {}
   /// All have arrived, and none has gone on yet.
   virtual void on_barrier(const Block& /*block*/, const Barrier& /*barrier*/) {}
+  /// A lane's arrival, which on_access has announced, has ended a phase of an `mbarrier`.
+  virtual void on_phase_end(const Access& /*arrival*/, unsigned /*lane*/) {}
   /// A lane prints this byte of the warp's local memory.
   virtual void on_print(const Warp& /*warp*/, unsigned /*lane*/, std::uint32_t /*offset*/) {}
   /// The first printf for which there is no room.

@@ -11,7 +11,7 @@ spanlab_library(observers
     faults/warp_mask_check.cpp
     race/async_copies.cpp race/happens_before.cpp race/race_check.cpp race/race_groups.cpp race/race_judge.cpp
     race/race_report.cpp race/read_log.cpp race/releases.cpp
-    uninitialised/memory_taint.cpp uninitialised/shadow.cpp uninitialised/sources.cpp
+    uninitialised/matrix_taint.cpp uninitialised/memory_taint.cpp uninitialised/shadow.cpp uninitialised/sources.cpp
     uninitialised/uninitialised_check.cpp
   LINK spanlab_emulator spanlab_observation)
 target_link_libraries(spanlab_observers PRIVATE spanlab_vectorised)

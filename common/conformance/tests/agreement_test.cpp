@@ -41,7 +41,8 @@ class EmulatedRunner {
                                                       form.grid,
                                                       form.block,
                                                       dynamic_shared_bytes,
-                                                      {arguments.begin(), arguments.end()}});
+                                                      {arguments.begin(), arguments.end()},
+ {}, false, form.cooperative});
     device_.copy_out(std::as_writable_bytes(std::span(results)), addresses[1], {});
     for (const emulator::Address address : addresses) device_.free(address, 0);
     for (const observers::Finding& finding : watcher.observation().findings) {

@@ -148,6 +148,41 @@ Computation decode_pack(Decoder& decoder) {
   return decoder.bind_alike(one_by_one<pack>, decoder.take("b32") ? 3 : 2);
 }
 
+/// Options::variant for .rna.
+constexpr std::uint8_t ties_away = 1;
+
+/// tf32 is an f32 whose 13 lowest bits are zeros.
+Results to_tensor_float(const Operands& in, Options options) {
+  constexpr std::uint32_t unit = 1U << 13;
+  constexpr std::uint32_t sign = 1U << 31;
+  constexpr std::uint32_t infinity = 0x7f800000;
+  const auto bits = static_cast<std::uint32_t>(in.a);
+  std::uint32_t magnitude = bits & ~sign;
+  const bool is_nan = magnitude > infinity;
+  if (is_nan && options.variant != ties_away) return canonical_nan32 & ~(unit - 1);
+  if (options.rectify && bits >= sign) return 0;
+  if (options.variant == ties_away) {
+    magnitude += is_nan ? 0 : unit / 2;
+  } else if (options.rounding == Rounding::nearest) {
+    magnitude += (unit / 2) - 1 + (magnitude / unit % 2);
+  }
+  magnitude &= ~(unit - 1);
+  if (options.stay_finite && magnitude >= infinity) magnitude -= unit;
+  return (bits & sign) | magnitude;
+}
+
+Computation decode_tensor_float(Decoder& decoder) {
+  decoder.take_type({Type::f32});
+  if (decoder.take("rna")) {
+    decoder.options.variant = ties_away;
+  } else {
+    decoder.take_rounding();
+  }
+  decoder.options.rectify = decoder.take("relu");
+  decoder.options.stay_finite = decoder.take("satfinite");
+  return decoder.bind(one_by_one<to_tensor_float>, Type::b32, {Type::f32});
+}
+
 void take_options(Decoder& decoder) {
   Options& options = decoder.options;
   decoder.take_type(converted_types | packed_half_types);
@@ -177,6 +212,7 @@ Handler general_handler(Options options) {
 
 Computation decode_conversion(Decoder& decoder) {
   if (decoder.take("pack")) return decode_pack(decoder);
+  if (decoder.take("tf32")) return decode_tensor_float(decoder);
   take_options(decoder);
   const Options options = decoder.options;
   if (packed_half_types.contains(options.type)) {

@@ -22,13 +22,11 @@ const std::map<std::string_view, std::string_view> lacking_features = {
     {"sust", "surfaces"},
     {"sured", "surfaces"},
     {"suq", "surfaces"},
-    {"wmma", "tensor cores"},
-    {"mma", "tensor cores"},
-    {"wgmma", "tensor cores"},
-    {"ldmatrix", "tensor cores"},
-    {"stmatrix", "tensor cores"},
-    {"movmatrix", "tensor cores"},
-    {"mbarrier", "asynchronous barriers"},
+    {"mma", "tensor cores other than through wmma"},
+    {"wgmma", "tensor cores other than through wmma"},
+    {"ldmatrix", "tensor cores other than through wmma"},
+    {"stmatrix", "tensor cores other than through wmma"},
+    {"movmatrix", "tensor cores other than through wmma"},
     {"mapa", "thread block clusters"},
     {"getctarank", "thread block clusters"},
 };
@@ -92,8 +90,8 @@ void Decoder::decode_indexed_branch() {
   for (const ptx::Operand& label : operand(1).parts) {
     if (label.kind != OperandKind::label) malformed("it needs a list of labels");
     const Slot chosen = new_register(0);
-    emit_computation("setp", Type::u32, chosen, {index, constant(entry++, index.bytes)}, "eq");
-    if (guard) emit_computation("and", Type::pred, chosen, {chosen, *guard});
+    emit_computation("setp.eq.u32", chosen, {index, constant(entry++, index.bytes)});
+    if (guard) emit_computation("and.pred", chosen, {chosen, *guard});
     guard_ = chosen;
     emit(Opcode::branch).target = label.index;
     guard_.reset();

@@ -27,15 +27,6 @@ class BoundSlots : public OperandBinder {
   std::vector<Slot> slots_;
 };
 
-std::string_view type_name(ptx::Type type) {
-  switch (type) {
-    case ptx::Type::u32: return "u32";
-    case ptx::Type::b64: return "b64";
-    case ptx::Type::pred: return "pred";
-    default: return "u64";
-  }
-}
-
 std::vector<bool> variables_with_address_taken(const ptx::Body& body) {
   std::vector<bool> taken(body.variables.size());
   for (const ptx::Instruction& instruction : body.instructions) {
@@ -88,6 +79,7 @@ Function Decoder::decode() && {
       decode_instruction();
     } catch (const Unsupported& lacking) {
       function_.code.resize(places.back());
+      inner_branches_.erase(inner_branches_.lower_bound(places.back()), inner_branches_.end());
       emit_refusal(lacking.what());
     }
   }
@@ -96,8 +88,9 @@ Function Decoder::decode() && {
   guard_.reset();
   emit(function_.declaration->is_kernel ? Opcode::exit : Opcode::ret);
 
-  for (Instruction& instruction : function_.code) {
-    if (instruction.opcode == Opcode::branch) instruction.target = places.at(instruction.target);
+  for (std::size_t place = 0; place < function_.code.size(); ++place) {
+    Instruction& instruction = function_.code[place];
+    if (instruction.opcode == Opcode::branch && !inner_branches_.contains(place)) instruction.target = places.at(instruction.target);
   }
   return std::move(function_);
 }
@@ -135,7 +128,7 @@ void Decoder::place_variables() {
 }
 
 void Decoder::decode_instruction() {
-  if (decode_move() || decode_local_variable_address() || decode_memory() || decode_control() || decode_exchange()) {
+  if (decode_move() || decode_local_variable_address() || decode_phase_barrier() || decode_matrix() || decode_memory() || decode_control() || decode_exchange()) {
     return;
   }
   const std::optional<Computation> computation = decode_computation(*current_, *this);
@@ -174,12 +167,13 @@ void Decoder::emit_copy(Slot to, Slot from) {
   copy.is_copy = true;
 }
 
-void Decoder::emit_computation(std::string_view opcode, ptx::Type type, Slot result,
-                               std::initializer_list<Slot> sources, std::string_view modifier) {
+void Decoder::emit_computation(std::string_view spelling, Slot result, std::initializer_list<Slot> sources) {
   ptx::Instruction instruction;
-  instruction.opcode = opcode;
-  if (!modifier.empty()) instruction.modifiers.emplace_back(modifier);
-  instruction.modifiers.emplace_back(type_name(type));
+  for (std::size_t begin = 0; begin < spelling.size();) {
+    const std::string_view word = spelling.substr(begin, spelling.find('.', begin) - begin);
+    (begin == 0 ? instruction.opcode : instruction.modifiers.emplace_back()) = word;
+    begin += word.size() + 1;
+  }
   std::vector<Slot> slots{result};
   slots.insert(slots.end(), sources);
   for (std::uint32_t index = 0; index < slots.size(); ++index) {
@@ -189,6 +183,12 @@ void Decoder::emit_computation(std::string_view opcode, ptx::Type type, Slot res
   const std::optional<Computation> computation = decode_computation(instruction, binder);
   if (!computation) throw Unsupported("the instruction `" + current_->spelling() + "`");
   emit(Opcode::compute).operands = *computation;
+}
+
+std::size_t Decoder::emit_inner_branch(std::uint32_t target) {
+  emit(Opcode::branch).target = target;
+  inner_branches_.insert(function_.code.size() - 1);
+  return function_.code.size() - 1;
 }
 
 void Decoder::emit_refusal(std::string what) {

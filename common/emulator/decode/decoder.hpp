@@ -38,14 +38,23 @@ class Decoder : public OperandBinder {
     std::optional<std::uint32_t> kernel_parameter;  ///< its offset
   };
 
+  /// Where each lane finds one element of its fragment in memory.
+  struct ElementPlace {
+    Slot line_start;
+    unsigned line = 0;
+    std::uint64_t offset = 0;
+  };
+
   // decoder.cpp
   void place_variables();
   void decode_instruction();
   bool decode_move();
   Instruction& emit(Opcode opcode);
   void emit_copy(Slot to, Slot from);
-  void emit_computation(std::string_view opcode, ptx::Type type, Slot result, std::initializer_list<Slot> sources,
-                        std::string_view modifier = {});
+  /// `spelling` is as in PTX: "setp.eq.u32".
+  void emit_computation(std::string_view spelling, Slot result, std::initializer_list<Slot> sources);
+  /// A branch within the code of one PTX instruction, to a place in Function::code. Returns its own place.
+  std::size_t emit_inner_branch(std::uint32_t target);
   void emit_refusal(std::string what);
   [[nodiscard]] const ptx::Operand& operand(std::size_t index) const;
   [[nodiscard]] ptx::Type only_type() const;
@@ -54,6 +63,7 @@ class Decoder : public OperandBinder {
   // operands.cpp
   Slot new_register(std::uint8_t bytes);
   Slot constant(std::uint64_t value, std::uint8_t bytes);
+  Slot lane_constant(const PerLane<std::uint32_t>& values, std::uint8_t bytes);
   Slot register_slot(const ptx::Operand& operand);
   Slot fitted_register(const ptx::Operand& operand, ptx::Type type);
   Slot special_register(const std::string& name, std::uint8_t bytes);
@@ -78,6 +88,7 @@ class Decoder : public OperandBinder {
   [[nodiscard]] MemoryForm memory_form() const;
   std::vector<Slot> value_slots(const ptx::Operand& operand, const MemoryForm& form, bool are_results);
   Slot address_slot(const ptx::Operand& operand, MemoryForm& form);
+  Slot advanced(Slot address, Slot count, std::uint32_t unit);
   void emit_access(Opcode opcode, const MemoryForm& form, Slot address, std::span<const Slot> results,
                    std::span<const Slot> values);
   void decode_load_or_store();
@@ -88,6 +99,22 @@ class Decoder : public OperandBinder {
   void decode_address_conversion();
   void decode_space_test();
   bool decode_local_variable_address();
+
+  // phase_barriers.cpp
+  bool decode_phase_barrier();
+  Slot scaled(Slot count, std::uint64_t unit, std::uint64_t base);
+  void emit_arrival(const ptx::Operand& barrier, Slot change, Order order, std::span<const Slot> token, bool ties_copies);
+  void decode_arrival();
+  void decode_phase_test();
+  void decode_bulk_copy();
+
+  // matrix.cpp
+  bool decode_matrix();
+  std::vector<Slot> fragment_slots(const ptx::Operand& list, const Fragment& fragment, bool are_results);
+  void decode_matrix_product();
+  void decode_matrix_access();
+  void require_wide_alignment(Slot address, std::uint64_t offset);
+  void move_fragment_register(Slot value, std::span<const ElementPlace> elements, unsigned element_bytes, ptx::Space space);
 
   // parameters.cpp
   std::vector<Slot> parameter_rows(std::size_t bytes);
@@ -102,6 +129,7 @@ class Decoder : public OperandBinder {
   std::optional<Slot> guard_;
   std::vector<Home> homes_;
   std::map<std::uint32_t, Slot> high_halves_;
+  std::set<std::size_t> inner_branches_;
   std::optional<Slot> carry_;
   std::set<std::uint32_t> rows_begun_;  ///< parameter rows that already hold a piece
 };

@@ -126,6 +126,14 @@ Slot Decoder::address_slot(const ptx::Operand& operand, MemoryForm& form) {
   return slot;
 }
 
+/// address + count * unit, as wide as the address.
+Slot Decoder::advanced(Slot address, Slot count, std::uint32_t unit) {
+  const Slot sum = new_register(address.bytes);
+  emit_computation(address.bytes == wide_bytes ? "mad.wide.u32" : "mad.lo.u32", sum,
+                   {count, constant(unit, narrow_bytes), address});
+  return sum;
+}
+
 void Decoder::emit_access(Opcode opcode, const MemoryForm& form, Slot address, std::span<const Slot> results,
                           std::span<const Slot> values) {
   Instruction& access = emit(opcode);
@@ -187,7 +195,10 @@ void Decoder::decode_copy_group() {
 /// The copy is done at once, as a load and a store. The race check takes it to be under way until it is waited for.
 void Decoder::decode_async_copy() {
   if (current_->has("prefetch")) return;
-  if (current_->has("bulk") || current_->has("mbarrier")) throw Unsupported("bulk copies (`cp.async.bulk`)");
+  if (current_->has("bulk")) {
+    decode_bulk_copy();
+    return;
+  }
   if (!current_->has("ca") && !current_->has("cg")) {
     decode_copy_group();
     return;
@@ -214,11 +225,11 @@ void Decoder::decode_async_copy() {
       guard_.reset();
       const Slot wanted = new_register(0);
       if (operand(3).kind == OperandKind::reg && register_slot(operand(3)).bank == Bank::predicate) {
-        emit_computation("not", Type::pred, wanted, {register_slot(operand(3))});
+        emit_computation("not.pred", wanted, {register_slot(operand(3))});
       } else {
-        emit_computation("setp", Type::u32, wanted, {source(operand(3), Type::u32), constant(done, 4)}, "gt");
+        emit_computation("setp.gt.u32", wanted, {source(operand(3), Type::u32), constant(done, 4)});
       }
-      if (guard) emit_computation("and", Type::pred, wanted, {wanted, *guard});
+      if (guard) emit_computation("and.pred", wanted, {wanted, *guard});
       emit_copy(values.front(), constant(0, sizeof(std::uint32_t)));
       guard_ = wanted;
     }
@@ -238,7 +249,7 @@ void Decoder::decode_address_conversion() {
     return;
   }
   const Slot window = constant(window_base(Window::shared), wide_bytes);
-  emit_computation(current_->has("to") ? "sub" : "add", Type::u64, to, {from, window});
+  emit_computation(current_->has("to") ? "sub.u64" : "add.u64", to, {from, window});
 }
 
 void Decoder::decode_space_test() {
@@ -248,9 +259,9 @@ void Decoder::decode_space_test() {
   if (space == Space::shared) window = Window::shared;
   if (space == Space::local) window = Window::local;
   const Slot top = new_register(wide_bytes);
-  emit_computation("shr", Type::u64, top, {source(operand(1), Type::u64), constant(window_shift, 4)});
-  emit_computation("setp", Type::u64, result(operand(0), Type::pred),
-                   {top, constant(static_cast<std::uint64_t>(window), wide_bytes)}, "eq");
+  emit_computation("shr.u64", top, {source(operand(1), Type::u64), constant(window_shift, 4)});
+  emit_computation("setp.eq.u64", result(operand(0), Type::pred),
+                   {top, constant(static_cast<std::uint64_t>(window), wide_bytes)});
 }
 
 /// nvcc keeps a function's local variables in one array, and finds each by `add.u64 r, %SP, offset`. Where DWARF says
@@ -271,7 +282,7 @@ bool Decoder::decode_local_variable_address() {
   if (depot == body_.variables.end() || bytes == 0 || offset + bytes > depot->bytes) return false;
   const Address narrowing = local_address::bounds(static_cast<std::int64_t>(offset),
                                                   -static_cast<std::int64_t>(depot->bytes - offset - bytes));
-  emit_computation("add", Type::u64, result(operand(0), Type::u64),
+  emit_computation("add.u64", result(operand(0), Type::u64),
                    {source(operand(1), Type::u64), constant(offset + narrowing, wide_bytes)});
   return true;
 }

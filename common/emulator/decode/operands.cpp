@@ -102,6 +102,13 @@ Slot Decoder::new_register(std::uint8_t bytes) { return {function_.register_coun
 
 Slot Decoder::constant(std::uint64_t value, std::uint8_t bytes) { return linker_.constants().uniform(value, bytes); }
 
+Slot Decoder::lane_constant(const PerLane<std::uint32_t>& values, std::uint8_t bytes) {
+  const Slot row = linker_.constants().fresh(bytes);
+  const Registers pool = linker_.constants().registers();
+  for (unsigned lane = 0; lane < warp_size; ++lane) pool.set(row, lane, values[lane]);
+  return row;
+}
+
 Slot Decoder::register_slot(const ptx::Operand& operand) {
   const std::uint8_t bytes = slot_bytes(body_.registers.at(operand.index).type);
   if (bytes > wide_bytes) malformed("a .b128 register cannot stand here");
@@ -128,10 +135,9 @@ Slot Decoder::special_register(const std::string& name, std::uint8_t bytes) {
     return now;
   }
   if (const auto by_lane = lane_specials.find(name); by_lane != lane_specials.end() && bytes != 0) {
-    const Slot row = linker_.constants().fresh(bytes);
-    const Registers pool = linker_.constants().registers();
-    for (unsigned lane = 0; lane < warp_size; ++lane) pool.set(row, lane, by_lane->second(lane));
-    return row;
+    PerLane<std::uint32_t> values;
+    for (unsigned lane = 0; lane < warp_size; ++lane) values[lane] = by_lane->second(lane);
+    return lane_constant(values, bytes);
   }
   if (name == "%reserved_smem_offset_1" && bytes >= narrow_bytes) {
     function_.shared_variables.push_back(shared_address::reserved_variable);

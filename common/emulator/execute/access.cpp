@@ -236,7 +236,7 @@ void perform(Machine& machine, Warp& warp, const Access& access) {
     load(access);
   } else {
     if (access.allocation != nullptr && machine.memory.is_journaling()) save_pages(machine.memory, access);
-    changed = instruction.opcode == Opcode::store ? store(access) : apply_atomic(access);
+    changed = instruction.opcode == Opcode::store ? store(access) : apply_atomic(machine, access);
   }
   if (access.window == Window::local) return;
   if (changed) {

@@ -5,6 +5,7 @@
 #include <cstring>
 
 #include "emulator/execute/machine.hpp"
+#include "emulator/phase_barrier.hpp"
 
 namespace spanlab::emulator {
 namespace {
@@ -118,9 +119,27 @@ bool apply(const Access& access) {
   return changed;
 }
 
+bool apply_arrivals(const Machine& machine, const Access& access) {
+  bool changed = false;
+  for (const unsigned lane : EachLane{access.lanes}) {
+    std::uint64_t old = 0;
+    std::memcpy(&old, access.storage + access.offsets[lane], sizeof old);
+    std::uint64_t word = old + access.registers.get(access.instruction.sources()[1], lane);
+    if (phase_barrier::ends_phase(word)) {
+      word = phase_barrier::next_phase(word);
+      machine.notify(&Observer::on_phase_end, access, lane);
+    }
+    std::memcpy(access.storage + access.offsets[lane], &word, sizeof word);
+    for (const Slot token : access.instruction.results()) access.registers.set(token, lane, old);
+    changed = changed || word != old;
+  }
+  return changed;
+}
+
 }  // namespace
 
-bool apply_atomic(const Access& access) {
+bool apply_atomic(const Machine& machine, const Access& access) {
+  if (access.instruction.memory.atomic == AtomicOp::arrive) return apply_arrivals(machine, access);
   switch (access.instruction.memory.value_bytes) {
     case sizeof(std::uint8_t): return apply<std::uint8_t>(access);
     case sizeof(std::uint16_t): return apply<std::uint16_t>(access);

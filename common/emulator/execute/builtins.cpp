@@ -109,6 +109,10 @@ void keep_output(Machine& machine, const Warp& warp, const std::string& text) {
 
 bool call_builtin(Machine& machine, const Warp& warp, const Call& call) {
   const Registers registers = warp.registers(*warp.running.context);
+  if (call.product) {
+    multiply(*call.product, registers, call.arguments, call.results);
+    return true;
+  }
   const auto takes = [&](std::string_view name, std::size_t count) {
     const auto is_value = [](Slot slot) { return slot.bytes != 0; };
     return call.callee == name && call.arguments.size() == count && std::ranges::all_of(call.arguments, is_value) &&

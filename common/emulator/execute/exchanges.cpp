@@ -163,6 +163,12 @@ Results compute(Exchange& exchange) {
 
 void perform(const Machine& machine, const Warp& warp, std::span<const Path> parts, LaneMask lanes) {
   Exchange exchange{warp, parts.front().site().instruction().exchange, parts, lanes};
+  if (exchange.op == whole_warp) {
+    const auto is_beside_first = [&](const Path& part) { return part.site() == parts.front().site(); };
+    if (lanes == all_lanes && std::ranges::all_of(parts, is_beside_first)) return;
+    machine.notify(&Observer::on_incomplete_warp, warp, parts.front());
+    throw Halt{Outcome::stuck};
+  }
   if (exchange.op == sync) {
     machine.notify<&Observer::on_exchange>(exchange);
     return;

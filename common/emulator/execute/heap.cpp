@@ -5,9 +5,11 @@
 namespace spanlab::emulator {
 namespace {
 
+/// A GPU's heap needs more than this for every size that was tried, so what fits there fits here.
 std::size_t heap_bytes_for(std::size_t bytes) {
-  constexpr std::size_t granule = 16;
-  return round_up(std::max<std::size_t>(bytes, 1), granule);
+  constexpr std::size_t header = 16;
+  constexpr std::size_t granule = 80;
+  return round_up(bytes + header, granule);
 }
 
 }  // namespace
@@ -31,7 +33,7 @@ void free_on_heap(Machine& machine, const Warp& warp, unsigned lane, Address add
   if (block == nullptr || !block->is_live() || block->whole.address != address || block->kind != Allocation::Kind::heap) {
     machine.notify(&Observer::on_bad_range,
                    BadRange{.action = BadRange::Action::free, .address = address, .near = block, .warp = &warp, .lane = lane});
-    throw Halt{Outcome::illegal_address};
+    throw Halt{Outcome::trap};
   }
   for (const Allocation* part : machine.memory.parts_of(block->whole)) {
     machine.notify(&Observer::on_thread_frees, warp, lane, *part);

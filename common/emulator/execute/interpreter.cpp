@@ -173,6 +173,8 @@ class WarpRun {
     SpinState& spin = warp_.spin;
     if ((spin.saw_nothing_new & path_.lanes) != 0 && path_.site().instruction().opcode == Opcode::branch) {
       spin.saw_nothing_new &= ~path_.lanes;
+      // The calls in a waiting loop would otherwise use up the slice, which looks like work.
+      spin.loops_left = loops_per_slice;
       pause_ = std::max(pause_, Pause::waiting);
       return State::yielded;
     }

@@ -106,7 +106,7 @@ void access_memory(Machine& machine, Warp& warp, const Instruction& instruction,
 const std::byte& byte_at(Machine& machine, const Warp& warp, unsigned lane, Address address);
 
 // atomics.cpp. Says whether memory changed.
-bool apply_atomic(const Access& access);
+bool apply_atomic(const Machine& machine, const Access& access);
 
 // calls.cpp. Each leaves the running lanes at their next instruction.
 void call(Machine& machine, Warp& warp);
@@ -130,6 +130,7 @@ void complete_barriers(Machine& machine, Block& block);
 void note_grid_barrier(Machine& machine, Block& block, const Access& access);
 
 // spin.cpp
+constexpr std::int32_t loops_per_slice = 2048;
 constexpr std::uint64_t mix(std::uint64_t hash, std::uint64_t value) {
   constexpr std::uint64_t golden_ratio = 0x9e3779b97f4a7c15;
   const std::uint64_t product = (hash ^ value) * golden_ratio;

@@ -22,8 +22,7 @@ constexpr std::uint64_t steps_before_hang = std::uint64_t{1} << 21;
 constexpr std::uint64_t steps_without_progress = std::uint64_t{1} << 30;
 constexpr std::uint64_t steps_between_reports = std::uint64_t{1} << 20;
 /// A launch is first examined after this many steps: for an endless loop, and for a size that is out of reach.
-constexpr std::uint64_t steps_before_proof = std::uint64_t{1} << 24;
-constexpr std::uint64_t steps_before_forecast = std::uint64_t{1} << 26;
+constexpr std::uint64_t steps_before_examination = std::uint64_t{1} << 24;
 
 std::uint64_t steps_of(const Block& block) {
   return std::transform_reduce(block.warps.begin(), block.warps.end(), std::uint64_t{0}, std::plus{},
@@ -99,7 +98,7 @@ class Scheduler {
         stall({.cause = Stall::Cause::endless, .loop = *loop});
       }
     }
-    if (limits_.total != 0 && steps >= steps_before_forecast && started_ < block_count_) forecast(steps / started_);
+    if (limits_.total != 0 && steps >= steps_before_examination && started_ < block_count_) forecast(steps / started_);
   }
 
   /// The first blocks may have all the work, so the last one is started early to see whether it has as much.
@@ -198,7 +197,7 @@ class Scheduler {
     stall.grid = &grid_;
     stall.blocks_wait_to_start = started_ < block_count_;
     machine_.notify(&Observer::on_stall, stall);
-    throw Halt{Outcome::stuck, machine_.steps - first_step_ >= steps_before_proof};
+    throw Halt{Outcome::stuck, machine_.steps - first_step_ >= steps_before_examination};
   }
 
   Machine& machine_;
@@ -218,7 +217,7 @@ class Scheduler {
   std::uint64_t idle_rounds_ = 0;
   std::uint64_t first_step_ = machine_.steps;
   std::uint64_t next_report_ = steps_between_reports;
-  std::uint64_t next_proof_ = steps_before_proof;
+  std::uint64_t next_proof_ = steps_before_examination;
   std::optional<std::uint64_t> last_block_steps_;  ///< so far, if it was started early
   std::uint64_t steps_at_progress_ = machine_.steps;
 };

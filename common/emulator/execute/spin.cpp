@@ -8,8 +8,6 @@
 namespace spanlab::emulator {
 namespace {
 
-constexpr std::int32_t loops_per_slice = 2048;
-
 std::uint64_t mix_rows(std::uint64_t hash, const std::vector<Row>& rows) {
   for (const Row& row : rows) {
     for (const std::uint64_t pair : std::bit_cast<std::array<std::uint64_t, warp_size / 2>>(row.lanes)) {

@@ -72,15 +72,26 @@ class HangCheck : public Observer {
     Finding finding{.kind = Kind::hang};
     const Block* culprit = nullptr;
     bool polls = false;
+    bool only_at_barriers = true;
     for (const Block* block : stall.blocks) {
       for (const Warp& warp : block->warps) {
         const auto looping = std::ranges::find(warp.paths, Path::State::ready, &Path::state);
         if (looping == warp.paths.end() || warp.spin.site.context == nullptr) continue;
         if (culprit == nullptr) culprit = block;
         polls = polls || warp.spin.site.instruction().memory.polls;
+        only_at_barriers = only_at_barriers && warp.spin.site.instruction().memory.is_barrier;
         add_place(finding,
                   location_of(warp.spin.site, thread_name(warp, first_lane(looping->lanes)) + " is still here"));
       }
+    }
+    if (culprit != nullptr && only_at_barriers && stall.cause == Stall::Cause::spin) {
+      findings_.add({Kind::barrier, Severity::error,
+                     "deadlock: a cuda::barrier or cuda::pipeline never gets all its arrivals " + whereabouts(*culprit),
+                     finding.locations,
+                     "A phase ends only after as many arrivals as init() was given. Check that count, and that no thread "
+                     "returns early without arrive_and_drop(). In a pipeline, each stage must be committed by every "
+                     "producer and released by every consumer before it is acquired again."});
+      return;
     }
     if (culprit == nullptr) culprit = stall.blocks.front();
     const Grid& grid = *culprit->grid;

@@ -30,7 +30,7 @@ AsyncCopies::WarpCopies& AsyncCopies::of(unsigned warp_slot) {
 void AsyncCopies::start(const Access& access, const Record& lane_0) {
   WarpCopies& copies = of(access.warp.slot);
   copies.in_flight.push_back({lane_0, access.allocation, access.warp.block->slot, access.instruction.memory.bytes,
-                              access.lanes, access.offsets, copies.committed});
+                              access.lanes, access.offsets, copies.committed, started_++});
 }
 
 void AsyncCopies::commit(const Warp& warp, LaneMask lanes) {
@@ -47,6 +47,11 @@ std::vector<AsyncCopy> AsyncCopies::take_groups(const Warp& warp, LaneMask lanes
 
 std::vector<AsyncCopy> AsyncCopies::take_all(unsigned warp_slot, LaneMask lanes) {
   return take_lanes(of(warp_slot).in_flight, [&](const AsyncCopy&) { return lanes; });
+}
+
+std::vector<AsyncCopy> AsyncCopies::take_tied(const CopyTie& tie) {
+  return take_lanes(of(tie.warp_slot).in_flight,
+                    [&](const AsyncCopy& copy) { return copy.number < tie.started ? tie.lanes : 0; });
 }
 
 }  // namespace spanlab::observers

@@ -7,6 +7,7 @@
 
 #include "emulator/observer.hpp"
 #include "observers/race/history.hpp"
+#include "observers/race/phase_barriers.hpp"
 
 namespace spanlab::observers {
 
@@ -19,6 +20,7 @@ struct AsyncCopy {
   emulator::LaneMask lanes = 0;
   emulator::PerLane<std::uint32_t> offsets{};
   emulator::PerLane<std::uint32_t> groups{};  ///< how many groups each lane had committed before
+  std::uint64_t number = 0;                   ///< see AsyncCopies::started()
 };
 
 /// The functions that take copies return them, and the caller records that they have arrived.
@@ -30,6 +32,9 @@ class AsyncCopies {
   std::vector<AsyncCopy> take_groups(const emulator::Warp& warp, emulator::LaneMask lanes, std::uint32_t groups_left);
   /// All the copies of these lanes, committed or not.
   std::vector<AsyncCopy> take_all(unsigned warp_slot, emulator::LaneMask lanes);
+  std::vector<AsyncCopy> take_tied(const CopyTie& tie);
+  /// All the copies so far have a lower number than this.
+  [[nodiscard]] std::uint64_t started() const { return started_; }
   /// No warp in this slot or a higher one has used an asynchronous copy.
   [[nodiscard]] unsigned warp_slots() const { return static_cast<unsigned>(warps_.size()); }
 
@@ -42,6 +47,7 @@ class AsyncCopies {
   WarpCopies& of(unsigned warp_slot);
 
   std::vector<WarpCopies> warps_;
+  std::uint64_t started_ = 0;
 };
 
 }  // namespace spanlab::observers

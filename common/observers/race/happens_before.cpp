@@ -30,6 +30,8 @@ Knowledge carried_by(const std::unordered_map<Address, Knowledge>& flags, Addres
 
 void HappensBefore::begin_launch(bool starts_early) {
   has_releases_ = false;
+  grid_arrivals_ = 0;
+  grid_phase_ends_.clear();
   earlier_launch_ = 0;
   if (starts_early) {
     launched_ = now_;
@@ -94,6 +96,7 @@ void HappensBefore::barrier(const Block& block, const Barrier& barrier) {
   if (is_whole) {
     // Threads that have exited count as having arrived.
     state.synced = tick();
+    if (block.grid_passes != 0) state.grid_synced = grid_phase_ends_.at(block.grid_passes - 1);
     for (const Warp& warp : block.warps) {
       if (!warps_[warp.slot].has_views) continue;
       pool(state.view, pooled_view(warp, all_lanes));
@@ -218,10 +221,57 @@ void HappensBefore::publish(const Access& access) {
   }
 }
 
+/// A block may work between its arrival and its wait. Only what it does there after the last arrival is left unordered.
+void HappensBefore::arrive_at_grid(const Block& block) {
+  if (++grid_arrivals_ % block.grid->launch.grid.count() == 0) grid_phase_ends_.push_back(tick());
+}
+
+PhaseBarrier& HappensBefore::phase_barrier(const Access& access, unsigned lane) {
+  return blocks_[access.warp.block->slot].phase_barriers[access.offsets[lane]];
+}
+
+void HappensBefore::arrive_at_phase(PhaseBarrier& barrier, const Warp& warp, LaneMask lanes) {
+  // This release stays within its block, so it must not count among those that order one block after another.
+  const bool had_releases = has_releases_;
+  barrier.current.knowledge = releases_.join(barrier.current.knowledge, release(warp, lanes));
+  has_releases_ = had_releases;
+  if (lanes == all_lanes) barrier.current.whole_warps[warp.index] = now_;
+}
+
+void HappensBefore::end_phase(PhaseBarrier& barrier) {
+  barrier.ended.knowledge = releases_.join(barrier.ended.knowledge, barrier.current.knowledge);
+  barrier.ended.whole_warps = barrier.current.whole_warps;
+  barrier.ended.ties.insert(barrier.ended.ties.end(), barrier.current.ties.begin(), barrier.current.ties.end());
+  barrier.current.ties.clear();
+}
+
+/// A copy may be tied to several barriers, and arrives at the first wait. So each barrier passes on all that have.
+void HappensBefore::deliver_copies(PhaseBarrier& barrier, const Block& block) {
+  BlockState& state = blocks_[block.slot];
+  const Knowledge copies =
+      releases_.add({.time = tick(), .block = state.serial, .lanes = all_lanes, .is_instant = true}, nullptr);
+  state.delivered_copies = releases_.join(state.delivered_copies, copies);
+  barrier.ended.knowledge = releases_.join(barrier.ended.knowledge, state.delivered_copies);
+}
+
+/// A wait that fails learns of the phase before, as the one that succeeds will too.
+void HappensBefore::wait_for_phase(const PhaseBarrier& barrier, const Warp& warp, LaneMask lanes) {
+  if (barrier.ended.knowledge == 0) return;
+  for (const unsigned lane : EachLane{lanes}) {
+    View& own = own_view(warp, lane);
+    own.acquired = releases_.join(own.acquired, barrier.ended.knowledge);
+  }
+  if (lanes != all_lanes) return;
+  WarpTimes& seen = warps_[warp.slot].warps_seen;
+  std::ranges::transform(seen, barrier.ended.whole_warps, seen.begin(), [](Time a, Time b) { return std::max(a, b); });
+}
+
 bool HappensBefore::orders(const Stamp& earlier, const Warp& warp, unsigned lane) {
   const BlockState& block = blocks_[warp.block->slot];
   const WarpState& state = warps_[warp.slot];
+  if (earlier.time < block.grid_synced) return true;
   if (earlier.block == block.serial) {
+    if (earlier.time < state.warps_seen[earlier.thread / warp_size]) return true;
     if (earlier.time < block.synced || earlier.thread == warp.thread(lane)) return true;
     if (earlier.thread / warp_size == warp.index) {
       if (earlier.time < state.synced) return true;

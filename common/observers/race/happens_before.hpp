@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "emulator/observer.hpp"
+#include "observers/race/phase_barriers.hpp"
 #include "observers/race/releases.hpp"
 
 namespace spanlab::observers {
@@ -19,6 +20,8 @@ class HappensBefore {
   Time tick() { return ++now_; }
   /// Every access of the block from before this time is ordered before all that it does now.
   [[nodiscard]] Time block_synced(const emulator::Block& block) const { return blocks_[block.slot].synced; }
+  /// The same for every access of the launch, because of a grid.sync().
+  [[nodiscard]] Time grid_synced(const emulator::Block& block) const { return blocks_[block.slot].grid_synced; }
   [[nodiscard]] std::uint32_t serial(const emulator::Block& block) const { return blocks_[block.slot].serial; }
 
   /// Whether a thread has fenced or released, so that one block can be ordered after another.
@@ -36,6 +39,16 @@ class HappensBefore {
   /// The two halves of a volatile or atomic access. Its own record belongs between them.
   void observe(const emulator::Access& access);
   void publish(const emulator::Access& access);
+
+  void arrive_at_grid(const emulator::Block& block);
+  /// The `mbarrier` of an access's lane.
+  PhaseBarrier& phase_barrier(const emulator::Access& access, unsigned lane);
+  /// These lanes all use that barrier.
+  void arrive_at_phase(PhaseBarrier& barrier, const emulator::Warp& warp, emulator::LaneMask lanes);
+  void wait_for_phase(const PhaseBarrier& barrier, const emulator::Warp& warp, emulator::LaneMask lanes);
+  /// What the block has recorded since the last tick() are copies that a wait for this barrier has seen arrive.
+  void deliver_copies(PhaseBarrier& barrier, const emulator::Block& block);
+  void end_phase(PhaseBarrier& barrier);
 
   /// Whether an earlier access of this launch is ordered before what a lane does now.
   bool orders(const Stamp& earlier, const emulator::Warp& warp, unsigned lane);
@@ -60,6 +73,7 @@ class HappensBefore {
     std::unique_ptr<emulator::PerLane<emulator::PerLane<Time>>> lanes_synced;
     bool has_views = false;
     emulator::PerLane<View> views{};
+    WarpTimes warps_seen{};  ///< through phase barriers. It repeats a part of `views`
   };
 
   struct BlockState {
@@ -68,6 +82,9 @@ class HappensBefore {
     View view;
     /// What flags carry for this block's threads alone, by address.
     std::unordered_map<emulator::Address, Knowledge> flags;
+    Time grid_synced = 0;
+    std::unordered_map<std::uint32_t, PhaseBarrier> phase_barriers;  ///< by offset
+    Knowledge delivered_copies = 0;
   };
 
   void pool(View& into, const View& more);
@@ -82,6 +99,8 @@ class HappensBefore {
   Releases releases_;
   bool has_releases_ = false;
   Knowledge earlier_launch_ = 0;  ///< covers the time `launched_` in block 0, a number that no real block has
+  std::uint64_t grid_arrivals_ = 0;
+  std::vector<Time> grid_phase_ends_;
   std::vector<BlockState> blocks_;
   std::vector<WarpState> warps_;
   std::unordered_map<emulator::Address, Knowledge> device_flags_;

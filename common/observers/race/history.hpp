@@ -33,6 +33,7 @@ struct Record {
   static constexpr std::uint32_t async_copy = 1U << 14;
   /// An asynchronous copy that nothing has waited for. Its time is `never`, and it precedes not even its own thread.
   static constexpr std::uint32_t in_flight = 1U << 15;
+  static constexpr std::uint32_t frees = 1U << 16;
   static constexpr Time never = ~Time{0};
 
   Time time = 0;
@@ -111,6 +112,7 @@ class HistoryPage {
   explicit HistoryPage(std::uint32_t bytes) : bytes_(bytes) {}
 
   [[nodiscard]] unsigned cell_shift() const { return cell_shift_; }
+  [[nodiscard]] std::size_t cell_count() const { return ((bytes_ - 1) >> cell_shift_) + 1; }
   /// The numbers of those among `planes` that exist.
   [[nodiscard]] emulator::EachLane existing(Planes planes) const { return {planes & existing_}; }
   Plane& plane(unsigned number) { return planes_[number]; }
@@ -128,8 +130,6 @@ class HistoryPage {
   }
 
  private:
-  [[nodiscard]] std::size_t cell_count() const { return ((bytes_ - 1) >> cell_shift_) + 1; }
-
   void change_cells(unsigned shift, bool can_forget) {
     if (can_forget) {
       planes_ = {};
@@ -160,6 +160,21 @@ class History {
   HistoryPage& page_at(std::uint32_t offset, std::uint32_t total_bytes) {
     const std::uint32_t number = offset >> HistoryPage::page_shift;
     return number < pages_.size() && pages_[number] ? *pages_[number] : add_page(number, total_bytes);
+  }
+
+  /// Calls `visit` with each record in these planes, its kind and its cell's offset.
+  template <class Visit>
+  void for_each_record(HistoryPage::Planes planes, Visit visit) {
+    for (std::uint32_t page_number = 0; page_number < pages_.size(); ++page_number) {
+      HistoryPage* const page = pages_[page_number].get();
+      if (page == nullptr) continue;
+      for (const unsigned number : page->existing(planes)) {
+        for (std::uint32_t cell = 0; cell < page->cell_count(); ++cell) {
+          visit(page->plane(number)[cell], HistoryPage::kind_of(number),
+                (page_number << HistoryPage::page_shift) + (cell << page->cell_shift()));
+        }
+      }
+    }
   }
 
  private:

@@ -91,6 +91,15 @@ class RaceCheck : public Observer {
 
   void on_free(const Allocation& allocation) override { global_.erase(allocation.id); }
 
+  /// Volatile and atomic accesses are left out: the last of them is how a thread learns that it may free.
+  void on_thread_frees(const Warp& warp, unsigned lane, const Allocation& allocation) override {
+    const auto history = global_.find(allocation.id);
+    if (history == global_.end()) return;
+    history->second.for_each_record(~strong, [&](const Record& earlier, AccessKind kind, std::uint32_t offset) {
+      if (earlier.time >= forgotten_) judge_.judge_free(earlier, kind, warp, lane, allocation, offset);
+    });
+  }
+
   void on_transfer(const Transfer& transfer) override {
     begin(transfer.operation);
     const Record record{.block = judge_.begin(transfer), .site = transfer.operation.request.call};
@@ -131,6 +140,8 @@ class RaceCheck : public Observer {
 
   void on_barrier(const Block& block, const Barrier& barrier) override { order_.barrier(block, barrier); }
 
+  void on_phase_end(const Access& arrival, unsigned lane) override { order_.end_phase(order_.phase_barrier(arrival, lane)); }
+
   void on_exchange(const Exchange& exchange) override {
     if (exchange.op == ExchangeOp::sync) order_.sync_warp(exchange);
   }
@@ -159,12 +170,48 @@ class RaceCheck : public Observer {
       return;
     }
     const MemoryForm& form = access.instruction.memory;
-    if (form.order != Order::plain) order_.observe(access);
-    if (!is_reserved(access)) visit_pages(access);
-    if (form.order != Order::plain && access.writes()) order_.publish(access);
+    const Block& block = *access.warp.block;
+    if (form.order == Order::plain) {
+      if (!is_reserved(access)) visit_pages(access);
+    } else if (form.is_barrier) {
+      visit_pages(access);
+      use_phase_barriers(access);
+    } else if (access.allocation != nullptr && access.allocation == block.grid->barrier) {
+      if (access.writes()) order_.arrive_at_grid(block);
+    } else {
+      order_.observe(access);
+      if (!is_reserved(access)) visit_pages(access);
+      if (access.writes()) order_.publish(access);
+      // Lanes that update one cell together do so one after another, and see each other's updates.
+      if (access.instruction.opcode == Opcode::atomic && !access.contiguous) order_.observe(access);
+    }
   }
 
  private:
+  void use_phase_barriers(const Access& access) {
+    const MemoryForm& form = access.instruction.memory;
+    const Warp& warp = access.warp;
+    for (LaneMask rest = access.lanes; rest != 0;) {
+      PhaseBarrier& barrier = order_.phase_barrier(access, first_lane(rest));
+      const LaneMask lanes = rest & where_equal(Words::load(access.offsets.data()), access.offsets[first_lane(rest)]);
+      rest &= ~lanes;
+      if (form.is_async) barrier.current.ties.push_back({warp.slot, lanes, copies_.started()});
+      if (form.releases()) order_.arrive_at_phase(barrier, warp, lanes);
+      if (!form.acquires()) continue;
+      if (!barrier.ended.ties.empty()) {
+        order_.tick();
+        for (const CopyTie& tie : std::exchange(barrier.ended.ties, {})) arrive(copies_.take_tied(tie));
+        order_.deliver_copies(barrier, *warp.block);
+      }
+      order_.wait_for_phase(barrier, warp, lanes);
+    }
+  }
+
+  /// What is older than this is ordered before all that a block does now.
+  [[nodiscard]] Time global_horizon(const Block& block) const {
+    return block.grid->operation.follows_everything ? std::max(forgotten_, order_.grid_synced(block)) : forgotten_;
+  }
+
   void begin(const Operation& operation) {
     const Time now = order_.tick();
     if (operation.follows_everything) {
@@ -202,7 +249,7 @@ class RaceCheck : public Observer {
   void visit_pages(const Access& access) {
     const Block& block = *access.warp.block;
     const bool is_shared = access.window == Window::shared;
-    const Horizon horizon{is_shared ? order_.block_synced(block) : forgotten_, order_.block_synced(block)};
+    const Horizon horizon{is_shared ? order_.block_synced(block) : global_horizon(block), order_.block_synced(block)};
     History& history = is_shared ? shared_[block.slot] : global_[access.allocation->id];
     const std::uint32_t total_bytes = is_shared ? shared_bytes_ : access.allocation->bytes;
     const auto width_shift = static_cast<unsigned>(std::countr_zero(access.instruction.memory.bytes));
@@ -344,6 +391,7 @@ class RaceCheck : public Observer {
   /// A volatile load or an atomic has read the cell.
   void observe_cell(const Visit& visit, Horizon horizon) {
     HistoryPage& page = *visit.page;
+    if (visit.access.instruction.memory.is_barrier) return;
     const bool is_atomic = visit.record.has(Record::atomic);
     if (is_atomic && visit.access.instruction.memory.atomic == AtomicOp::compare) {
       for (const unsigned number : page.existing(HistoryPage::planes_of(plain_read))) {

@@ -1,5 +1,7 @@
 #include "observers/race/race_judge.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <array>
 #include <cstring>
@@ -101,6 +103,7 @@ std::uint32_t RaceJudge::begin(const Grid& grid) {
   actor.program = &grid.program;
   actor.kernel = grid.launch.kernel;
   actor.block = grid.launch.block;
+  actor.is_cooperative = grid.launch.is_cooperative;
   if (grid.operation.overlaps != 0) {
     const Actor& before = *std::ranges::lower_bound(actors_, grid.operation.overlaps, {}, &Actor::serial);
     actor.overlaps = before.overlaps != 0 && !before.waits_before_trigger ? before.overlaps : grid.operation.overlaps;
@@ -220,6 +223,17 @@ void RaceJudge::judge_transfer(const Record& earlier, AccessKind its_kind, const
   if (&other.actor == &current() || follows(other.actor) || !is_news(other, transfer)) return;
   const Race race{other, transfer, global_variable(allocation, offset, 1, nullptr).element_at(offset)};
   groups_.add(setting_of(race, {}), race_finding(race));
+}
+
+void RaceJudge::judge_free(const Record& earlier, AccessKind its_kind, const Warp& warp, unsigned lane,
+                           const Allocation& allocation, std::uint32_t offset) {
+  const Actor& actor = actor_of(earlier);
+  if (&actor == &current() ? order_.orders(earlier.stamp(), warp, lane) : follows(actor)) return;
+  const Record free{order_.now(), order_.serial(*warp.block), warp.running.site().number(), warp.thread(lane) | Record::frees};
+  const Race race{{actor, earlier, its_kind},
+                  {current(), free, AccessKind::plain_write},
+                  fmt::format("byte {} of {}", offset, allocation.info.name)};
+  if (is_news(race.earlier, race.later)) groups_.add(setting_of(race, {}), race_finding(race));
 }
 
 }  // namespace spanlab::observers

@@ -46,6 +46,9 @@ class RaceJudge {
   void judge(const Record& earlier, AccessKind its_kind, const Visit& visit);
   void judge_transfer(const Record& earlier, AccessKind its_kind, const RacingAccess& transfer,
                       const emulator::Allocation& allocation, std::uint32_t offset);
+  /// Device code frees the allocation that an earlier access used.
+  void judge_free(const Record& earlier, AccessKind its_kind, const emulator::Warp& warp, unsigned lane,
+                  const emulator::Allocation& allocation, std::uint32_t offset);
   [[nodiscard]] const Actor& current() const { return actors_.back(); }
   [[nodiscard]] const Actor& actor_of(const Record& record) const;
   /// Whether an earlier launch or copy has ended before the current one starts.

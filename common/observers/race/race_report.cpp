@@ -22,6 +22,7 @@ Location place_of(const RacingAccess& access, const RacingAccess& other) {
   if (access.record.has(Record::async_copy)) {
     verb = is_write(access.kind) ? "started an asynchronous copy to it" : "started an asynchronous copy from it";
   }
+  if (access.record.has(Record::frees)) verb = "freed it";
   if (actor.program == nullptr) return location_of(actor.request.call, fmt::format("a copy or fill {}", verb));
   std::string who = "thread " + position(access.record.thread(), actor.block);
   if (&actor != &other.actor) {
@@ -53,6 +54,10 @@ const char* advice_between_blocks(const Race& race) {
            "to pass most tests. Put __threadfence() between writing the value and setting the flag, and another after "
            "seeing the flag; or use release and acquire. Lecture 5, \"Fences\".";
   }
+  if (race.later.actor.is_cooperative) {
+    return "Blocks run in any order, and __syncthreads() does not reach across them. Put grid.sync() between the two. A "
+           "loop needs one after its reads too, before the next round overwrites what they use.";
+  }
   return "Blocks run in any order, and __syncthreads() does not reach across them. A GPU often starts them in order, "
          "which hides this. Write to another array than the one being read, or split the work into two launches. If "
          "several threads update the cell, or it is a flag, use an atomic. Lecture 2, \"In-place steps\".";
@@ -79,7 +84,8 @@ const char* advice_within_block(const Race& race) {
     return "An asynchronous copy (cp.async) may still be under way, although on a GPU it has often arrived by then. No "
            "barrier waits for it. The thread that started it must commit it and then wait for its group, with "
            "__pipeline_commit() and __pipeline_wait_prior(N), which leaves the latest N groups under way. Another "
-           "thread may use the cell only after a barrier that comes after that wait.";
+           "thread may use the cell only after a barrier that comes after that wait. With a cuda::barrier or a "
+           "cuda::pipeline of the block, wait for that instead: arrive_and_wait(), or consumer_wait().";
   }
   const bool is_one_warp = race.earlier.record.thread() / warp_size == race.later.record.thread() / warp_size;
   if (is_one_warp && race.element.starts_with("global")) {

@@ -24,6 +24,7 @@ struct Actor {
   /// For a launch that starts early: the serial number of the oldest launch of its stream that may still be running.
   std::uint32_t overlaps = 0;
   bool waits_before_trigger = false;  ///< so the launch after it cannot overlap the ones before it
+  bool is_cooperative = false;
 };
 
 struct RacingAccess {

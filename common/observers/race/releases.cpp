@@ -43,6 +43,7 @@ bool Releases::covers_alone(Knowledge knowledge, const Stamp& access) const {
   const Node& found = node(knowledge);
   const Release& release = found.release;
   if (release.lanes == 0 || release.block != access.block) return false;
+  if (release.is_instant) return access.time + 1 == release.time;
   if (access.time < release.block_synced) return true;
   if (access.thread / warp_size != release.warp) return false;
   const unsigned lane = access.thread % warp_size;

@@ -41,6 +41,7 @@ class Releases {
     Time block_synced = 0;
     Time warp_synced = 0;
     Knowledge acquired = 0;
+    bool is_instant = false;  ///< it covers only what its block did at the moment before `time`
   };
 
   void clear();

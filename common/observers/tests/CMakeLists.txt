@@ -1,8 +1,8 @@
-spanlab_test(observers SOURCES counts_test.cpp lab.cpp verdicts_test.cpp LINK spanlab_observers)
+spanlab_test(observers SOURCES cooperation_test.cpp counts_test.cpp lab.cpp verdicts_test.cpp LINK spanlab_observers)
 
 # The kernels are faulty on purpose, so nvcc's warnings about them are off.
 set(kernels "${CMAKE_CURRENT_SOURCE_DIR}/kernels")
-foreach(name counts faults overlaps races)
+foreach(name cooperation counts faults overlaps races)
   set(compile "${CUDAToolkit_NVCC_EXECUTABLE}" -ccbin "${CMAKE_CXX_COMPILER}" -std=c++20 -arch=sm_90 -w -ptx "${kernels}/${name}.cu")
   add_custom_command(OUTPUT ${name}.ptx ${name}.debug.ptx
     COMMAND ${compile} -lineinfo -o ${name}.ptx

@@ -25,6 +25,7 @@ class Lab {
                            std::size_t shared_bytes = 0);
   /// One block, on the default stream, by programmatic dependent launch.
   void launch_early(const std::string& kernel, unsigned threads);
+  [[nodiscard]] std::vector<std::byte> arguments() const;
   emulator::Device& device() { return device_; }
   Watcher& watcher() { return watcher_; }
   std::vector<int> read(emulator::Address array, std::size_t count);
@@ -38,8 +39,6 @@ class Lab {
   emulator::Address scratch = 0;
 
  private:
-  [[nodiscard]] std::vector<std::byte> arguments() const;
-
   std::string file_;
   emulator::Device device_;
   emulator::ModuleId module_;

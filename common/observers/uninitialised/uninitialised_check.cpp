@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "observers/uninitialised/matrix_taint.hpp"
+
 namespace spanlab::observers {
 
 using namespace emulator;
@@ -115,6 +117,10 @@ void UninitialisedCheck::on_step(const Warp& warp, const Instruction& instructio
       }
       for (const Slot slot : instruction.results()) state.registers.define(context, slot, lanes);
       if (instruction.opcode != Opcode::call) break;
+      if (const Call& call = context.function->calls[instruction.target]; call.product) {
+        follow_matrix_product(state.registers, context, call);
+        break;
+      }
       for (const Slot slot : context.function->calls[instruction.target].results)
         state.registers.define(context, slot, lanes);
   }

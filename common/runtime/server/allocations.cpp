@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <functional>
 
+#include "emulator/address.hpp"
 #include "runtime/limits.hpp"
 
 namespace spanlab::runtime {
@@ -204,9 +205,16 @@ Nothing Allocations::serve(const call::RegisterHostMemory& request) {
 std::size_t Allocations::serve(const call::SizeHeap& request) {
   emulator::Device& device = context_.device();
   if (request.changes) {
-    if (device.heap().has_been_used) throw CallFailed{cudaErrorInvalidValue};
+    if (device.heap().has_been_used) {
+      context_.watcher().report(context_.finding(Kind::launch, "the heap's size is set after device code has used the heap",
+                                                 "The call fails. Make it before the first kernel that calls malloc or new.",
+                                                 observers::Severity::warning));
+      throw CallFailed{cudaErrorInvalidValue};
+    }
     if (request.bytes > h100::memory_bytes) throw CallFailed{cudaErrorMemoryAllocation};
-    device.reset_heap(request.bytes);
+    constexpr std::size_t least = 4 * mebibyte;
+    constexpr std::size_t granule = std::size_t{64} << 10;
+    device.reset_heap(std::max(least, emulator::round_up(request.bytes, granule)));
   }
   return device.heap().bytes;
 }

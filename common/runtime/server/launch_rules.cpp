@@ -88,14 +88,16 @@ std::optional<BrokenLimit> broken_limit(const call::Launch& launch, const emulat
         fmt::format("its blocks have {} threads, and its __launch_bounds__ allow {}", threads, info.max_threads),
         "Make the two agree."};
   }
+  // In a cooperative launch, blocks that fit nowhere count as too many.
+  const auto or_too_large = [&](cudaError_t error) { return launch.is_cooperative ? cudaErrorCooperativeLaunchTooLarge : error; };
   if (threads > attributes.max_threads) {
-    return BrokenLimit{cudaErrorLaunchOutOfResources,
+    return BrokenLimit{or_too_large(cudaErrorLaunchOutOfResources),
                        fmt::format("its blocks have {} threads, and at {} registers each only {} fit", threads,
                                    attributes.registers, attributes.max_threads),
                        fmt::format("Use smaller blocks, or declare the kernel with __launch_bounds__({}).", threads)};
   }
   if (launch.dynamic_shared_bytes > attributes.dynamic_shared_limit) {
-    return BrokenLimit{cudaErrorInvalidValue,
+    return BrokenLimit{or_too_large(cudaErrorInvalidValue),
                        fmt::format("it asks for {} bytes of dynamic shared memory, and its limit is {}",
                                    launch.dynamic_shared_bytes, attributes.dynamic_shared_limit),
                        "Use less, or raise the limit with cudaFuncAttributeMaxDynamicSharedMemorySize."};

@@ -367,8 +367,6 @@ void cooperative_launches() {
   VALUE(fetch(counts + 1));
   config.gridDim = 4225;
   SHOW(cudaLaunchKernelEx(&config, empty));
-  is_cooperative<<<1, 1>>>(counts);
-  VALUE(fetch(counts));
   SHOW(cudaLaunchCooperativeKernel(is_cooperative, 1, 1, arguments));
   VALUE(fetch(counts));
 }

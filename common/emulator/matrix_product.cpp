@@ -1,0 +1,141 @@
+// What the tensor cores of sm_90 compute. The ISA leaves it open, and the conformance recordings pin it.
+//
+// Products are exact. A group of them and the addend are lined up by their exponents, each is cut off 25 bits below
+// the largest, and the exact sum of those is cut to a float, or rounded to a half.
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <limits>
+
+#include "emulator/compute/reals.hpp"
+#include "emulator/matrix.hpp"
+
+namespace spanlab::emulator {
+namespace {
+
+using ptx::Type;
+/// Row by row. Every element of every type fits a double.
+using MatrixValues = std::array<double, Fragment::most_cells>;
+using MatrixRow = std::array<double, Fragment::most_side>;
+
+double element_value(std::uint64_t bits, MatrixElement element) {
+  constexpr std::uint32_t tensor_float_bits = 0xffffe000;
+  const auto word = static_cast<std::uint32_t>(bits);
+  switch (element) {
+    case MatrixElement::f16: return static_cast<float>(std::bit_cast<_Float16>(static_cast<std::uint16_t>(bits)));
+    case MatrixElement::bf16: return std::bit_cast<float>(word << 16);
+    case MatrixElement::tf32: return std::bit_cast<float>(word & tensor_float_bits);
+    case MatrixElement::f32: return std::bit_cast<float>(word);
+    case MatrixElement::f64: return std::bit_cast<double>(bits);
+    case MatrixElement::s8: return static_cast<std::int8_t>(bits);
+    case MatrixElement::u8: return static_cast<std::uint8_t>(bits);
+    default: return static_cast<std::int32_t>(word);
+  }
+}
+
+MatrixValues read_matrix(const Fragment& fragment, const Registers& registers, std::span<const Slot> slots) {
+  MatrixValues values;
+  fragment.for_each_element([&](MatrixCell cell, unsigned lane, unsigned number, unsigned shift) {
+    values[(cell.row * fragment.columns) + cell.column] =
+        element_value(registers.get(slots[number], lane) >> shift, fragment.element);
+  });
+  return values;
+}
+
+std::uint64_t element_bits(double value, const MatrixProduct& product) {
+  using Limits = std::numeric_limits<std::int32_t>;
+  if (product.d.element == MatrixElement::s32) {
+    const auto sum = static_cast<std::int64_t>(value);
+    return static_cast<std::uint32_t>(product.saturates ? std::clamp<std::int64_t>(sum, Limits::min(), Limits::max()) : sum);
+  }
+  if (product.d.element == MatrixElement::f64) return std::bit_cast<std::uint64_t>(compute::settled(value));
+  if (product.d.element == MatrixElement::f16) return compute::real_bits(value, {.type = Type::f16});
+  return std::bit_cast<std::uint32_t>(compute::settled(static_cast<float>(value)));
+}
+
+/// 2 to the exponent that the value has in its own format, whose least normal number is given; 0 for a zero.
+double power_of(double value, double least_normal) {
+  constexpr std::uint64_t exponent_bits = 0x7ff0'0000'0000'0000;
+  const auto power = std::bit_cast<double>(std::bit_cast<std::uint64_t>(value) & exponent_bits);
+  return value == 0 ? 0 : std::min(std::max(power, least_normal), 0x1p128);
+}
+
+double least_normal_of(MatrixElement element) { return element == MatrixElement::f16 ? 0x1p-14 : 0x1p-126; }
+
+double cut_to_float(double value) {
+  constexpr int fraction_bits = 23;
+  if (!(std::abs(value) < 0x1p128)) return value * std::numeric_limits<double>::infinity();
+  const double unit = std::max(power_of(value, 0x1p-126), 0x1p-126) / (1 << fraction_bits);
+  return std::trunc(value / unit) * unit;
+}
+
+/// Adds a * b to `sums`, one row at a time so that the loops over its columns vectorise.
+void accumulate_reals(const MatrixProduct& product, const MatrixValues& a, const MatrixValues& b, MatrixValues& sums) {
+  constexpr double kept_bits = 0x1p25;
+  constexpr double least_power = 0x1p-133;
+  const unsigned depth = product.a.columns;
+  const unsigned columns = product.b.columns;
+  const unsigned group = product.a.element == MatrixElement::tf32 ? 4 : depth;
+  const double least_factor = least_normal_of(product.a.element);
+  const double least_addend = std::min(least_normal_of(product.c.element), least_normal_of(product.d.element));
+  MatrixValues b_powers;
+  for (unsigned i = 0; i < depth * columns; ++i) b_powers[i] = power_of(b[i], least_factor);
+
+  for (unsigned row = 0; row < product.a.rows; ++row) {
+    double* const sum = &sums[std::size_t{row} * columns];
+    for (unsigned first = 0; first < depth; first += group) {
+      MatrixRow scale;
+      for (unsigned j = 0; j < columns; ++j) scale[j] = std::max(power_of(sum[j], least_addend), least_power);
+      for (unsigned k = first; k < first + group; ++k) {
+        const double power = power_of(a[(row * depth) + k], least_factor);
+        for (unsigned j = 0; j < columns; ++j) scale[j] = std::max(scale[j], power * b_powers[(k * columns) + j]);
+      }
+      MatrixRow units;
+      for (unsigned j = 0; j < columns; ++j) {
+        scale[j] = kept_bits / scale[j];
+        units[j] = 0.0 + std::trunc(sum[j] * scale[j]);
+      }
+      for (unsigned k = first; k < first + group; ++k) {
+        const double factor = a[(row * depth) + k];
+        for (unsigned j = 0; j < columns; ++j) units[j] += std::trunc(factor * b[(k * columns) + j] * scale[j]);
+      }
+      for (unsigned j = 0; j < columns; ++j) sum[j] = units[j] / scale[j];
+      if (product.d.element == MatrixElement::f32) std::transform(sum, sum + columns, sum, cut_to_float);
+    }
+  }
+}
+
+/// Integers are exact in a double, and doubles are added one product at a time.
+void accumulate_in_order(const MatrixProduct& product, const MatrixValues& a, const MatrixValues& b, MatrixValues& sums) {
+  const unsigned depth = product.a.columns;
+  const unsigned columns = product.b.columns;
+  for (unsigned row = 0; row < product.a.rows; ++row) {
+    for (unsigned k = 0; k < depth; ++k) {
+      for (unsigned j = 0; j < columns; ++j) {
+        double& sum = sums[(row * columns) + j];
+        sum = std::fma(a[(row * depth) + k], b[(k * columns) + j], sum);
+      }
+    }
+  }
+}
+
+}  // namespace
+
+void multiply(const MatrixProduct& product, const Registers& registers, std::span<const Slot> sources,
+              std::span<const Slot> results) {
+  const MatrixValues a = read_matrix(product.a, registers, sources);
+  const MatrixValues b = read_matrix(product.b, registers, sources.subspan(product.a.registers));
+  MatrixValues sums = read_matrix(product.c, registers, sources.last(product.c.registers));
+  if (product.d.element == MatrixElement::s32 || product.d.element == MatrixElement::f64) {
+    accumulate_in_order(product, a, b, sums);
+  } else {
+    accumulate_reals(product, a, b, sums);
+  }
+  product.d.for_each_element([&](MatrixCell cell, unsigned lane, unsigned number, unsigned shift) {
+    const std::uint64_t lower = shift == 0 ? 0 : registers.get(results[number], lane);
+    const std::uint64_t bits = element_bits(sums[(cell.row * product.d.columns) + cell.column], product);
+    registers.set(results[number], lane, lower | (bits << shift));
+  });
+}
+
+}  // namespace spanlab::emulator
