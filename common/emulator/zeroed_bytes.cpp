@@ -2,12 +2,13 @@
 
 #include <sys/mman.h>
 
+#include <algorithm>
 #include <new>
 
 namespace spanlab::emulator {
 namespace {
 
-constexpr std::size_t least_mapped_bytes = std::size_t{256} << 10;
+constexpr std::size_t least_mapped_bytes = std::size_t{1} << 20;
 
 }  // namespace
 
@@ -19,6 +20,14 @@ ZeroedBytes::ZeroedBytes(std::size_t bytes) : bytes_(nullptr, Release{bytes}) {
   void* const mapped = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
   if (mapped == MAP_FAILED) throw std::bad_alloc();
   bytes_.reset(static_cast<std::byte*>(mapped));
+}
+
+void ZeroedBytes::clear(std::size_t bytes) {
+  if (bytes == size() && bytes < least_mapped_bytes) {
+    std::fill_n(data(), bytes, std::byte{0});
+  } else {
+    *this = ZeroedBytes(bytes);
+  }
 }
 
 void ZeroedBytes::Release::operator()(std::byte* first) const {

@@ -13,6 +13,9 @@ class ZeroedBytes {
   /// Throws std::bad_alloc.
   explicit ZeroedBytes(std::size_t bytes);
 
+  /// Starts again as this many zeros.
+  void clear(std::size_t bytes);
+
   [[nodiscard]] std::byte* data() const { return bytes_.get(); }
   [[nodiscard]] std::size_t size() const { return bytes_ ? bytes_.get_deleter().bytes : 0; }
 
