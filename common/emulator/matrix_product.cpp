@@ -77,7 +77,9 @@ void accumulate_reals(const MatrixProduct& product, const MatrixValues& a, const
   const unsigned columns = product.b.columns;
   const unsigned group = product.a.element == MatrixElement::tf32 ? 4 : depth;
   const double least_factor = least_normal_of(product.a.element);
-  const double least_addend = std::min(least_normal_of(product.c.element), least_normal_of(product.d.element));
+  // With one half and one float, the half is converted before or after a sum of floats.
+  const bool sums_halves = product.c.element == MatrixElement::f16 && product.d.element == MatrixElement::f16;
+  const double least_addend = least_normal_of(sums_halves ? MatrixElement::f16 : MatrixElement::f32);
   MatrixValues b_powers;
   for (unsigned i = 0; i < depth * columns; ++i) b_powers[i] = power_of(b[i], least_factor);
 
@@ -100,7 +102,7 @@ void accumulate_reals(const MatrixProduct& product, const MatrixValues& a, const
         for (unsigned j = 0; j < columns; ++j) units[j] += std::trunc(factor * b[(k * columns) + j] * scale[j]);
       }
       for (unsigned j = 0; j < columns; ++j) sum[j] = units[j] / scale[j];
-      if (product.d.element == MatrixElement::f32) std::transform(sum, sum + columns, sum, cut_to_float);
+      if (!sums_halves) std::transform(sum, sum + columns, sum, cut_to_float);
     }
   }
 }
