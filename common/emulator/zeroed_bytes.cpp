@@ -19,6 +19,9 @@ ZeroedBytes::ZeroedBytes(std::size_t bytes) : bytes_(nullptr, Release{bytes}) {
   }
   void* const mapped = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
   if (mapped == MAP_FAILED) throw std::bad_alloc();
+  // Large pages are quicker to get, but a huge array that is touched here and there would take far more memory.
+  constexpr std::size_t most_bytes_in_large_pages = std::size_t{128} << 20;
+  if (bytes <= most_bytes_in_large_pages) madvise(mapped, bytes, MADV_HUGEPAGE);
   bytes_.reset(static_cast<std::byte*>(mapped));
 }
 

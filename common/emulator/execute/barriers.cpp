@@ -7,7 +7,7 @@ namespace spanlab::emulator {
 namespace {
 
 /// A barrier with a thread count takes each warp as 32 threads, once all its live lanes are there.
-unsigned threads_in_whole_warps(const Block& block, const Barrier& barrier) {
+[[gnu::noinline]] unsigned threads_in_whole_warps(const Block& block, const Barrier& barrier) {
   PerLane<LaneMask> arrived{};
   for (const Arrival& arrival : barrier.arrivals) arrived[arrival.warp->index] |= arrival.path.lanes;
   return warp_size * static_cast<unsigned>(std::ranges::count_if(block.warps, [&](const Warp& warp) {
@@ -40,7 +40,7 @@ void write_reductions(const Barrier& barrier) {
   }
 }
 
-void open(const Machine& machine, Block& block, Barrier& barrier) {
+[[gnu::noinline]] void open(const Machine& machine, Block& block, Barrier& barrier) {
   machine.notify(&Observer::on_barrier, block, barrier);
   if (!barrier.arrivals.front().path.site().instruction().results().empty()) write_reductions(barrier);
   for (const auto& [warp, arrived] : barrier.arrivals) {

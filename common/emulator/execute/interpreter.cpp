@@ -29,8 +29,11 @@ class WarpRun {
   Pause run() {
     const std::uint64_t steps_before = warp_.steps;
     while (!interrupted_ && warp_.choose_path()) run_path();
-    for (Path& path : warp_.paths) {
-      if (path.state == State::yielded) path.state = State::ready;
+    // A path yields only with a reason to pause.
+    if (pause_ != Pause::blocked) {
+      for (Path& path : warp_.paths) {
+        if (path.state == State::yielded) path.state = State::ready;
+      }
     }
     machine_.steps += warp_.steps - steps_before;
     return pause_;
@@ -62,8 +65,13 @@ class WarpRun {
       path_.pc = static_cast<std::uint32_t>(&instruction - code);
       if (instruction.opcode == Opcode::branch && lanes == active && is_simple_jump(instruction)) {
         next = code + instruction.target;
-      } else if (instruction.opcode == Opcode::load) {
+      } else if (instruction.opcode == Opcode::load || (instruction.opcode == Opcode::store && instruction.memory.order == Order::plain)) {
         access_memory(machine_, warp_, instruction, registers, lanes);
+      } else if (instruction.opcode == Opcode::barrier && lanes == active && instruction.barrier == BarrierOp::sync) {
+        machine_.end_path(warp_);
+        put_back(active, path_.pc, State::at_barrier);
+        arrive_at_barrier(machine_, warp_, instruction, registers);
+        return;
       } else if (!execute(instruction, registers, lanes)) {
         return;
       }
@@ -94,7 +102,7 @@ class WarpRun {
   }
 
   /// True if the same lanes go on with the next instruction.
-  bool execute(const Instruction& instruction, const Registers& registers, LaneMask lanes) {
+  [[gnu::noinline]] bool execute(const Instruction& instruction, const Registers& registers, LaneMask lanes) {
     switch (instruction.opcode) {
       case Opcode::store:
       case Opcode::atomic: access_memory(machine_, warp_, instruction, registers, lanes); return go_on_after_access();
@@ -210,11 +218,7 @@ class WarpRun {
   }
 
   void put_back(LaneMask lanes, std::uint32_t pc, State state = State::ready) {
-    Path& path = warp_.paths.emplace_back();
-    path.context = path_.context;
-    path.pc = pc;
-    path.lanes = lanes;
-    path.state = state;
+    warp_.paths.push_back({path_.context, pc, lanes, state});
   }
 
   Machine& machine_;

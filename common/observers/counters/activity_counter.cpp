@@ -64,8 +64,13 @@ class ActivityCounter : public Observer {
       (is_shared ? launch_.shared_atomics : launch_.global_atomics) += lanes;
       if (instruction.memory.atomic == AtomicOp::compare) launch_.compare_and_swaps += lanes;
     }
-    if (is_shared) return;
+    if (!is_shared) count_for_threads(access);
+  }
 
+ private:
+  [[gnu::noinline]] void count_for_threads(const Access& access) {
+    const Instruction& instruction = access.instruction;
+    const std::uint64_t lanes = lane_count(access.lanes);
     Threads& threads = warps_[access.warp.slot];
     if (access.writes()) {
       add_to_lanes(threads.writes, 1, access.lanes);
@@ -77,7 +82,6 @@ class ActivityCounter : public Observer {
     }
   }
 
- private:
   /// Each thread's use of global memory.
   struct Threads {
     PerLane<std::uint32_t> read_bytes{};

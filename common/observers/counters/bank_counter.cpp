@@ -41,7 +41,7 @@ class BankCounter : public Observer {
   };
 
   /// An instruction mostly repeats its pattern, which is far quicker to compare than to count.
-  void count_by_pattern(const Access& access, unsigned width) {
+  [[gnu::noinline]] void count_by_pattern(const Access& access, unsigned width) {
     const Words words = Words::load(access.offsets.data()) >> static_cast<unsigned>(std::countr_zero(width));
     const Words distances = words - words.first();
     Pattern& known = patterns_[access.warp.running.pc % patterns_.size()];
@@ -57,7 +57,7 @@ class BankCounter : public Observer {
     distances.store(known.distances.data());
   }
 
-  void count_passes(const Access& access, unsigned width, bool is_atomic) {
+  [[gnu::noinline]] void count_passes(const Access& access, unsigned width, bool is_atomic) {
     const unsigned lanes_per_pass = warp_size * bank_bytes / width;
     for (unsigned first = 0; first < warp_size; first += lanes_per_pass) {
       count_pass(access, access.lanes & ((all_lanes >> (warp_size - lanes_per_pass)) << first), width, is_atomic);

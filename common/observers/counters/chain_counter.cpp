@@ -165,13 +165,16 @@ class ChainCounter : public Observer {
 
   void on_access(const Access& access) override {
     if (access.instruction.memory.order != Order::plain) pass_through_flags(access);
-    if (!access.writes() || access.window != Window::global) return;
-    // A write ends no sooner than its place in the queue. Adding the wait instead would depend on the schedule.
+    if (access.window == Window::global && access.writes()) join_queues(access);
+  }
+
+ private:
+  /// A write ends no sooner than its place in the queue. Adding the wait instead would depend on the schedule.
+  [[gnu::noinline]] void join_queues(const Access& access) {
     WarpChains& chains = catch_up(access.warp);
     chains.raise(with_queues, Words::load(queues_.enqueue(access).data()), access.lanes);
   }
 
- private:
   WarpChains& catch_up(const Warp& warp) {
     WarpChains& chains = warps_[warp.slot];
     const auto steps = static_cast<std::uint32_t>(warp.steps - chains.steps_seen);
@@ -185,7 +188,7 @@ class ChainCounter : public Observer {
   }
 
   /// A counter or a histogram's bin is no flag: its updates could come in any order, and only the queued span has them.
-  void pass_through_flags(const Access& access) {
+  [[gnu::noinline]] void pass_through_flags(const Access& access) {
     const MemoryForm& form = access.instruction.memory;
     const bool is_flag = access.instruction.opcode != Opcode::atomic || form.atomic == AtomicOp::exchange ||
                          form.order != Order::relaxed || warps_[access.warp.slot].has_fenced;
