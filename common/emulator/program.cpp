@@ -36,8 +36,8 @@ std::string normal_path(const std::string& path) {
 }
 
 void remove_async_instructions(Function& function) {
-  std::vector<bool> removed;
-  for (const Instruction& instruction : function.code) removed.push_back(instruction.opcode == Opcode::async);
+  std::vector<bool> removed(function.code.size());
+  for (std::size_t pc = 0; pc < removed.size(); ++pc) removed[pc] = function.code[pc].opcode == Opcode::async;
   remove_instructions(function, removed);
 }
 

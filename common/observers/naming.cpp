@@ -1,5 +1,6 @@
 #include "observers/naming.hpp"
 
+#include <algorithm>
 #include <bit>
 #include <cstring>
 #include <utility>
@@ -44,6 +45,13 @@ void name_by_parameter(Variable& variable, const Allocation& allocation, std::in
 }
 
 }  // namespace
+
+Site function_start(const Context& context) {
+  const std::vector<Instruction>& code = context.function->code;
+  const auto located =
+      std::ranges::find_if(code, [](const Instruction& instruction) { return instruction.origin != 0; });
+  return {&context, located == code.end() ? 0 : static_cast<std::uint32_t>(located - code.begin())};
+}
 
 Location location_of(Site site, std::string role) {
   const SourcePlace place = site.user_place();

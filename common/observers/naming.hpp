@@ -10,6 +10,9 @@
 
 namespace spanlab::observers {
 
+/// The first instruction with a line, which is about where the function starts.
+emulator::Site function_start(const emulator::Context& context);
+
 Location location_of(emulator::Site site, std::string role);
 Location location_of(emulator::HostCall call, std::string role);
 

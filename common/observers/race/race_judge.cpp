@@ -101,7 +101,8 @@ std::uint32_t RaceJudge::begin(const Grid& grid) {
   actor.program = &grid.program;
   actor.kernel = grid.launch.kernel;
   actor.block = grid.launch.block;
-  if (grid.operation.overlaps != 0) {
+  // When a library's kernel waits is not the user's choice. CUB's merge sort reads its partitions before it does.
+  if (grid.operation.overlaps != 0 && !function_start(*grid.kernel.root).user_place().in_library) {
     const Actor& before = *std::ranges::lower_bound(actors_, grid.operation.overlaps, {}, &Actor::serial);
     actor.overlaps = before.overlaps != 0 && !before.waits_before_trigger ? before.overlaps : grid.operation.overlaps;
   }
@@ -126,8 +127,8 @@ void RaceJudge::begin_block(const Block& block) {
 }
 
 void RaceJudge::end_launch() {
-  for (auto& [load, setting, finding] : undecided_) {
-    groups_.add(setting, seeds_.contains(load) ? as_seed_note(std::move(finding)) : std::move(finding));
+  for (const auto& [load, setting, finding] : undecided_) {
+    groups_.add(setting, seeds_.contains(load) ? as_seed_note(finding) : finding);
   }
   undecided_.clear();
 }

@@ -351,12 +351,13 @@ TEST(EarlyStart, RacesUntilTheThreadHasWaited) {
   }
 }
 
-TEST(EarlyStart, IsOrderedByAWaitAFenceOrAFlag) {
+TEST(EarlyStart, IsNoRaceAfterAWaitAFenceOrAFlagOrInALibrary) {
   const std::vector<std::vector<std::string>> right = {
       {"triggers_then_writes", "waits_then_updates", "waits_then_updates"},
       {"triggers_then_writes", "one_waits_for_all"},
       {"writes_fences_and_triggers", "updates_at_once"},
       {"only_reads", "updates_at_once"},
+      {"only_writes", "library_updates_at_once"},
       {"triggers_then_signals", "polls_then_updates"},
       {"triggers_then_counts", "counts_at_once"},
       {"triggers_then_writes", "waits_then_triggers", "updates_at_once"},

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <climits>
 #include <cstring>
+#include <ranges>
 
 #include "emulator/decode/passes.hpp"
 
@@ -116,16 +117,16 @@ class BranchTrial {
 
   void note_outcomes() {
     ++paths_;
-    for (auto entry = overwritten_.rbegin(); entry != overwritten_.rend(); ++entry) {
-      if (entry->context != start_.context) continue;
+    for (const Overwritten& entry : std::views::reverse(overwritten_)) {
+      if (entry.context != start_.context) continue;
       auto outcome =
-          std::ranges::find_if(outcomes_, [&](const Outcome& each) { return same_row(each.slot, entry->slot); });
+          std::ranges::find_if(outcomes_, [&](const Outcome& each) { return same_row(each.slot, entry.slot); });
       if (outcome == outcomes_.end())
-        outcome = outcomes_.insert(outcome, {entry->slot, get(*entry->context, entry->slot).bits});
+        outcome = outcomes_.insert(outcome, {entry.slot, get(*entry.context, entry.slot).bits});
       if (std::exchange(outcome->last_path, paths_) == paths_) continue;
       ++outcome->paths;
-      outcome->varies = outcome->varies || !holds(entry->slot, outcome->value);
-      outcome->slot.bytes = std::max(outcome->slot.bytes, entry->slot.bytes);
+      outcome->varies = outcome->varies || !holds(entry.slot, outcome->value);
+      outcome->slot.bytes = std::max(outcome->slot.bytes, entry.slot.bytes);
     }
   }
 
@@ -180,8 +181,8 @@ class BranchTrial {
   }
 
   Value load(const Cell& cell, const std::byte* storage) {
-    for (auto store = stores_.rbegin(); store != stores_.rend(); ++store) {
-      if (overlap(store->first, cell)) return store->first == cell ? store->second : Value{0, {all_bits}};
+    for (const auto& [place, stored] : std::views::reverse(stores_)) {
+      if (overlap(place, cell)) return place == cell ? stored : Value{0, {all_bits}};
     }
     Value value{0, memory_.taint_of(warp_, cell)};
     std::memcpy(&value.bits, storage + cell.offset, cell.bytes);

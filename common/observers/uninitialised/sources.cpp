@@ -14,14 +14,6 @@ constexpr const char* memory_advice =
     "Fresh memory often holds zeros on a GPU, so this can seem to work, but it holds whatever was there before. Write "
     "the cell first, with cudaMemset or in a kernel, and check that the writer's indices cover all that is read.";
 
-/// The first instruction with a line, which is about where the function starts.
-Site function_start(const Context& context) {
-  const std::vector<Instruction>& code = context.function->code;
-  const auto located =
-      std::ranges::find_if(code, [](const Instruction& instruction) { return instruction.origin != 0; });
-  return {&context, located == code.end() ? 0 : static_cast<std::uint32_t>(located - code.begin())};
-}
-
 }  // namespace
 
 template <class Describe>

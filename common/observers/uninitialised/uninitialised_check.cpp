@@ -176,7 +176,7 @@ void UninitialisedCheck::check_guard(const Warp& warp, const Instruction& instru
   const bool is_branch = instruction.opcode == Opcode::branch;
   const std::uint32_t join = is_branch ? instruction.join : path.pc + 1;
   // Not even a library may spin on garbage.
-  if (path.site().own_place().in_library && !(is_branch && instruction.target <= path.pc)) {
+  if (path.site().own_place().in_library && (!is_branch || instruction.target > path.pc)) {
     origin.was_computed_with = true;
     origin.is_chosen_pointer = false;
     Choice& choice = state.choices.emplace_back(Choice{path.context, join, lanes, origin});

@@ -79,6 +79,17 @@ TEST(WholeProgram, CubAndThrustRunWithNoFinding) {
   EXPECT_TRUE(ran.status == Status::passed && ran.findings.empty()) << ran.shown();
 }
 
+TEST(WholeProgram, GetsARepeatedWarningOnce) {
+  const fs::path folder = builder().cache().stage({{"idle.cu", R"(void first() { int idle; }
+void second() { int idle; }
+int main() { int spare; }
+)"}});
+  const Ran ran = run_topic({folder / "idle.cu"}, "");
+  EXPECT_THAT(ran.findings, testing::ElementsAre(testing::Field(&result::Finding::message, HasSubstr("idle")),
+                                                 testing::Field(&result::Finding::message, HasSubstr("spare"))))
+      << ran.shown();
+}
+
 struct Fault {
   std::string topic;
   Kind kind;

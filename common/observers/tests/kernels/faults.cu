@@ -30,6 +30,7 @@ __device__ void meet_all_blocks(int* data) {
   }
 }
 
+// NOLINTNEXTLINE(bugprone-return-const-ref-from-parameter): as std::max does
 __device__ const int& larger_of(const int& a, const int& b) { return a < b ? b : a; }
 
 /// The array keeps this from being inlined in a debug build.
@@ -283,10 +284,10 @@ KERNEL(active_mask_tested_for_a_whole_warp) {
 KERNEL(active_mask_for_one_atomic) {
   if (threadIdx.x % 3 != 0) return;
   const unsigned mask = __activemask();
-  const int leader = __ffs(static_cast<int>(mask)) - 1;
+  const unsigned leader = __ffs(static_cast<int>(mask)) - 1;
   int first = 0;
-  if (static_cast<int>(threadIdx.x) == leader) first = atomicAdd(data, __popc(mask));
-  data[1 + threadIdx.x] = __shfl_sync(mask, first, leader) + __popc(mask & ((1U << threadIdx.x) - 1));
+  if (threadIdx.x == leader) first = atomicAdd(data, __popc(mask));
+  data[1 + threadIdx.x] = __shfl_sync(mask, first, static_cast<int>(leader)) + __popc(mask & ((1U << threadIdx.x) - 1));
 }
 KERNEL(active_mask_for_a_shortcut) {
   if (threadIdx.x % 3 == 0 && __any_sync(__activemask(), data[100]) != 0) scratch[threadIdx.x] = 1;

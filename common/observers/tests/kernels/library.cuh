@@ -20,3 +20,8 @@ __device__ __forceinline__ void clear(int* cell) { *cell = 0; }
 __device__ __forceinline__ unsigned lanes_at_hand() { return __activemask(); }
 
 }  // namespace library
+
+extern "C" __global__ void library_updates_at_once(int* data,
+                                                   int* /*scratch*/) {  // NOLINT(misc-definitions-in-headers)
+  data[threadIdx.x] += 2;
+}

@@ -3,6 +3,7 @@
 #include <cuda_pipeline_primitives.h>
 
 #include "kernel.cuh"
+#include "library.cuh"
 
 namespace {
 
