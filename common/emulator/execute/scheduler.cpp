@@ -29,6 +29,15 @@ std::uint64_t steps_of(const Block& block) {
                                [](const Warp& warp) { return warp.steps; });
 }
 
+/// Whether every warp that can run is spinning on an `mbarrier`.
+bool waits_for_itself(const Block& block) {
+  return std::ranges::all_of(block.warps, [](const Warp& warp) {
+    const Site site = warp.spin.site;
+    return std::ranges::count(warp.paths, Path::State::ready, &Path::state) == 0 ||
+           (site.context != nullptr && site.instruction().memory.is_barrier);
+  });
+}
+
 class Scheduler {
  public:
   Scheduler(Machine& machine, std::uint64_t seed, StepLimits limits, const PaceReport& report)
@@ -165,6 +174,8 @@ class Scheduler {
   bool take_turn(Resident& resident) {
     Block& block = *resident.block;
     machine_.stop_when_published = resident.holds_left > 0 && block_count_ > 1;
+    const std::uint64_t steps_before = machine_.steps;
+    const std::uint64_t progress_before = machine_.progress;
     while (block.live_threads != 0) {
       const std::uint64_t barriers_before = block.barriers_passed;
       Pause longest = Pause::blocked;
@@ -178,15 +189,22 @@ class Scheduler {
           return true;
         }
       }
-      if (longest != Pause::blocked) return longest == Pause::working;
-      if (block.live_threads != 0 && block.barriers_passed == barriers_before) deadlock(block);
+      const bool stands_still = block.barriers_passed == barriers_before;
+      if (longest == Pause::waiting && stands_still && machine_.progress == progress_before && waits_for_itself(block)) {
+        // No other block can end this wait, so starting more of them would only put off the verdict.
+        if (machine_.steps - steps_before > steps_before_hang) stall_alone(Stall::Cause::spin, block);
+      } else if (longest != Pause::blocked) {
+        return longest == Pause::working;
+      } else if (block.live_threads != 0 && stands_still) {
+        stall_alone(Stall::Cause::deadlock, block);
+      }
     }
     return true;
   }
 
-  [[noreturn]] void deadlock(const Block& block) const {
+  [[noreturn]] void stall_alone(Stall::Cause cause, const Block& block) const {
     const Block* const stuck = &block;
-    machine_.notify(&Observer::on_stall, Stall{Stall::Cause::deadlock, std::span(&stuck, 1)});
+    machine_.notify(&Observer::on_stall, Stall{cause, std::span(&stuck, 1)});
     throw Halt{Outcome::stuck};
   }
 

@@ -42,7 +42,7 @@ const std::vector<Use> uses{
     {"barrier_once_a_round", 1, 64, "race error"},
     {"barrier_read_before_wait", 1, 64, "race error"},
     {"barrier_write_after_arrival", 1, 64, "race error"},
-    {"barrier_that_expects_too_many", 1, 64, "barrier error: deadlock: a cuda::barrier"},
+    {"barrier_that_expects_too_many", 4000, 64, "barrier error: deadlock: a cuda::barrier"},
     {"barrier_that_threads_drop", 1, 64},
     {"barriers_between_producer_and_consumer", 1, 64},
     {"barrier_with_completion", 1, 64},

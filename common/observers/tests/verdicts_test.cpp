@@ -162,6 +162,8 @@ constexpr Verdict faults[] = {
     {"ternary_on_kept_absent_lane", 1, 32, "warp_mask error", "reads lane 20"},
     {"active_mask_for_a_reduction", 1, 32, "warp_mask warning", "__activemask() is taken for the set of lanes"},
     {"active_mask_as_a_count", 1, 32, "warp_mask warning", "__activemask() is taken for the set of lanes"},
+    {"active_mask_for_a_count_by_lane_0", 1, 32, "warp_mask warning", "__ballot_sync(0xffffffff, condition)"},
+    {"active_mask_tested_for_a_whole_warp", 1, 32},
     {"active_mask_for_one_atomic", 1, 32},
     {"active_mask_for_a_shortcut", 1, 32},
     {"active_mask_of_a_library", 1, 32},
@@ -349,12 +351,13 @@ TEST(EarlyStart, RacesUntilTheThreadHasWaited) {
   }
 }
 
-TEST(EarlyStart, IsOrderedByAWaitAFenceOrAFlag) {
+TEST(EarlyStart, IsNoRaceAfterAWaitAFenceOrAFlagOrInALibrary) {
   const std::vector<std::vector<std::string>> right = {
       {"triggers_then_writes", "waits_then_updates", "waits_then_updates"},
       {"triggers_then_writes", "one_waits_for_all"},
       {"writes_fences_and_triggers", "updates_at_once"},
       {"only_reads", "updates_at_once"},
+      {"only_writes", "library_updates_at_once"},
       {"triggers_then_signals", "polls_then_updates"},
       {"triggers_then_counts", "counts_at_once"},
       {"triggers_then_writes", "waits_then_triggers", "updates_at_once"},

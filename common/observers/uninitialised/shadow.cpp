@@ -95,6 +95,7 @@ void ShadowRegisters::set(const Context& context, Slot slot, unsigned lane, Tain
   }
   if (tainted_lanes_[row] == 0) ++tainted_rows_;
   tainted_lanes_[row] |= lane_bit(lane);
+  taints_[row].resize(warp_size);
   taints_[row][lane] = {taint.bits & bits_of(slot), taint.origin};
 }
 
@@ -128,7 +129,7 @@ void ShadowRegisters::compute(const Context& context, const Instruction& instruc
       has_zero_factor |=
           instruction.is_product && taints[index].bits == 0 && (value_of(registers, slot, lane) & bits_of(slot)) == 0;
     }
-    if (computation.flow == Flow::mixed || computation.flow == Flow::upward) origin.was_computed_with = true;
+    if (computation.flow <= Flow::upward) origin.was_computed_with = true;
     origin.is_chosen_pointer = origin.is_chosen_pointer && instruction.is_copy;
     const std::uint64_t bits = has_zero_factor ? 0 : spread(computation, taints, registers, lane);
     for (const Slot slot : instruction.results()) set(context, slot, lane, {bits, origin});

@@ -143,7 +143,7 @@ class ShadowRegisters {
                  const emulator::Registers& registers, emulator::LaneMask lanes);
 
   std::vector<emulator::LaneMask> tainted_lanes_;
-  std::vector<emulator::PerLane<Taint>> taints_;  ///< valid only for tainted lanes
+  std::vector<std::vector<Taint>> taints_;  ///< by row and lane, made on demand; valid only for tainted lanes
   std::size_t tainted_rows_ = 0;
 };
 
