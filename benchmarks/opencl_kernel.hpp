@@ -25,16 +25,16 @@ class OpenClKernel {
 
   /// Gives the kernel its next argument: a buffer that starts as a copy of `contents`, if that is not null.
   cl_mem add_buffer(std::size_t bytes, void* contents) {
-    cl_mem buffer =
-        clCreateBuffer(context_, contents != nullptr ? CL_MEM_COPY_HOST_PTR : CL_MEM_READ_WRITE, bytes, contents, nullptr);
+    cl_mem buffer = clCreateBuffer(context_, contents != nullptr ? CL_MEM_COPY_HOST_PTR : CL_MEM_READ_WRITE, bytes,
+                                   contents, nullptr);
     clSetKernelArg(kernel_, arguments_++, sizeof(cl_mem), static_cast<const void*>(&buffer));
     return buffer;
   }
   void add_number(cl_uint number) { clSetKernelArg(kernel_, arguments_++, sizeof number, &number); }
 
   void run(const std::vector<std::size_t>& threads, const std::vector<std::size_t>& group) {
-    clEnqueueNDRangeKernel(queue_, kernel_, static_cast<cl_uint>(threads.size()), nullptr, threads.data(), group.data(), 0,
-                           nullptr, nullptr);
+    clEnqueueNDRangeKernel(queue_, kernel_, static_cast<cl_uint>(threads.size()), nullptr, threads.data(), group.data(),
+                           0, nullptr, nullptr);
   }
   void read(cl_mem buffer, std::size_t bytes, void* to) {
     clEnqueueReadBuffer(queue_, buffer, CL_TRUE, 0, bytes, to, 0, nullptr, nullptr);

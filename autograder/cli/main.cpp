@@ -84,7 +84,8 @@ Command run_command() {
   };
   return {
       "run",
-      "Run any CUDA program on the emulator, with findings and counts. It takes nvcc's flags; the program's own follow --",
+      "Run any CUDA program on the emulator, with findings and counts. It takes nvcc's flags; the program's own follow "
+      "--",
       {{"files", "Its .cu, .cpp and .c files", &it->files, "FILE", {}, true},
        {"-I,--include", "Also look for headers here", &it->include_folders, "DIR"},
        {"-D,--define", "Define a macro", &it->defines, "NAME[=VALUE]"},

@@ -29,15 +29,16 @@ constexpr Pattern async_barrier_table[] = {
         st.b32 [generic_cell+16], a; setp.ge.u32 p2, thread, 32; @p2 $OP _, [tile]; @p2 bra done;
         mbarrier.arrive.shared.b64 _, [tile];)" AWAIT_FIRST_PHASE R"(mbarrier.arrive.shared.b64 l0, [tile];
         second: mbarrier.try_wait.shared.b64 p1, [tile], l0; @!p1 bra second; ld.b32 r, [l1+16]; done:)"},
-    {"cp.async.mbarrier.arrive.shared.b64", "l:l", BLOCK_BARRIER(64) OTHER_WARPS_CELL R"(
-        cp.async.ca.shared.global [cell+16], [input], 8; $OP [tile]; mbarrier.arrive.shared.b64 _, [tile];)"
-     AWAIT_FIRST_PHASE "ld.b64 r, [l1+16];"},
+    {"cp.async.mbarrier.arrive.shared.b64", "l:l",
+     BLOCK_BARRIER(64) OTHER_WARPS_CELL R"(
+        cp.async.ca.shared.global [cell+16], [input], 8; $OP [tile]; mbarrier.arrive.shared.b64 _, [tile];)" AWAIT_FIRST_PHASE
+                                        "ld.b64 r, [l1+16];"},
     {"cp.async.mbarrier.arrive.noinc.shared.b64", "l:l", BLOCK_BARRIER(64) OTHER_WARPS_CELL R"(
         cp.async.ca.shared.global [cell+16], [input], 8; $OP [tile];)" AWAIT_FIRST_PHASE "ld.b64 r, [l1+16];"},
 
     // From here on, each thread has a barrier of its own.
-    {"mbarrier.test_wait.parity.shared.b64 before any arrival", "pp:",
-     "mbarrier.init.shared.b64 [cell], 1; $OP r, [cell], 0; $OP s, [cell], 1;"},
+    {"mbarrier.test_wait.parity.shared.b64 before any arrival",
+     "pp:", "mbarrier.init.shared.b64 [cell], 1; $OP r, [cell], 0; $OP s, [cell], 1;"},
     {"mbarrier.{arrive.shared.b64,arrive.b64 to shared} with a count", "pp:w", R"(and.b32 w0, a, 3; add.u32 w0, w0, 1;
         mbarrier.init.b64 [generic_cell], 4; $OP l0, [cell], w0; mbarrier.test_wait.b64 r, [generic_cell], l0;
         mbarrier.test_wait.parity.b64 s, [generic_cell], 1;)"},
@@ -89,7 +90,8 @@ constexpr Pattern grid_table[] = {
     // The first block adds so much that the top bit of the second word flips when the last block arrives.
     {.names = "atom.add.release.gpu.u32 as a barrier of the grid",
      .signature = "w:ww",
-     .code = GRID_WORKSPACE R"(st.global.b32 [global_cell], a; barrier.sync 0; setp.ne.u32 p0, thread, 0; @p0 bra passed;
+     .code =
+         GRID_WORKSPACE R"(st.global.b32 [global_cell], a; barrier.sync 0; setp.ne.u32 p0, thread, 0; @p0 bra passed;
         mov.u32 w0, %nctaid.z; mad.lo.u32 w0, w0, -3, 0x80000001; mov.u32 w1, %ctaid.x; mov.u32 w2, %ctaid.z;
         or.b32 w1, w1, w2; setp.eq.u32 p1, w1, 0; selp.b32 w0, w0, 1, p1; $OP w1, [l0+4], w0;
         again: ld.acquire.gpu.u32 w2, [l0+4]; xor.b32 w2, w2, w1; setp.ge.s32 p1, w2, 0; @p1 bra again;
@@ -104,7 +106,8 @@ constexpr std::string_view heap_functions = R"(
 .extern .func (.param .b64 address) malloc(.param .b64 bytes);
 .extern .func free(.param .b64 address);)";
 
-#define MALLOC "{ .param .b64 in; .param .b64 out; st.param.b64 [in], l1; call (out), malloc, (in); ld.param.b64 l0, [out]; }"
+#define MALLOC \
+  "{ .param .b64 in; .param .b64 out; st.param.b64 [in], l1; call (out), malloc, (in); ld.param.b64 l0, [out]; }"
 #define FREE "{ .param .b64 in; st.param.b64 [in], l0; call free, (in); }"
 
 constexpr Pattern heap_table[] = {

@@ -77,8 +77,8 @@ std::vector<Results> GpuRunner::run(CUfunction kernel, const Form& form) const {
     CALL_DRIVER(cuLaunchCooperativeKernel, kernel, grid.x, grid.y, grid.z, block.x, block.y, block.z,
                 dynamic_shared_bytes, nullptr, arguments.data());
   } else {
-    CALL_DRIVER(cuLaunchKernel, kernel, grid.x, grid.y, grid.z, block.x, block.y, block.z, dynamic_shared_bytes, nullptr,
-                arguments.data(), nullptr);
+    CALL_DRIVER(cuLaunchKernel, kernel, grid.x, grid.y, grid.z, block.x, block.y, block.z, dynamic_shared_bytes,
+                nullptr, arguments.data(), nullptr);
   }
   CALL_DRIVER(cuMemcpyDtoH_v2, results.data(), device_results, result_bytes);
   CALL_DRIVER(cuMemFree_v2, device_sources);

@@ -54,7 +54,8 @@ struct FragmentRegisters {
 };
 
 /// Seeds the generator in l7, and points l6 at the warp's 1,024 bytes of cells.
-constexpr std::string_view matrix_prologue = R"(mad.wide.u32 l7, thread, 0x9e3779b9, a; mul.lo.u64 l7, l7, 0x9e3779b97f4a7c15;
+constexpr std::string_view matrix_prologue =
+    R"(mad.wide.u32 l7, thread, 0x9e3779b9, a; mul.lo.u64 l7, l7, 0x9e3779b97f4a7c15;
   shr.u64 l0, l7, 29; xor.b64 l7, l7, l0; mad.wide.s32 l6, lane, -32, cell;)";
 
 struct MatrixShape {
@@ -108,8 +109,8 @@ class MatrixTable {
 
  private:
   void add(std::string names, const std::string& code) {
-    patterns_.push_back({texts_.emplace_back(std::move(names)), "ll:l",
-                         texts_.emplace_back(std::string(matrix_prologue) + code)});
+    patterns_.push_back(
+        {texts_.emplace_back(std::move(names)), "ll:l", texts_.emplace_back(std::string(matrix_prologue) + code)});
   }
 
   void add_shape(const MatrixShape& shape) {
@@ -125,7 +126,8 @@ class MatrixTable {
                   {'y', shape.b_share}, {'z', 8}, 8, {}, addend);
     };
     add_integer_product("{s8.s8,u8.u8}.s32", {});
-    if (shape.a_share == shape.b_share) add_integer_product("s8.s8.s32{,.satfinite} near overflow", {0xffff, 0x7fff0000});
+    if (shape.a_share == shape.b_share)
+      add_integer_product("s8.s8.s32{,.satfinite} near overflow", {0xffff, 0x7fff0000});
   }
 
   static std::string fill_cell() {
@@ -134,7 +136,8 @@ class MatrixTable {
   }
 
   static std::string load_code(FragmentRegisters fragment, std::string_view address) {
-    return fill_cell() + fragment.declaration() + fmt::format("$OP {}, {};", fragment.list(), address) + fragment.fold();
+    return fill_cell() + fragment.declaration() + fmt::format("$OP {}, {};", fragment.list(), address) +
+           fragment.fold();
   }
 
   static std::string store_code(FragmentRegisters fragment, std::string_view address, std::string_view stride) {
@@ -150,14 +153,17 @@ class MatrixTable {
 
   void add_accumulator(std::string_view shape, std::string_view type, FragmentRegisters fragment) {
     add_loads("c", shape, type, fragment);
-    add(fmt::format("wmma.store.d.sync.aligned.{{row,col}}.{}.global.{}", shape, type), store_code(fragment, "[l6]", ""));
+    add(fmt::format("wmma.store.d.sync.aligned.{{row,col}}.{}.global.{}", shape, type),
+        store_code(fragment, "[l6]", ""));
   }
 
   /// With a stride of 32, the two warps' tiles of halves lie side by side in the first warp's cells.
   void add_other_addresses() {
-    const std::string side_by_side = "mad.wide.s32 l6, thread, -32, cell; and.b32 w7, thread, 32; "
-                                     "mad.wide.u32 l6, w7, 1, l6; mov.b32 w7, 32;";
-    const std::string rest = ".sync.aligned.{row,col}.m16n16k16{.shared.f16,.global.f16,.f16 to shared,.f16 to global} strided";
+    const std::string side_by_side =
+        "mad.wide.s32 l6, thread, -32, cell; and.b32 w7, thread, 32; "
+        "mad.wide.u32 l6, w7, 1, l6; mov.b32 w7, 32;";
+    const std::string rest =
+        ".sync.aligned.{row,col}.m16n16k16{.shared.f16,.global.f16,.f16 to shared,.f16 to global} strided";
     add("wmma.load.{a,b}" + rest, side_by_side + load_code({'x', 8}, "[l6], w7"));
     add("wmma.load.c" + rest, side_by_side + load_code({'x', 4}, "[l6+64], 32"));
     add("wmma.store.d" + rest, side_by_side + store_code({'x', 4}, "[l6]", ", w7"));
@@ -174,8 +180,8 @@ class MatrixTable {
       add_product(name(shape.name, "f16.f16"), {'x', 8}, {'y', 8}, {'z', 4}, 4, sizes.half, sizes.half);
       add_product(name(shape.name, "f32.f16"), {'x', 8}, {'y', 8}, {'z', 4}, 8, sizes.half, sizes.half);
       add_product(name(shape.name, "f16.f32"), {'x', 8}, {'y', 8}, {'z', 8}, 4, sizes.half, sizes.single_addend);
-      add_product(name(shape.name, "f32.bf16.bf16.f32"), {'x', 2 * shape.a_share}, {'y', 2 * shape.b_share}, {'z', 8}, 8,
-                  sizes.brain_float, sizes.single_addend);
+      add_product(name(shape.name, "f32.bf16.bf16.f32"), {'x', 2 * shape.a_share}, {'y', 2 * shape.b_share}, {'z', 8},
+                  8, sizes.brain_float, sizes.single_addend);
       if (&sizes != &like_size) break;
     }
     add_product(name("m16n16k8", "f32.tf32.tf32.f32"), {'x', 4}, {'y', 4}, {'z', 8}, 8, sizes.single,
@@ -185,9 +191,9 @@ class MatrixTable {
   void add_product(const std::string& name, FragmentRegisters a, FragmentRegisters b, FragmentRegisters c,
                    unsigned result_count, WordDraw factors, WordDraw addend) {
     const FragmentRegisters d{'v', result_count, c.is_wide};
-    add("wmma.mma.sync.aligned." + name, a.fill(factors) + b.fill(factors) + c.fill(addend) + d.declaration() +
-                                             fmt::format("$OP {}, {}, {}, {};", d.list(), a.list(), b.list(), c.list()) +
-                                             d.fold());
+    add("wmma.mma.sync.aligned." + name,
+        a.fill(factors) + b.fill(factors) + c.fill(addend) + d.declaration() +
+            fmt::format("$OP {}, {}, {}, {};", d.list(), a.list(), b.list(), c.list()) + d.fold());
   }
 
   std::deque<std::string> texts_;

@@ -75,7 +75,8 @@ struct Device::State {
   }
 
   /// Whether the range is one that the host may use. If not, the observers are told.
-  [[nodiscard]] bool allows(Address address, std::size_t bytes, BadRange::Action action, HostCall call, bool is_fill) const {
+  [[nodiscard]] bool allows(Address address, std::size_t bytes, BadRange::Action action, HostCall call,
+                            bool is_fill) const {
     const Allocation* allocation = memory.near(address);
     // An input is filled by the grader, which makes no host call.
     const bool is_forbidden =
@@ -263,7 +264,8 @@ void Device::share_symbol(ModuleId module, const std::string& name, std::byte* h
 std::optional<Address> Device::allocate(std::size_t bytes, const AllocationInfo& info) {
   const Allocation* allocation = state_->memory.allocate(bytes, Allocation::Kind::dynamic, info);
   if (allocation == nullptr) return std::nullopt;
-  for (const Allocation* part : state_->memory.parts_of(allocation->whole)) state_->notify(&Observer::on_allocate, *part);
+  for (const Allocation* part : state_->memory.parts_of(allocation->whole))
+    state_->notify(&Observer::on_allocate, *part);
   return allocation->address;
 }
 

@@ -40,7 +40,7 @@ struct Launch {
   std::vector<std::byte> arguments;  ///< laid out as KernelInfo::parameters says
   Request request;
   bool may_start_early = false;  ///< programmatic dependent launch: it may overlap the launch before it
-  bool is_cooperative = false;  ///< all its blocks may be resident at once, and wait for each other
+  bool is_cooperative = false;   ///< all its blocks may be resident at once, and wait for each other
 };
 
 /// How far a launch has come.

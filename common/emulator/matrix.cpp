@@ -12,7 +12,8 @@ using IndexSteps = std::array<MatrixCell, 4>;
 /// gives the 16.
 IndexSteps factor_steps(unsigned element_bytes, bool is_first) {
   if (element_bytes == 1) return {{{0, 1}, {0, 2}, {8, 0}, {16, 0}}};
-  if (element_bytes == 2) return is_first ? IndexSteps{{{0, 1}, {8, 0}, {0, 8}, {16, 0}}} : IndexSteps{{{0, 1}, {0, 8}, {8, 0}}};
+  if (element_bytes == 2)
+    return is_first ? IndexSteps{{{0, 1}, {8, 0}, {0, 8}, {16, 0}}} : IndexSteps{{{0, 1}, {0, 8}, {8, 0}}};
   return is_first ? IndexSteps{{{8, 0}, {0, 4}}} : IndexSteps{{{0, 4}, {8, 0}}};
 }
 

@@ -52,7 +52,8 @@ struct Fragment {
       const MatrixCell first = cell(0, index);
       for (unsigned lane = 0; lane < warp_size; ++lane) {
         const MatrixCell step = lane_cell(lane);
-        visit(MatrixCell{first.row + step.row, first.column + step.column}, lane, index / packed, index % packed * bits);
+        visit(MatrixCell{first.row + step.row, first.column + step.column}, lane, index / packed,
+              index % packed * bits);
       }
     }
   }

@@ -46,7 +46,8 @@ std::uint64_t element_bits(double value, const MatrixProduct& product) {
   using Limits = std::numeric_limits<std::int32_t>;
   if (product.d.element == MatrixElement::s32) {
     const auto sum = static_cast<std::int64_t>(value);
-    return static_cast<std::uint32_t>(product.saturates ? std::clamp<std::int64_t>(sum, Limits::min(), Limits::max()) : sum);
+    return static_cast<std::uint32_t>(product.saturates ? std::clamp<std::int64_t>(sum, Limits::min(), Limits::max())
+                                                        : sum);
   }
   if (product.d.element == MatrixElement::f64) return std::bit_cast<std::uint64_t>(compute::settled(value));
   if (product.d.element == MatrixElement::f16) return compute::real_bits(value, {.type = Type::f16});
@@ -108,7 +109,8 @@ void accumulate_reals(const MatrixProduct& product, const MatrixValues& a, const
 }
 
 /// Integers are exact in a double, and doubles are added one product at a time.
-void accumulate_in_order(const MatrixProduct& product, const MatrixValues& a, const MatrixValues& b, MatrixValues& sums) {
+void accumulate_in_order(const MatrixProduct& product, const MatrixValues& a, const MatrixValues& b,
+                         MatrixValues& sums) {
   const unsigned depth = product.a.columns;
   const unsigned columns = product.b.columns;
   for (unsigned row = 0; row < product.a.rows; ++row) {

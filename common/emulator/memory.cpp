@@ -38,7 +38,8 @@ void Allocation::prepare(std::uint32_t offset, std::uint32_t count, bool will_be
     --unused_pages;
     const std::uint32_t begin = page * page_bytes;
     const std::uint32_t end = std::min(begin + page_bytes, bytes);
-    if (!will_be_overwritten || begin < offset || end > offset + count) std::fill(storage + begin, storage + end, garbage);
+    if (!will_be_overwritten || begin < offset || end > offset + count)
+      std::fill(storage + begin, storage + end, garbage);
   }
 }
 
@@ -53,8 +54,13 @@ Allocation* GlobalMemory::allocate(std::size_t bytes, Allocation::Kind kind, con
   const Extent whole{first->address, bytes};
   for (Allocation* part : parts_of(whole)) {
     const std::size_t skipped = part->address - whole.address;
-    *part = {next_id_++, kind, part->address, static_cast<std::uint32_t>(std::min(bytes - skipped, Allocation::most_bytes)),
-             whole, info, first_byte + skipped};
+    *part = {next_id_++,
+             kind,
+             part->address,
+             static_cast<std::uint32_t>(std::min(bytes - skipped, Allocation::most_bytes)),
+             whole,
+             info,
+             first_byte + skipped};
     const bool is_variable = kind == Allocation::Kind::variable || kind == Allocation::Kind::constant;
     if (!is_variable && info.host_storage == nullptr) start_as_garbage(*part);
   }
@@ -122,7 +128,8 @@ std::vector<Allocation*> GlobalMemory::parts_of(Extent range) const {
 std::vector<Allocation*> GlobalMemory::heap_blocks() {
   std::vector<Allocation*> blocks;
   for (Allocation& part : allocations_) {
-    if (part.kind == Allocation::Kind::heap && part.is_live() && part.address == part.whole.address) blocks.push_back(&part);
+    if (part.kind == Allocation::Kind::heap && part.is_live() && part.address == part.whole.address)
+      blocks.push_back(&part);
   }
   return blocks;
 }
@@ -165,7 +172,8 @@ void GlobalMemory::roll_back() {
   journaling_ = false;
   for (Allocation* first : std::exchange(freed_in_journal_, {})) {
     first->freed_at = {};
-    for (Allocation* part : parts_of(first->whole)) part->storage = first->own_storage.data() + (part->address - first->address);
+    for (Allocation* part : parts_of(first->whole))
+      part->storage = first->own_storage.data() + (part->address - first->address);
   }
   for (const SavedPage& page : journal_) {
     std::ranges::copy(page.bytes, page.allocation->storage + page.offset);

@@ -46,11 +46,9 @@ void remove_async_instructions(Function& function) {
 
 }  // namespace
 
-Program::Program(std::vector<std::string> texts, Build build, Symbols& symbols, const std::vector<std::string>& library_folders,
-                 Address kernel_parameters)
-    : build_(build),
-      symbols_(symbols),
-      kernel_parameters_(kernel_parameters) {
+Program::Program(std::vector<std::string> texts, Build build, Symbols& symbols,
+                 const std::vector<std::string>& library_folders, Address kernel_parameters)
+    : build_(build), symbols_(symbols), kernel_parameters_(kernel_parameters) {
   std::vector<std::string> folders = library_folders;
   for (const std::string& folder : library_folders) folders.push_back(normal_path(folder));
   for (std::string& text : texts) add_unit(std::move(text), folders);
@@ -147,7 +145,8 @@ const Function* Program::function(const std::string& name) {
 
 const Function* Program::draft(const std::string& name) {
   const auto declared = declared_functions_.find(name);
-  if (declared == declared_functions_.end() || !declared->second.first->is_defined || nesting_ >= max_nesting) return nullptr;
+  if (declared == declared_functions_.end() || !declared->second.first->is_defined || nesting_ >= max_nesting)
+    return nullptr;
   const auto [entry, is_new] = drafts_.try_emplace(name);
   std::optional<Function>& drafted = entry->second;
   if (is_new) {

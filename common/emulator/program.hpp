@@ -47,8 +47,8 @@ class Program final : public Linker {
   enum class Build : std::uint8_t { optimised, debug };
 
   /// Throws ptx::SyntaxError.
-  Program(std::vector<std::string> texts, Build build, Symbols& symbols, const std::vector<std::string>& library_folders,
-          Address kernel_parameters);
+  Program(std::vector<std::string> texts, Build build, Symbols& symbols,
+          const std::vector<std::string>& library_folders, Address kernel_parameters);
 
   /// Null if there is none of that name. Throws ptx::SyntaxError.
   const Kernel* kernel(const std::string& name);

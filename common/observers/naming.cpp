@@ -39,7 +39,8 @@ void name_by_parameter(Variable& variable, const Allocation& allocation, std::in
         origin <= offset ? origin > variable.origin || variable.origin > offset : origin < variable.origin;
     if (found && !is_better) continue;
     found = true;
-    variable = {parameter.name, Window::global, origin, static_cast<std::int64_t>(allocation.whole.address + allocation.whole.bytes - pointer),
+    variable = {parameter.name, Window::global, origin,
+                static_cast<std::int64_t>(allocation.whole.address + allocation.whole.bytes - pointer),
                 first_known(parameter.element_bytes, 1)};
   }
 }
@@ -104,8 +105,9 @@ std::string Variable::element(std::int64_t index) const {
 }
 
 Variable global_variable(const Allocation& allocation, std::int64_t offset, unsigned access_bytes, const Grid* grid) {
-  Variable variable{allocation.info.name, Window::global, static_cast<std::int64_t>(allocation.whole.address - allocation.address), static_cast<std::int64_t>(allocation.whole.bytes),
-                    first_known(allocation.info.element_bytes, access_bytes)};
+  Variable variable{
+      allocation.info.name, Window::global, static_cast<std::int64_t>(allocation.whole.address - allocation.address),
+      static_cast<std::int64_t>(allocation.whole.bytes), first_known(allocation.info.element_bytes, access_bytes)};
   if (grid != nullptr && allocation.kind == Allocation::Kind::dynamic)
     name_by_parameter(variable, allocation, offset, *grid);
   return variable;

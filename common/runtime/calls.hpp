@@ -281,12 +281,13 @@ struct Refuse {
 
 }  // namespace call
 
-using Call = std::variant<call::Allocate, call::Free, call::ClassifyPointer, call::RegisterHostMemory,
-                          call::TouchSharedMemory, call::DescribeMemory, call::Copy, call::Fill, call::FindSymbol,
-                          call::FindKernel, call::DescribeKernel, call::SetKernelAttribute, call::CountResidentBlocks,
-                          call::Launch, call::NoticeLaunchError, call::CreateStream, call::DescribeStream,
-                          call::DestroyStream, call::CreateEvent, call::DestroyEvent, call::RecordEvent,
-                          call::CheckInterval, call::StreamWaitsForEvent, call::WaitForEvent, call::WaitForStream,
-                          call::WaitForDevice, call::ResetDevice, call::Refuse, call::DescribeDevice, call::EndTouch, call::SizeHeap>;
+using Call =
+    std::variant<call::Allocate, call::Free, call::ClassifyPointer, call::RegisterHostMemory, call::TouchSharedMemory,
+                 call::DescribeMemory, call::Copy, call::Fill, call::FindSymbol, call::FindKernel, call::DescribeKernel,
+                 call::SetKernelAttribute, call::CountResidentBlocks, call::Launch, call::NoticeLaunchError,
+                 call::CreateStream, call::DescribeStream, call::DestroyStream, call::CreateEvent, call::DestroyEvent,
+                 call::RecordEvent, call::CheckInterval, call::StreamWaitsForEvent, call::WaitForEvent,
+                 call::WaitForStream, call::WaitForDevice, call::ResetDevice, call::Refuse, call::DescribeDevice,
+                 call::EndTouch, call::SizeHeap>;
 
 }  // namespace spanlab::runtime

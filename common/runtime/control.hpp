@@ -31,7 +31,7 @@ struct Setup {
   std::uint64_t call_limit = 0;
   std::size_t device_bytes = 0;
   DeviceSize device;
-  bool dry = false;  ///< see judge::ProgramOptions
+  bool dry = false;                 ///< see judge::ProgramOptions
   bool modules_are_linked = false;  ///< the program then registers them all as one
   bool reports_progress = false;    ///< in a ProgressRecord
 };

@@ -286,9 +286,10 @@ EmulatedBuild attempt_for_emulator(const Builder& builder, const Sources& source
   Job job(builder, sources, build);
   std::vector<Step> steps;
   for (const fs::path& file : sources.files) {
-    const Words flags{"-c", "-arch=sm_90", emulated, relocatable, "-lineinfo", "--keep", "-Xptxas=-v", "-Xcompiler=-gdwarf-4,-g1"};
+    const Words flags{"-c",        "-arch=sm_90", emulated,     relocatable,
+                      "-lineinfo", "--keep",      "-Xptxas=-v", "-Xcompiler=-gdwarf-4,-g1"};
     steps.push_back(is_cuda(file, sources) ? job.nvcc_step(file, flags, {object_file, kept_ptx_of(file)})
-                                  : job.host_step(file, {emulated, "-gdwarf-4", "-g1"}));
+                                           : job.host_step(file, {emulated, "-gdwarf-4", "-g1"}));
   }
   for (const fs::path& file : sources.files) {
     if (!is_cuda(file, sources) || debug == DebugPtx::not_wanted) continue;
@@ -335,9 +336,12 @@ EmulatedBuild attempt_each_standard(const Builder& builder, Sources sources, Deb
   for (const fs::path& file : sources.files) key += hash_of_file(file).value_or("");
   const fs::path note = builder.cache().note(hash_of(key));
   Words standards = sources.standards;
-  if (fs::exists(note)) std::ranges::stable_partition(standards, [last = read_file(note)](const std::string& it) { return it == last; });
+  if (fs::exists(note))
+    std::ranges::stable_partition(standards, [last = read_file(note)](const std::string& it) { return it == last; });
 
-  const auto errors = [](const Build& build) { return std::ranges::count(build.findings, Severity::error, &Finding::severity); };
+  const auto errors = [](const Build& build) {
+    return std::ranges::count(build.findings, Severity::error, &Finding::severity);
+  };
   std::optional<EmulatedBuild> best;
   for (const std::string& standard : standards) {
     sources.standards = {standard};

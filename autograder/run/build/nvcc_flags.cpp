@@ -12,18 +12,18 @@ namespace spanlab::build {
 namespace {
 
 enum class FlagUse : std::uint8_t {
-  ignored,      ///< the emulator has its own architecture, line information and output
+  ignored,  ///< the emulator has its own architecture, line information and output
   not_a_program,
-  nvcc,         ///< passed on as it is
-  host,         ///< for the host compiler, as it is
-  host_list,    ///< its value is a list for the host compiler
+  nvcc,       ///< passed on as it is
+  host,       ///< for the host compiler, as it is
+  host_list,  ///< its value is a list for the host compiler
   linker_list,
   library,
   library_folder,
   include_folder,
   define,
   undefine,
-  header,       ///< included before each file
+  header,  ///< included before each file
   standard,
   optimisation,
   language,
@@ -113,7 +113,8 @@ class FlagReader {
     switch (use) {
       case FlagUse::ignored: break;
       case FlagUse::not_a_program:
-        throw InputError(fmt::format("`{}` makes no program to run. Leave it out, and name all the source files", name));
+        throw InputError(
+            fmt::format("`{}` makes no program to run. Leave it out, and name all the source files", name));
       case FlagUse::nvcc: sources_.nvcc_flags.push_back(value.empty() ? name : name + "=" + value); break;
       case FlagUse::host: sources_.host_flags.push_back(name); break;
       case FlagUse::host_list: add_all(sources_.host_flags, items_in(value, ", ")); break;
@@ -182,7 +183,8 @@ void take_nvcc_flags(std::vector<std::string>& words, Sources& sources) {
   FlagReader reader(sources);
   std::vector<std::string> others;
   for (auto word = words.begin(); word != words.end(); ++word) {
-    const auto* const flag = std::ranges::find_if(known_nvcc_flags, [&](const NvccFlag& it) { return name_in(*word, it).has_value(); });
+    const auto* const flag =
+        std::ranges::find_if(known_nvcc_flags, [&](const NvccFlag& it) { return name_in(*word, it).has_value(); });
     if (flag != known_nvcc_flags.end()) {
       const std::string name = name_in(*word, *flag).value_or("");
       std::string value = word->substr(name.size());

@@ -20,7 +20,8 @@ struct RunRequest {
   std::vector<std::string> defines;
   std::vector<std::string> program_arguments;
   /// What take_nvcc_flags() found. Plain nvcc's standard comes first, and then the kit's own.
-  build::Sources nvcc_options{.nvcc_flags = {"--extended-lambda", "--expt-relaxed-constexpr"}, .standards = {"", "c++20"}};
+  build::Sources nvcc_options{.nvcc_flags = {"--extended-lambda", "--expt-relaxed-constexpr"},
+                              .standards = {"", "c++20"}};
   std::uint64_t seed = 1;
   std::uint64_t step_limit = std::uint64_t{1} << 32;
   std::uint64_t host_seconds = 60;

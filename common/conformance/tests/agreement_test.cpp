@@ -42,7 +42,9 @@ class EmulatedRunner {
                                                       form.block,
                                                       dynamic_shared_bytes,
                                                       {arguments.begin(), arguments.end()},
- {}, false, form.cooperative});
+                                                      {},
+                                                      false,
+                                                      form.cooperative});
     device_.copy_out(std::as_writable_bytes(std::span(results)), addresses[1], {});
     for (const emulator::Address address : addresses) device_.free(address, 0);
     for (const observers::Finding& finding : watcher.observation().findings) {

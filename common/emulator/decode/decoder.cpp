@@ -90,7 +90,8 @@ Function Decoder::decode() && {
 
   for (std::size_t place = 0; place < function_.code.size(); ++place) {
     Instruction& instruction = function_.code[place];
-    if (instruction.opcode == Opcode::branch && !inner_branches_.contains(place)) instruction.target = places.at(instruction.target);
+    if (instruction.opcode == Opcode::branch && !inner_branches_.contains(place))
+      instruction.target = places.at(instruction.target);
   }
   return std::move(function_);
 }
@@ -128,7 +129,8 @@ void Decoder::place_variables() {
 }
 
 void Decoder::decode_instruction() {
-  if (decode_move() || decode_local_variable_address() || decode_phase_barrier() || decode_matrix() || decode_memory() || decode_control() || decode_exchange()) {
+  if (decode_move() || decode_local_variable_address() || decode_phase_barrier() || decode_matrix() ||
+      decode_memory() || decode_control() || decode_exchange()) {
     return;
   }
   const std::optional<Computation> computation = decode_computation(*current_, *this);

@@ -103,7 +103,8 @@ class Decoder : public OperandBinder {
   // phase_barriers.cpp
   bool decode_phase_barrier();
   Slot scaled(Slot count, std::uint64_t unit, std::uint64_t base);
-  void emit_arrival(const ptx::Operand& barrier, Slot change, Order order, std::span<const Slot> token, bool ties_copies);
+  void emit_arrival(const ptx::Operand& barrier, Slot change, Order order, std::span<const Slot> token,
+                    bool ties_copies);
   void decode_arrival();
   void decode_phase_test();
   void decode_bulk_copy();
@@ -114,7 +115,8 @@ class Decoder : public OperandBinder {
   void decode_matrix_product();
   void decode_matrix_access();
   void require_wide_alignment(Slot address, std::uint64_t offset);
-  void move_fragment_register(Slot value, std::span<const ElementPlace> elements, unsigned element_bytes, ptx::Space space);
+  void move_fragment_register(Slot value, std::span<const ElementPlace> elements, unsigned element_bytes,
+                              ptx::Space space);
 
   // parameters.cpp
   std::vector<Slot> parameter_rows(std::size_t bytes);

@@ -67,10 +67,10 @@ void Decoder::decode_matrix_product() {
   if (types.size() == 2) types.insert(types.begin() + 1, 2, MatrixElement::f16);
   const bool is_directed = current_->has("rz") || current_->has("rm") || current_->has("rp");
   if (types.size() != 4 || is_directed) refuse_matrix(*current_);
-  const MatrixProduct product{
-      fragment_of(*current_, MatrixRole::a, types[1]), fragment_of(*current_, MatrixRole::b, types[2]),
-      fragment_of(*current_, MatrixRole::accumulator, types[3]),
-      fragment_of(*current_, MatrixRole::accumulator, types[0]), current_->has("satfinite")};
+  const MatrixProduct product{fragment_of(*current_, MatrixRole::a, types[1]),
+                              fragment_of(*current_, MatrixRole::b, types[2]),
+                              fragment_of(*current_, MatrixRole::accumulator, types[3]),
+                              fragment_of(*current_, MatrixRole::accumulator, types[0]), current_->has("satfinite")};
 
   Call call{.callee = "wmma.mma", .results = fragment_slots(operand(0), product.d, true), .product = product};
   std::size_t next = 1;
@@ -98,8 +98,9 @@ void Decoder::decode_matrix_access() {
   if (current_->has("shared") || current_->has("shared::cta")) form.space = ptx::Space::shared;
   if (current_->has("global")) form.space = ptx::Space::global;
   const Slot matrix = address_slot(operand(stores ? 0 : 1), form);
-  const Slot stride = current_->operands.size() > 2 ? source(operand(2), Type::u32)
-                                                    : constant(by_rows ? fragment.columns : fragment.rows, narrow_bytes);
+  const Slot stride = current_->operands.size() > 2
+                          ? source(operand(2), Type::u32)
+                          : constant(by_rows ? fragment.columns : fragment.rows, narrow_bytes);
   PerLane<std::uint32_t> lines;
   PerLane<std::uint32_t> places;
   for (unsigned lane = 0; lane < warp_size; ++lane) {
@@ -112,7 +113,8 @@ void Decoder::decode_matrix_access() {
     require_wide_alignment(advanced(matrix, stride, bytes), form.offset);
   }
   const Slot first_element = new_register(narrow_bytes);
-  emit_computation("mad.lo.u32", first_element, {lane_constant(lines, narrow_bytes), stride, lane_constant(places, narrow_bytes)});
+  emit_computation("mad.lo.u32", first_element,
+                   {lane_constant(lines, narrow_bytes), stride, lane_constant(places, narrow_bytes)});
 
   // All the addresses come first, since a load may overwrite the register of the stride.
   std::map<unsigned, Slot> line_starts{{0, advanced(matrix, first_element, bytes)}};
@@ -127,7 +129,8 @@ void Decoder::decode_matrix_access() {
   const unsigned packed = fragment.elements_in_register();
   for (std::size_t number = 0; number < registers.size(); ++number) {
     if (number * packed < elements.size()) {
-      move_fragment_register(registers[number], std::span(elements).subspan(number * packed, packed), bytes, form.space);
+      move_fragment_register(registers[number], std::span(elements).subspan(number * packed, packed), bytes,
+                             form.space);
     } else {
       emit_copy(registers[number], registers[number % (elements.size() / packed)]);
     }
@@ -142,7 +145,8 @@ void Decoder::require_wide_alignment(Slot address, std::uint64_t offset) {
   const Slot is_misaligned = new_register(0);
   const std::optional<Slot> guard = std::exchange(guard_, std::nullopt);
   emit_computation(is_wide ? "and.b64" : "and.b32", low_bits, {address, constant(bytes - 1, address.bytes)});
-  emit_computation(is_wide ? "setp.ne.u64" : "setp.ne.u32", is_misaligned, {low_bits, constant((0 - offset) % bytes, address.bytes)});
+  emit_computation(is_wide ? "setp.ne.u64" : "setp.ne.u32", is_misaligned,
+                   {low_bits, constant((0 - offset) % bytes, address.bytes)});
   if (guard) emit_computation("and.pred", is_misaligned, {is_misaligned, *guard});
   guard_ = is_misaligned;
   const std::array unused{new_register(wide_bytes), new_register(wide_bytes)};

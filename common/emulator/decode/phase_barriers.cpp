@@ -28,7 +28,8 @@ bool Decoder::decode_phase_barrier() {
   using namespace phase_barrier;
   const bool ties_copies = current_->opcode == "cp" && current_->has("mbarrier");
   if (ties_copies) {
-    emit_arrival(operand(0), constant(current_->has("noinc") ? 0 - one_pending : 0, wide_bytes), Order::relaxed, {}, true);
+    emit_arrival(operand(0), constant(current_->has("noinc") ? 0 - one_pending : 0, wide_bytes), Order::relaxed, {},
+                 true);
   } else if (current_->opcode != "mbarrier") {
     return false;
   } else if (current_->has("init")) {
@@ -139,7 +140,8 @@ void Decoder::decode_bulk_copy() {
   emit_inner_branch(header);
   function_.code[way_out].target = static_cast<std::uint32_t>(function_.code.size());
   guard_ = guard;
-  if (reports_to_barrier) emit_arrival(operand(3), scaled(size, 0 - phase_barrier::one_byte, 0), Order::relaxed, {}, true);
+  if (reports_to_barrier)
+    emit_arrival(operand(3), scaled(size, 0 - phase_barrier::one_byte, 0), Order::relaxed, {}, true);
 }
 
 }  // namespace spanlab::emulator

@@ -56,8 +56,7 @@ bool place_neighbours(Access& access, const Region& region, const Words& distanc
   const auto first = static_cast<std::uint32_t>(first_address + form.offset - region.begin);
   const Words steps = Words::lane_numbers() << static_cast<unsigned>(std::countr_zero(form.bytes));
   access.contiguous = std::uint64_t{first} + (std::uint64_t{warp_size} * form.bytes) <= region.bytes &&
-                      ((region.offset + first) & (form.bytes - 1U)) == 0 &&
-                      all_equal(distances, steps + first);
+                      ((region.offset + first) & (form.bytes - 1U)) == 0 && all_equal(distances, steps + first);
   if (access.contiguous) (distances + region.offset).store(access.offsets.data());
   return access.contiguous;
 }
@@ -259,13 +258,15 @@ Address generic_address(const Instruction& instruction, const Registers& registe
 /// Whether an instruction is a plain load or store of one 32-bit word.
 bool moves_plain_word(const Instruction& instruction) {
   const MemoryForm& form = instruction.memory;
-  const Slot value = instruction.opcode == Opcode::load ? instruction.operands.results[0] : instruction.operands.sources[1];
+  const Slot value =
+      instruction.opcode == Opcode::load ? instruction.operands.results[0] : instruction.operands.sources[1];
   return form.bytes == word_bytes && form.value_bytes == word_bytes && value.bytes == word_bytes &&
          form.order == Order::plain;
 }
 
 /// Not inlined, or the compiler reads all 32 offsets before it knows whether they are needed.
-[[gnu::noinline]] void gather_words(std::uint32_t* __restrict row, const std::byte* storage, const std::uint32_t* offsets) {
+[[gnu::noinline]] void gather_words(std::uint32_t* __restrict row, const std::byte* storage,
+                                    const std::uint32_t* offsets) {
 #pragma GCC unroll 32
   for (unsigned lane = 0; lane < warp_size; ++lane) std::memcpy(&row[lane], storage + offsets[lane], word_bytes);
 }
@@ -314,7 +315,8 @@ bool access_shared_words(Machine& machine, Warp& warp, const Instruction& instru
   const bool is_contiguous = all_equal(addresses, (Words::lane_numbers() << 2) + first_address);
   const std::uint64_t first = first_address - begin;
   const bool is_inside = is_contiguous ? first % word_bytes == 0 && first + sizeof(Row) <= place.bytes
-                                       : place.bytes >= word_bytes && all_within(addresses - begin, place.bytes - word_bytes, word_bytes - 1);
+                                       : place.bytes >= word_bytes &&
+                                             all_within(addresses - begin, place.bytes - word_bytes, word_bytes - 1);
   if (!is_inside || place.offset % word_bytes != 0) return false;
 
   Access access(warp, instruction, registers);
@@ -365,8 +367,8 @@ bool access_shared_words(Machine& machine, Warp& warp, const Instruction& instru
 [[gnu::flatten]] void access_memory(Machine& machine, Warp& warp, const Instruction& instruction,
                                     const Registers& registers, LaneMask lanes) {
   const ptx::Space space = instruction.memory.space;
-  const bool may_be_quick =
-      lanes == all_lanes && (space == ptx::Space::shared || space == ptx::Space::generic) && moves_plain_word(instruction);
+  const bool may_be_quick = lanes == all_lanes && (space == ptx::Space::shared || space == ptx::Space::generic) &&
+                            moves_plain_word(instruction);
   if (may_be_quick && access_shared_words(machine, warp, instruction, registers)) return;
   access_anywhere(machine, warp, instruction, registers, lanes);
 }

@@ -56,7 +56,8 @@ void write_reductions(const Barrier& barrier) {
   ++block.barriers_passed;
 }
 
-[[gnu::always_inline]] inline void join(const Machine& machine, Warp& warp, Barrier& barrier, unsigned expected_threads) {
+[[gnu::always_inline]] inline void join(const Machine& machine, Warp& warp, Barrier& barrier,
+                                        unsigned expected_threads) {
   const Path& path = warp.running;
   barrier.expected_threads = expected_threads;
   barrier.threads += lane_count(path.lanes);

@@ -91,7 +91,8 @@ class LoopProof {
       for_each_definition(function_, function_.code[pc], [&](Slot slot) {
         const std::uint64_t value =
             slot.bytes == 0 ? *registers_.row<LaneMask>(slot) & lane_bit(lane_) : registers_.get(slot, lane_);
-        const bool is_steady = !last_round_ || (last_round_->contains(key_of(slot)) && last_round_->at(key_of(slot)) == value);
+        const bool is_steady =
+            !last_round_ || (last_round_->contains(key_of(slot)) && last_round_->at(key_of(slot)) == value);
         if (is_known(slot) && is_steady) {
           values[key_of(slot)] = value;
         } else {

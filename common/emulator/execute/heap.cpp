@@ -18,7 +18,8 @@ Address allocate_on_heap(Machine& machine, const Warp& warp, std::size_t bytes) 
   Heap& heap = machine.heap;
   heap.has_been_used = true;
   if (bytes > heap.bytes || heap_bytes_for(bytes) > heap.bytes - heap.used_bytes) return 0;
-  Allocation* const block = machine.memory.allocate(bytes, Allocation::Kind::heap, {.name = "a block from malloc or new"});
+  Allocation* const block =
+      machine.memory.allocate(bytes, Allocation::Kind::heap, {.name = "a block from malloc or new"});
   if (block == nullptr) throw Unsupported("this many blocks from malloc or new");
   block->allocated_at = warp.running.site();
   heap.used_bytes += heap_bytes_for(bytes);
@@ -30,9 +31,11 @@ Address allocate_on_heap(Machine& machine, const Warp& warp, std::size_t bytes) 
 void free_on_heap(Machine& machine, const Warp& warp, unsigned lane, Address address) {
   if (address == 0) return;
   Allocation* const block = machine.memory.near(address);
-  if (block == nullptr || !block->is_live() || block->whole.address != address || block->kind != Allocation::Kind::heap) {
-    machine.notify(&Observer::on_bad_range,
-                   BadRange{.action = BadRange::Action::free, .address = address, .near = block, .warp = &warp, .lane = lane});
+  if (block == nullptr || !block->is_live() || block->whole.address != address ||
+      block->kind != Allocation::Kind::heap) {
+    machine.notify(
+        &Observer::on_bad_range,
+        BadRange{.action = BadRange::Action::free, .address = address, .near = block, .warp = &warp, .lane = lane});
     throw Halt{Outcome::trap};
   }
   for (const Allocation* part : machine.memory.parts_of(block->whole)) {

@@ -65,7 +65,8 @@ class WarpRun {
       path_.pc = static_cast<std::uint32_t>(&instruction - code);
       if (instruction.opcode == Opcode::branch && lanes == active && is_simple_jump(instruction)) {
         next = code + instruction.target;
-      } else if (instruction.opcode == Opcode::load || (instruction.opcode == Opcode::store && instruction.memory.order == Order::plain)) {
+      } else if (instruction.opcode == Opcode::load ||
+                 (instruction.opcode == Opcode::store && instruction.memory.order == Order::plain)) {
         access_memory(machine_, warp_, instruction, registers, lanes);
       } else if (instruction.opcode == Opcode::barrier && lanes == active && instruction.barrier == BarrierOp::sync) {
         machine_.end_path(warp_);

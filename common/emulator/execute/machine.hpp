@@ -21,7 +21,7 @@ struct Halt {
 
 /// When the scheduler gives up.
 struct StepLimits {
-  std::uint64_t total = 0;  ///< for Machine::steps; 0 is none
+  std::uint64_t total = 0;      ///< for Machine::steps; 0 is none
   std::uint64_t short_run = 0;  ///< for this launch, after which it is Stall::Cause::cut_short; 0 is none
 };
 

@@ -74,7 +74,8 @@ class Scheduler {
       } else if (all_wait && !release_one()) {
         if (can_start && residents_.size() < capacity_) {
           start_block();
-        } else if (!residents_.empty() && std::ranges::all_of(residents_, [&](const Resident& it) { return waits_for_grid(it); })) {
+        } else if (!residents_.empty() &&
+                   std::ranges::all_of(residents_, [&](const Resident& it) { return waits_for_grid(it); })) {
           stall({Stall::Cause::grid_sync});
         } else if (++idle_rounds_ > rounds_before_hang && machine_.steps - steps_at_progress_ > steps_before_hang) {
           stall({Stall::Cause::spin});
@@ -156,7 +157,8 @@ class Scheduler {
       if (resident.held_until > started_ || waits_for_grid(resident)) continue;
       resident.only_waited = !take_turn(resident);
       some_work = some_work || !resident.only_waited;
-      if (last_block_steps_ && resident.block->number == block_count_ - 1) last_block_steps_ = steps_of(*resident.block);
+      if (last_block_steps_ && resident.block->number == block_count_ - 1)
+        last_block_steps_ = steps_of(*resident.block);
       if ((limits_.total != 0 && machine_.steps > limits_.total) ||
           machine_.steps - steps_at_progress_ > steps_without_progress) {
         stall({Stall::Cause::step_limit});
@@ -190,7 +192,8 @@ class Scheduler {
         }
       }
       const bool stands_still = block.barriers_passed == barriers_before;
-      if (longest == Pause::waiting && stands_still && machine_.progress == progress_before && waits_for_itself(block)) {
+      if (longest == Pause::waiting && stands_still && machine_.progress == progress_before &&
+          waits_for_itself(block)) {
         // No other block can end this wait, so starting more of them would only put off the verdict.
         if (machine_.steps - steps_before > steps_before_hang) stall_alone(Stall::Cause::spin, block);
       } else if (longest != Pause::blocked) {

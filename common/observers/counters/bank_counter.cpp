@@ -45,7 +45,8 @@ class BankCounter : public Observer {
     const Words words = Words::load(access.offsets.data()) >> static_cast<unsigned>(std::countr_zero(width));
     const Words distances = words - words.first();
     Pattern& known = patterns_[access.warp.running.pc % patterns_.size()];
-    if (known.lanes == access.lanes && known.width == width && all_equal(distances, Words::load(known.distances.data()))) {
+    if (known.lanes == access.lanes && known.width == width &&
+        all_equal(distances, Words::load(known.distances.data()))) {
       launch_.bank_conflicts += known.conflicts;
       launch_.shared_passes += known.passes;
       return;

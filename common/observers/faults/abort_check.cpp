@@ -17,7 +17,10 @@ Finding finding_for(const Abort& abort) {
       return crash("call through a pointer that is no such device function",
                    "A function's address that was taken on the host means nothing on the device.");
     case Abort::Cause::not_cooperative:
-      return {Kind::launch, Severity::error, "the grid synchronises, but its launch is not cooperative", {},
+      return {Kind::launch,
+              Severity::error,
+              "the grid synchronises, but its launch is not cooperative",
+              {},
               "Only cudaLaunchCooperativeKernel() promises that all blocks are resident at once. After <<<>>>, a GPU "
               "stops the kernel at grid.sync()."};
     case Abort::Cause::trap:
@@ -53,11 +56,13 @@ class AbortCheck : public Observer {
   }
 
   void on_output_cut(const Warp& warp, std::size_t kept_bytes) override {
-    findings_.add({Kind::launch, Severity::note,
-                   "the output of printf is cut after " + std::to_string(kept_bytes >> 20) + " MiB " + whereabouts(*warp.block),
-                   {location_of(warp.running.site(), "the first that was dropped")},
-                   "A GPU's buffer is about as large, and loses its oldest lines. Print from a few threads only, or let "
-                   "the host wait for the device more often."});
+    findings_.add(
+        {Kind::launch,
+         Severity::note,
+         "the output of printf is cut after " + std::to_string(kept_bytes >> 20) + " MiB " + whereabouts(*warp.block),
+         {location_of(warp.running.site(), "the first that was dropped")},
+         "A GPU's buffer is about as large, and loses its oldest lines. Print from a few threads only, or let "
+         "the host wait for the device more often."});
   }
 
  private:

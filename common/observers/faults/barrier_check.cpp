@@ -41,7 +41,8 @@ std::vector<Location> waiting_places(std::vector<Arrival> arrivals) {
 Finding incomplete_grid(const Stall& stall) {
   const Block& block = *stall.blocks.front();
   const std::uint64_t all = block.grid->launch.grid.count();
-  return {Kind::barrier, Severity::error,
+  return {Kind::barrier,
+          Severity::error,
           fmt::format("deadlock: {} of {} blocks have ended without coming to this grid.sync() {}",
                       all - stall.blocks.size(), all, whereabouts(block)),
           {location_of(block.warps.front().running.site(), "the others wait")},

@@ -67,7 +67,8 @@ void add_history(Finding& finding, const Allocation* allocation) {
   if (allocation == nullptr) return;
   if (allocation->freed_by != 0) finding.locations.push_back(location_of(allocation->freed_by, "it was freed"));
   if (allocation->info.call != 0) finding.locations.push_back(location_of(allocation->info.call, "it was allocated"));
-  if (allocation->freed_at.context != nullptr) finding.locations.push_back(location_of(allocation->freed_at, "it was freed"));
+  if (allocation->freed_at.context != nullptr)
+    finding.locations.push_back(location_of(allocation->freed_at, "it was freed"));
   if (allocation->allocated_at.context != nullptr) {
     finding.locations.push_back(location_of(allocation->allocated_at, "it was allocated"));
   }
@@ -80,7 +81,8 @@ void explain_wild_address(Finding& finding, Address address, const char* action)
     finding.advice = "A local variable ends with its function. Return the value, not its address.";
   } else if (address < null_page) {
     finding.message = fmt::format("{} through a null pointer", action);
-    finding.advice = "Check that the pointer was set, and that its allocation succeeded. In device code, malloc and new "
+    finding.advice =
+        "Check that the pointer was set, and that its allocation succeeded. In device code, malloc and new "
         "give null when the heap is full; it has 8 MiB unless cudaLimitMallocHeapSize is raised.";
   } else {
     finding.message = fmt::format("{} at {:#x}, which is in no array of the device", action, address);
@@ -121,7 +123,8 @@ void explain(Finding& finding, BadAccess::Cause cause, const Target& target, uns
     finding.message =
         fmt::format("out-of-bounds {}{} at {}; the array has {}", action, width, element, length_of(variable));
     finding.advice = bounds_advice;
-    if (index >= wrap / 2 && index - (variable.bytes / variable.element_bytes) >= wrap / 4) finding.advice = "An unsigned index went below zero and wrapped around. " + finding.advice;
+    if (index >= wrap / 2 && index - (variable.bytes / variable.element_bytes) >= wrap / 4)
+      finding.advice = "An unsigned index went below zero and wrapped around. " + finding.advice;
     if (variable.window == Window::shared && variable.bytes == 0) {
       finding.advice = "Give the size of dynamic shared memory, in bytes, as the third argument in <<<...>>>.";
     }
@@ -159,7 +162,8 @@ class BoundsCheck : public Observer {
     }
     const bool is_on_heap = near != nullptr && near->kind == Allocation::Kind::heap;
     if (near != nullptr && near->is_live() && is_on_heap != (range.warp != nullptr)) {
-      finding.message = is_on_heap ? "the host uses memory that device code allocated" : "device code frees memory that the host allocated";
+      finding.message = is_on_heap ? "the host uses memory that device code allocated"
+                                   : "device code frees memory that the host allocated";
       finding.advice =
           "What malloc or new gives in device code is for device code alone, and goes back by free or delete there. "
           "What cudaMalloc gives goes back by cudaFree.";

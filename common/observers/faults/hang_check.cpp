@@ -12,7 +12,8 @@ using namespace emulator;
 
 constexpr std::size_t max_places = 3;
 constexpr const char* plain_flag_advice =
-    " If it waits for a flag, read the flag through volatile or an atomic: the compiler reads a plain variable only once.";
+    " If it waits for a flag, read the flag through volatile or an atomic: the compiler reads a plain variable only "
+    "once.";
 
 std::string advice_for(const Stall& stall, bool polls, bool is_optimised) {
   if (stall.cause == Stall::Cause::step_limit) {
@@ -36,10 +37,14 @@ std::string advice_for(const Stall& stall, bool polls, bool is_optimised) {
 
 Finding endless(const EndlessLoop& loop) {
   const bool is_optimised = loop.latch.context->program->build() == Program::Build::optimised;
-  return {Kind::hang, Severity::error, "endless loop " + whereabouts(*loop.warp->block),
-          {location_of(loop.latch, thread_name(*loop.warp, loop.lane) + " can never leave it")},
-          std::string("Nothing in the loop can make its condition false. Check that its variable moves towards the end: an "
-                      "unsigned variable is never below zero.") + (is_optimised ? plain_flag_advice : "")};
+  return {
+      Kind::hang,
+      Severity::error,
+      "endless loop " + whereabouts(*loop.warp->block),
+      {location_of(loop.latch, thread_name(*loop.warp, loop.lane) + " can never leave it")},
+      std::string("Nothing in the loop can make its condition false. Check that its variable moves towards the end: an "
+                  "unsigned variable is never below zero.") +
+          (is_optimised ? plain_flag_advice : "")};
 }
 
 Finding too_large(const Stall& stall) {
@@ -48,17 +53,20 @@ Finding too_large(const Stall& stall) {
   const std::uint64_t blocks = grid.launch.grid.count();
   const std::uint64_t steps_a_warp = stall.steps_a_block / grid.warps_per_block();
   const bool has_little_work = steps_a_warp < steps_of_an_idle_warp;
-  return {Kind::hang, Severity::error,
-          fmt::format("{}: its {} blocks of {} threads would take at least {:.1e} warp instructions (kernel `{}`)",
-                      has_little_work ? "the grid is far too large" : "the kernel would run far too long", blocks,
-                      grid.threads_per_block(), static_cast<double>(stall.steps_a_block) * static_cast<double>(blocks),
-                      ptx::short_name(grid.launch.kernel)),
-          {location_of(grid.launch.request.call, "the launch")},
-          has_little_work
-              ? "Check how the number of blocks is worked out: it is about n divided by the threads of a block. Look for "
-                "a negative or overflowed count."
-              : fmt::format("Each warp takes at least {} steps. If every thread loops over all the input, the work grows "
-                            "with its square. Try a smaller input.", steps_a_warp)};
+  return {
+      Kind::hang,
+      Severity::error,
+      fmt::format("{}: its {} blocks of {} threads would take at least {:.1e} warp instructions (kernel `{}`)",
+                  has_little_work ? "the grid is far too large" : "the kernel would run far too long", blocks,
+                  grid.threads_per_block(), static_cast<double>(stall.steps_a_block) * static_cast<double>(blocks),
+                  ptx::short_name(grid.launch.kernel)),
+      {location_of(grid.launch.request.call, "the launch")},
+      has_little_work
+          ? "Check how the number of blocks is worked out: it is about n divided by the threads of a block. Look for "
+            "a negative or overflowed count."
+          : fmt::format("Each warp takes at least {} steps. If every thread loops over all the input, the work grows "
+                        "with its square. Try a smaller input.",
+                        steps_a_warp)};
 }
 
 class HangCheck : public Observer {
@@ -85,12 +93,13 @@ class HangCheck : public Observer {
       }
     }
     if (culprit != nullptr && only_at_barriers && stall.cause == Stall::Cause::spin) {
-      findings_.add({Kind::barrier, Severity::error,
-                     "deadlock: a cuda::barrier or cuda::pipeline never gets all its arrivals " + whereabouts(*culprit),
-                     finding.locations,
-                     "A phase ends only after as many arrivals as init() was given. Check that count, and that no thread "
-                     "returns early without arrive_and_drop(). In a pipeline, each stage must be committed by every "
-                     "producer and released by every consumer before it is acquired again."});
+      findings_.add(
+          {Kind::barrier, Severity::error,
+           "deadlock: a cuda::barrier or cuda::pipeline never gets all its arrivals " + whereabouts(*culprit),
+           finding.locations,
+           "A phase ends only after as many arrivals as init() was given. Check that count, and that no thread "
+           "returns early without arrive_and_drop(). In a pipeline, each stage must be committed by every "
+           "producer and released by every consumer before it is acquired again."});
       return;
     }
     if (culprit == nullptr) culprit = stall.blocks.front();

@@ -25,12 +25,14 @@ class WarpMaskCheck : public Observer {
   }
 
   void on_incomplete_warp(const Warp& warp, const Path& part) override {
-    findings_.add({Kind::warp_mask, Severity::error,
-                   fmt::format("a wmma operation needs all 32 lanes of a warp, and has only {} {}", lanes_name(part.lanes),
-                               whereabouts(*warp.block)),
-                   {location_of(part.site(), fmt::format("warp {} called it", warp.index))},
-                   "Each lane holds a share of every fragment. Give blocks a multiple of 32 threads, and call it only under "
-                   "conditions that are the same for a whole warp."});
+    findings_.add(
+        {Kind::warp_mask,
+         Severity::error,
+         fmt::format("a wmma operation needs all 32 lanes of a warp, and has only {} {}", lanes_name(part.lanes),
+                     whereabouts(*warp.block)),
+         {location_of(part.site(), fmt::format("warp {} called it", warp.index))},
+         "Each lane holds a share of every fragment. Give blocks a multiple of 32 threads, and call it only under "
+         "conditions that are the same for a whole warp."});
   }
 
   void on_stall(const Stall& stall) override {

@@ -141,7 +141,9 @@ class RaceCheck : public Observer {
 
   void on_barrier(const Block& block, const Barrier& barrier) override { order_.barrier(block, barrier); }
 
-  void on_phase_end(const Access& arrival, unsigned lane) override { order_.end_phase(order_.phase_barrier(arrival, lane)); }
+  void on_phase_end(const Access& arrival, unsigned lane) override {
+    order_.end_phase(order_.phase_barrier(arrival, lane));
+  }
 
   void on_exchange(const Exchange& exchange) override {
     if (exchange.op == ExchangeOp::sync) order_.sync_warp(exchange);

@@ -230,7 +230,8 @@ void RaceJudge::judge_free(const Record& earlier, AccessKind its_kind, const War
                            const Allocation& allocation, std::uint32_t offset) {
   const Actor& actor = actor_of(earlier);
   if (&actor == &current() ? order_.orders(earlier.stamp(), warp, lane) : follows(actor)) return;
-  const Record free{order_.now(), order_.serial(*warp.block), warp.running.site().number(), warp.thread(lane) | Record::frees};
+  const Record free{order_.now(), order_.serial(*warp.block), warp.running.site().number(),
+                    warp.thread(lane) | Record::frees};
   const Race race{{actor, earlier, its_kind},
                   {current(), free, AccessKind::plain_write},
                   fmt::format("byte {} of {}", offset, allocation.info.name)};

@@ -55,7 +55,8 @@ const char* advice_between_blocks(const Race& race) {
            "seeing the flag; or use release and acquire. Lecture 5, \"Fences\".";
   }
   if (race.later.actor.is_cooperative) {
-    return "Blocks run in any order, and __syncthreads() does not reach across them. Put grid.sync() between the two. A "
+    return "Blocks run in any order, and __syncthreads() does not reach across them. Put grid.sync() between the two. "
+           "A "
            "loop needs one after its reads too, before the next round overwrites what they use.";
   }
   return "Blocks run in any order, and __syncthreads() does not reach across them. A GPU often starts them in order, "

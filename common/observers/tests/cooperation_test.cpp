@@ -79,7 +79,8 @@ class Cooperation : public testing::TestWithParam<Use> {};
 TEST_P(Cooperation, GetsItsVerdictUnderEverySeed) {
   const Use& use = GetParam();
   const bool is_deadlock = std::string_view(use.finding).starts_with("barrier error");
-  for (Watch watch{.hazards = true, .counts = !is_deadlock, .step_limit = hazards.step_limit}; watch.seed <= (is_deadlock ? 1 : 3); ++watch.seed) {
+  for (Watch watch{.hazards = true, .counts = !is_deadlock, .step_limit = hazards.step_limit};
+       watch.seed <= (is_deadlock ? 1 : 3); ++watch.seed) {
     Lab lab("cooperation", watch);
     const std::string found = summary(observe_use(lab, use.kernel, use.blocks, use.threads));
     ASSERT_EQ(found.empty(), *use.finding == '\0') << "seed " << watch.seed << ": " << found;
@@ -115,7 +116,8 @@ TEST(CooperationFindings, NameABarrierThatIsUsedBeforeItsStart) {
 TEST(CooperationFindings, NameAGridSyncInAPlainLaunch) {
   Lab lab("cooperation", hazards);
   EXPECT_EQ(lab.launch("grid_with_both_syncs", 2, 32), emulator::Outcome::trap);
-  EXPECT_THAT(summary(lab.finish()), StartsWith("launch error: the grid synchronises, but its launch is not cooperative"));
+  EXPECT_THAT(summary(lab.finish()),
+              StartsWith("launch error: the grid synchronises, but its launch is not cooperative"));
 }
 
 TEST(DeviceHeap, KeepsABlockForALaterLaunchThoughEachRunsTwice) {
@@ -149,7 +151,8 @@ TEST(LongLaunch, IsStoppedEarlyOnlyIfItsLastBlockIsSlowToo) {
 }
 
 TEST(LongLaunch, OfAnAbsurdGridNamesTheGrid) {
-  EXPECT_THAT(verdict_on_slow_blocks(0, 0x7fffffff), StartsWith("hang error: the grid is far too large: its 2147483647"));
+  EXPECT_THAT(verdict_on_slow_blocks(0, 0x7fffffff),
+              StartsWith("hang error: the grid is far too large: its 2147483647"));
 }
 
 }  // namespace

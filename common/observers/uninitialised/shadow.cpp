@@ -58,7 +58,8 @@ void ShadowMemory::reset(std::size_t bytes, bool is_defined) {
 
 void ShadowMemory::grow(std::size_t bytes) {
   if (changes_.size() >= bytes + sizeof all_bits) return;
-  const ZeroedBytes old_changes = std::exchange(changes_, ZeroedBytes(std::max(bytes + sizeof all_bits, 2 * changes_.size())));
+  const ZeroedBytes old_changes =
+      std::exchange(changes_, ZeroedBytes(std::max(bytes + sizeof all_bits, 2 * changes_.size())));
   std::copy_n(old_changes.data(), old_changes.size(), changes_.data());
   if (!has_origins_) return;
   const ZeroedBytes old_origins = std::exchange(origins_, {});

@@ -77,7 +77,8 @@ class ShadowMemory {
   /// As if nothing had ever written there.
   void undefine(std::uint32_t offset, std::uint32_t bytes) {
     std::memset(changes_.data() + offset, static_cast<std::uint8_t>(~first_state_), bytes);
-    if (has_origins_) std::fill(origins() + (offset / origin_bytes), origins() + ((offset + bytes) / origin_bytes), Origin{});
+    if (has_origins_)
+      std::fill(origins() + (offset / origin_bytes), origins() + ((offset + bytes) / origin_bytes), Origin{});
   }
   /// At most eight bytes.
   void write(std::uint32_t offset, unsigned bytes, Taint taint) {

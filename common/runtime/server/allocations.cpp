@@ -206,9 +206,9 @@ std::size_t Allocations::serve(const call::SizeHeap& request) {
   emulator::Device& device = context_.device();
   if (request.changes) {
     if (device.heap().has_been_used) {
-      context_.watcher().report(context_.finding(Kind::launch, "the heap's size is set after device code has used the heap",
-                                                 "The call fails. Make it before the first kernel that calls malloc or new.",
-                                                 observers::Severity::warning));
+      context_.watcher().report(context_.finding(
+          Kind::launch, "the heap's size is set after device code has used the heap",
+          "The call fails. Make it before the first kernel that calls malloc or new.", observers::Severity::warning));
       throw CallFailed{cudaErrorInvalidValue};
     }
     if (request.bytes > h100::memory_bytes) throw CallFailed{cudaErrorMemoryAllocation};

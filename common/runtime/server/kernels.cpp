@@ -109,7 +109,8 @@ std::uint32_t Kernels::serve(const call::CountResidentBlocks& request) {
 }
 
 void Kernels::check_limits(const Kernel& launched, const call::Launch& request) {
-  const std::optional<BrokenLimit> broken = broken_limit(request, launched.info, launched.attributes, context_.device_size());
+  const std::optional<BrokenLimit> broken =
+      broken_limit(request, launched.info, launched.attributes, context_.device_size());
   if (!broken) return;
   // Whether a program looks at a value that was returned to it cannot be seen from here.
   unnoticed_.try_emplace(

@@ -89,7 +89,9 @@ std::optional<BrokenLimit> broken_limit(const call::Launch& launch, const emulat
         "Make the two agree."};
   }
   // In a cooperative launch, blocks that fit nowhere count as too many.
-  const auto or_too_large = [&](cudaError_t error) { return launch.is_cooperative ? cudaErrorCooperativeLaunchTooLarge : error; };
+  const auto or_too_large = [&](cudaError_t error) {
+    return launch.is_cooperative ? cudaErrorCooperativeLaunchTooLarge : error;
+  };
   if (threads > attributes.max_threads) {
     return BrokenLimit{or_too_large(cudaErrorLaunchOutOfResources),
                        fmt::format("its blocks have {} threads, and at {} registers each only {} fit", threads,
@@ -103,14 +105,16 @@ std::optional<BrokenLimit> broken_limit(const call::Launch& launch, const emulat
                        "Use less, or raise the limit with cudaFuncAttributeMaxDynamicSharedMemorySize."};
   }
   if (!launch.is_cooperative) return std::nullopt;
-  const unsigned on_each = resident_blocks(device, attributes, static_cast<unsigned>(threads), launch.dynamic_shared_bytes);
+  const unsigned on_each =
+      resident_blocks(device, attributes, static_cast<unsigned>(threads), launch.dynamic_shared_bytes);
   const std::uint64_t resident = std::uint64_t{on_each} * device.multiprocessors;
   if (launch.grid.count() <= resident) return std::nullopt;
-  return BrokenLimit{cudaErrorCooperativeLaunchTooLarge,
-                     fmt::format("it is cooperative and has {} blocks, but only {} can be resident at once",
-                                 launch.grid.count(), resident),
-                     "Launch at most cudaOccupancyMaxActiveBlocksPerMultiprocessor() blocks for each multiprocessor, and "
-                     "let each block loop over its share of the work."};
+  return BrokenLimit{
+      cudaErrorCooperativeLaunchTooLarge,
+      fmt::format("it is cooperative and has {} blocks, but only {} can be resident at once", launch.grid.count(),
+                  resident),
+      "Launch at most cudaOccupancyMaxActiveBlocksPerMultiprocessor() blocks for each multiprocessor, and "
+      "let each block loop over its share of the work."};
 }
 
 unsigned resident_blocks(const DeviceSize& device, const call::KernelAttributes& attributes, unsigned threads,

@@ -134,7 +134,8 @@ cudaError_t check_device(int device) { return device == 0 ? cudaSuccess : rememb
 // These settings are kept so that they can be read back. They change nothing.
 std::atomic<unsigned> device_flags = cudaDeviceMapHost;
 std::atomic<cudaFuncCache> cache_preference = cudaFuncCachePreferNone;
-/// By cudaLimit: stack, printf buffer, heap (the emulator has it), two of dynamic parallelism, L2 fetch granularity, persisting L2.
+/// By cudaLimit: stack, printf buffer, heap (the emulator has it), two of dynamic parallelism, L2 fetch granularity,
+/// persisting L2.
 std::array<std::atomic<std::size_t>, 7> limits{1024, 8'650'752, 0, 0, 2048, 64, 0};
 
 }  // namespace

@@ -90,7 +90,7 @@ void properties() {
     cudaDeviceGetLimit(&size, limit);
     std::printf("limit %d = %zu\n", limit, size);
   }
-  for (const int code : {0,   1,   2,   3,   4,   9,   12,  13,  17,  21,  35,  52,  98,  100, 101,  209,
+  for (const int code : {0,   1,   2,   3,   4,   9,   12,  13,  17,  21,  35,  52,  98,  100, 101, 209,
                          215, 400, 600, 700, 701, 702, 710, 712, 713, 715, 716, 719, 720, 801, 999, 12345}) {
     const auto error = static_cast<cudaError_t>(code);
     std::printf("error %d: %s: %s\n", code, cudaGetErrorName(error), cudaGetErrorString(error));

@@ -252,7 +252,9 @@ KERNEL(copy_to_barrier_by_threads) { copy_to_barrier(data, scratch, sizeof(int) 
 KERNEL(copy_to_barrier_in_bulk) {
   copy_to_barrier(data, scratch, cuda::aligned_size_t<16>(sizeof(int) * threads), mirror(), arrive_and_wait);
 }
-KERNEL(copy_to_barrier_without_wait) { copy_to_barrier(data, scratch, sizeof(int) * threads, threadIdx.x, arrive_and_sync); }
+KERNEL(copy_to_barrier_without_wait) {
+  copy_to_barrier(data, scratch, sizeof(int) * threads, threadIdx.x, arrive_and_sync);
+}
 KERNEL(copy_to_barrier_in_bulk_without_wait) {
   copy_to_barrier(data, scratch, cuda::aligned_size_t<16>(sizeof(int) * threads), mirror(), arrive_and_sync);
 }
@@ -332,9 +334,7 @@ KERNEL(heap_used_after_free) {
 KERNEL(heap_freed_by_every_thread) { delete[] block_for_all(); }
 KERNEL(heap_given_host_allocation) { free(data); }
 KERNEL(heap_exhausted) { *static_cast<volatile int*>(malloc(1 << 20)) = 1; }
-KERNEL(heap_kept) {
-  *reinterpret_cast<int**>(scratch) = new int(7);
-}
+KERNEL(heap_kept) { *reinterpret_cast<int**>(scratch) = new int(7); }
 KERNEL(heap_given_back) {
   int* kept = *reinterpret_cast<int**>(scratch);
   data[0] = ++*kept;
@@ -352,5 +352,6 @@ KERNEL(writes_for_long) {
 }
 /// The first `data[0]` blocks are slow.
 KERNEL(slow_blocks) {
-  for (unsigned i = 0; blockIdx.x < static_cast<unsigned>(data[0]) && i < 20'000; ++i) asm volatile("mov.u32 %0, %0;" : "+r"(i));
+  for (unsigned i = 0; blockIdx.x < static_cast<unsigned>(data[0]) && i < 20'000; ++i)
+    asm volatile("mov.u32 %0, %0;" : "+r"(i));
 }

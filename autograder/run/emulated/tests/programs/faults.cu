@@ -299,7 +299,10 @@ int main(int argc, char** argv) {
                     TOPIC(stray_write),
                     TOPIC(texture),
                     TOPIC(graph),
-                    TOPIC(cooperative), TOPIC(host_frees_heap), TOPIC(talkative_kernel), TOPIC(past_huge_allocation),
+                    TOPIC(cooperative),
+                    TOPIC(host_frees_heap),
+                    TOPIC(talkative_kernel),
+                    TOPIC(past_huge_allocation),
                     TOPIC(blas),
                     TOPIC(too_much_memory),
                     TOPIC(cases)});
