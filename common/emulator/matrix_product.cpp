@@ -70,40 +70,47 @@ double cut_to_float(double value) {
   return std::trunc(value / unit) * unit;
 }
 
-/// Adds a * b to `sums`, one row at a time so that the loops over its columns vectorise.
-void accumulate_reals(const MatrixProduct& product, const MatrixValues& a, const MatrixValues& b, MatrixValues& sums) {
+/// Adds a group of products to one row of sums. `b` and `b_powers` start at the group's first row.
+void add_group(std::span<double> sums, double least_addend, std::span<const double> factors, double least_factor,
+               const double* b, const double* b_powers) {
   constexpr double kept_bits = 0x1p25;
   constexpr double least_power = 0x1p-133;
-  const unsigned depth = product.a.columns;
-  const unsigned columns = product.b.columns;
-  const unsigned group = product.a.element == MatrixElement::tf32 ? 4 : depth;
+  const std::size_t columns = sums.size();
+  MatrixRow scale;
+  for (std::size_t j = 0; j < columns; ++j) scale[j] = std::max(power_of(sums[j], least_addend), least_power);
+  for (std::size_t k = 0; k < factors.size(); ++k) {
+    const double power = power_of(factors[k], least_factor);
+    for (std::size_t j = 0; j < columns; ++j) scale[j] = std::max(scale[j], power * b_powers[(k * columns) + j]);
+  }
+  MatrixRow units;
+  for (std::size_t j = 0; j < columns; ++j) {
+    scale[j] = kept_bits / scale[j];
+    units[j] = 0.0 + std::trunc(sums[j] * scale[j]);  // a sum of zeros is +0
+  }
+  for (std::size_t k = 0; k < factors.size(); ++k) {
+    for (std::size_t j = 0; j < columns; ++j) units[j] += std::trunc(factors[k] * b[(k * columns) + j] * scale[j]);
+  }
+  for (std::size_t j = 0; j < columns; ++j) sums[j] = units[j] / scale[j];
+}
+
+/// Adds a * b to `sums`, one row at a time so that the loops over its columns vectorise.
+void accumulate_reals(const MatrixProduct& product, const MatrixValues& a, const MatrixValues& b, MatrixValues& sums) {
+  const std::size_t depth = product.a.columns;
+  const std::size_t columns = product.b.columns;
+  const std::size_t group = product.a.element == MatrixElement::tf32 ? 4 : depth;
   const double least_factor = least_normal_of(product.a.element);
   // With one half and one float, the half is converted before or after a sum of floats.
   const bool sums_halves = product.c.element == MatrixElement::f16 && product.d.element == MatrixElement::f16;
   const double least_addend = least_normal_of(sums_halves ? MatrixElement::f16 : MatrixElement::f32);
   MatrixValues b_powers;
-  for (unsigned i = 0; i < depth * columns; ++i) b_powers[i] = power_of(b[i], least_factor);
+  for (std::size_t i = 0; i < depth * columns; ++i) b_powers[i] = power_of(b[i], least_factor);
 
-  for (unsigned row = 0; row < product.a.rows; ++row) {
-    double* const sum = &sums[std::size_t{row} * columns];
-    for (unsigned first = 0; first < depth; first += group) {
-      MatrixRow scale;
-      for (unsigned j = 0; j < columns; ++j) scale[j] = std::max(power_of(sum[j], least_addend), least_power);
-      for (unsigned k = first; k < first + group; ++k) {
-        const double power = power_of(a[(row * depth) + k], least_factor);
-        for (unsigned j = 0; j < columns; ++j) scale[j] = std::max(scale[j], power * b_powers[(k * columns) + j]);
-      }
-      MatrixRow units;
-      for (unsigned j = 0; j < columns; ++j) {
-        scale[j] = kept_bits / scale[j];
-        units[j] = 0.0 + std::trunc(sum[j] * scale[j]);
-      }
-      for (unsigned k = first; k < first + group; ++k) {
-        const double factor = a[(row * depth) + k];
-        for (unsigned j = 0; j < columns; ++j) units[j] += std::trunc(factor * b[(k * columns) + j] * scale[j]);
-      }
-      for (unsigned j = 0; j < columns; ++j) sum[j] = units[j] / scale[j];
-      if (!sums_halves) std::transform(sum, sum + columns, sum, cut_to_float);
+  for (std::size_t row = 0; row < product.a.rows; ++row) {
+    const std::span<double> sum = std::span(sums).subspan(row * columns, columns);
+    for (std::size_t first = 0; first < depth; first += group) {
+      add_group(sum, least_addend, std::span(a).subspan((row * depth) + first, group), least_factor,
+                &b[first * columns], &b_powers[first * columns]);
+      if (!sums_halves) std::ranges::transform(sum, sum.begin(), cut_to_float);
     }
   }
 }

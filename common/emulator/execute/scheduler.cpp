@@ -172,6 +172,17 @@ class Scheduler {
     return some_work;
   }
 
+  /// Runs each warp once, or until one has published. Returns the strongest of their reasons to pause.
+  Pause run_warps(const Resident& resident) {
+    Pause longest = Pause::blocked;
+    for (std::size_t turn = 0; turn < warp_order_.size() && longest != Pause::published; ++turn) {
+      const std::size_t place = resident.first_warp + turn;
+      Warp& warp = resident.block->warps[warp_order_[place < warp_order_.size() ? place : place - warp_order_.size()]];
+      if (warp.alive != 0) longest = std::max(longest, run_warp(machine_, warp));
+    }
+    return longest;
+  }
+
   /// Runs a block's warps from barrier to barrier until one of them gives way.
   bool take_turn(Resident& resident) {
     Block& block = *resident.block;
@@ -180,16 +191,11 @@ class Scheduler {
     const std::uint64_t progress_before = machine_.progress;
     while (block.live_threads != 0) {
       const std::uint64_t barriers_before = block.barriers_passed;
-      Pause longest = Pause::blocked;
-      for (std::size_t turn = 0; turn < warp_order_.size(); ++turn) {
-        const std::size_t place = resident.first_warp + turn;
-        Warp& warp = block.warps[warp_order_[place < warp_order_.size() ? place : place - warp_order_.size()]];
-        if (warp.alive != 0) longest = std::max(longest, run_warp(machine_, warp));
-        if (longest == Pause::published) {
-          --resident.holds_left;
-          if (random(2) == 0) resident.held_until = started_ + hold_length();
-          return true;
-        }
+      const Pause longest = run_warps(resident);
+      if (longest == Pause::published) {
+        --resident.holds_left;
+        if (random(2) == 0) resident.held_until = started_ + hold_length();
+        return true;
       }
       const bool stands_still = block.barriers_passed == barriers_before;
       if (longest == Pause::waiting && stands_still && machine_.progress == progress_before &&

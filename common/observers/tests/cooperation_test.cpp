@@ -80,7 +80,7 @@ TEST_P(Cooperation, GetsItsVerdictUnderEverySeed) {
   const Use& use = GetParam();
   const bool is_deadlock = std::string_view(use.finding).starts_with("barrier error");
   for (Watch watch{.hazards = true, .counts = !is_deadlock, .step_limit = hazards.step_limit};
-       watch.seed <= (is_deadlock ? 1 : 3); ++watch.seed) {
+       watch.seed <= (is_deadlock ? 1U : 3U); ++watch.seed) {
     Lab lab("cooperation", watch);
     const std::string found = summary(observe_use(lab, use.kernel, use.blocks, use.threads));
     ASSERT_EQ(found.empty(), *use.finding == '\0') << "seed " << watch.seed << ": " << found;

@@ -13,7 +13,6 @@
 #include <initializer_list>
 
 namespace cg = cooperative_groups;
-#pragma nv_diag_suppress static_var_with_dynamic_init
 
 #define SHOW(call) show(#call, call)
 #define VALUE(expression) std::printf("%s = %lld\n", #expression, static_cast<long long>(expression))
@@ -50,7 +49,7 @@ template <class T = char>
 T* device_buffer(std::size_t count) {
   T* buffer = nullptr;
   cudaMalloc(&buffer, count * sizeof(T));
-  cudaMemset(buffer, 0, count * sizeof(T));
+  cudaMemset(static_cast<void*>(buffer), 0, count * sizeof(T));
   return buffer;
 }
 
@@ -317,7 +316,7 @@ void streams() {
 template <class T>
 T fetch(const T* device) {
   T value{};
-  cudaMemcpy(&value, device, sizeof value, cudaMemcpyDeviceToHost);
+  cudaMemcpy(static_cast<void*>(&value), static_cast<const void*>(device), sizeof value, cudaMemcpyDeviceToHost);
   return value;
 }
 
@@ -331,7 +330,7 @@ __global__ void is_cooperative(int* answer) { *answer = cg::this_grid().is_valid
 
 void cooperative_launches() {
   int* counts = device_buffer<int>(2);
-  void* arguments[] = {&counts};
+  void* arguments[] = {static_cast<void*>(&counts)};
   int value = 0;
   SHOW(cudaDeviceGetAttribute(&value, cudaDevAttrCooperativeLaunch, 0));
   cudaDeviceProp properties{};
@@ -353,7 +352,7 @@ void cooperative_launches() {
   SHOW(cudaLaunchCooperativeKernel(empty, 1, 1025, nullptr));
   SHOW(cudaLaunchCooperativeKernel(bounded, 1, 129, nullptr));
   int* none = nullptr;
-  void* no_data[] = {&none};
+  void* no_data[] = {static_cast<void*>(&none)};
   SHOW(cudaLaunchCooperativeKernel(hungry, 132, 512, no_data));
   SHOW(cudaLaunchCooperativeKernel(hungry, 133, 512, no_data));
   SHOW(cudaLaunchCooperativeKernel(hungry, 1, 513, no_data));
@@ -381,7 +380,7 @@ __global__ void take(char** block, std::size_t bytes) {
   if (*block != nullptr && bytes != 0) **block = 42;
 }
 __global__ void give_back(char** block, int* first_byte) {
-  if (*block != nullptr && first_byte != nullptr) *first_byte = **block;
+  if (*block != nullptr && first_byte != nullptr) *first_byte = static_cast<unsigned char>(**block);
   free(*block);
 }
 __global__ void take_too_much_with_new(int* is_null) {
@@ -439,12 +438,19 @@ void larger_heap() {
   SHOW(cudaDeviceSetLimit(cudaLimitMallocHeapSize, 32 << 20));
 }
 
+/// Some compilers refuse a __shared__ variable whose type has a constructor.
+template <class T>
+__device__ T& shared_object() {
+  __shared__ alignas(T) char bytes[sizeof(T)];
+  return reinterpret_cast<T&>(bytes);
+}
+
 /// Each thread adds up what its mirror image copied, tile by tile.
 __global__ void staged_sums(const int* in, int* sum) {
   constexpr int threads = 64;
   __shared__ alignas(16) int tiles[2][threads];
-  __shared__ cuda::barrier<cuda::thread_scope_block> barrier;
-  __shared__ cuda::pipeline_shared_state<cuda::thread_scope_block, 2> state;
+  auto& barrier = shared_object<cuda::barrier<cuda::thread_scope_block>>();
+  auto& state = shared_object<cuda::pipeline_shared_state<cuda::thread_scope_block, 2>>();
   const cg::thread_block block = cg::this_thread_block();
   if (threadIdx.x == 0) init(&barrier, threads);
   auto pipeline = cuda::make_pipeline(block, &state);
@@ -500,7 +506,7 @@ __global__ void square(float* out) {
 }
 
 void tensor_cores() {
-  float* out = device_buffer<float>(256);
+  auto* out = device_buffer<float>(256);
   for (const auto kernel : {square<half, half, 16>, square<nvcuda::wmma::precision::tf32, float, 8>}) {
     kernel<<<1, 32>>>(out);
     for (const int place : {0, 1, 8, 77, 130, 255}) std::printf(" %a", fetch(out + place));

@@ -19,6 +19,13 @@ __device__ void expect(bool holds) {
   if (!holds) __trap();
 }
 
+/// Some compilers refuse a __shared__ variable whose type has a constructor.
+template <class T>
+__device__ T& shared_object() {
+  __shared__ alignas(T) char bytes[sizeof(T)];
+  return reinterpret_cast<T&>(bytes);
+}
+
 /// Each round, every cell takes the value of one in the next block, plus one.
 template <bool after_reading, bool after_writing>
 __device__ void rotate(int* data) {
@@ -42,7 +49,7 @@ struct Staging {
 };
 
 __device__ Staging& staging(int count, bool is_published = true) {
-  __shared__ Staging shared;
+  auto& shared = shared_object<Staging>();
   if (threadIdx.x == 0) {
     init(&shared.barrier, count);
     init(&shared.emptied, count);
@@ -51,7 +58,8 @@ __device__ Staging& staging(int count, bool is_published = true) {
   return shared;
 }
 
-__device__ unsigned mirror() { return threads - 1 - threadIdx.x; }
+__device__ int own_cell() { return static_cast<int>(threadIdx.x); }
+__device__ int mirror() { return threads - 1 - own_cell(); }
 
 __device__ const int* numbered(int* data) {
   for (unsigned i = threadIdx.x; i < 4 * threads; i += threads) data[i] = static_cast<int>(i);
@@ -60,12 +68,12 @@ __device__ const int* numbered(int* data) {
 }
 
 template <class Size, class Wait>
-__device__ void copy_to_barrier(int* data, int* scratch, Size size, unsigned cell, Wait wait) {
+__device__ void copy_to_barrier(int* data, int* scratch, Size size, int cell, Wait wait) {
   Staging& shared = staging(threads);
   cuda::memcpy_async(cg::this_thread_block(), shared.tiles[0], numbered(data), size, shared.barrier);
   wait(shared.barrier);
   scratch[threadIdx.x] = shared.tiles[0][cell];
-  expect(scratch[threadIdx.x] == static_cast<int>(cell));
+  expect(scratch[threadIdx.x] == cell);
 }
 
 __device__ void arrive_and_wait(Barrier& barrier) { barrier.arrive_and_wait(); }
@@ -79,7 +87,7 @@ enum class Slip { none, no_wait, early_release, no_release };
 template <Slip slip>
 __device__ void two_stages(int* data, int* scratch) {
   __shared__ int tiles[2][threads];
-  __shared__ cuda::pipeline_shared_state<cuda::thread_scope_block, 2> state;
+  auto& state = shared_object<cuda::pipeline_shared_state<cuda::thread_scope_block, 2>>();
   const cg::thread_block block = cg::this_thread_block();
   const int* in = numbered(data);
   auto pipeline = cuda::make_pipeline(block, &state);
@@ -92,7 +100,7 @@ __device__ void two_stages(int* data, int* scratch) {
     if (slip != Slip::no_wait) pipeline.consumer_wait();
     if (slip == Slip::early_release) pipeline.consumer_release();
     scratch[threadIdx.x] = tiles[used % 2][mirror()];
-    if (slip == Slip::none) expect(scratch[threadIdx.x] == (used * threads) + static_cast<int>(mirror()));
+    if (slip == Slip::none) expect(scratch[threadIdx.x] == (used * threads) + mirror());
     if (slip == Slip::none || slip == Slip::no_wait) pipeline.consumer_release();
   }
 }
@@ -158,7 +166,8 @@ KERNEL(grid_arrives_and_waits) {
   auto token = grid.barrier_arrive();
   scratch[grid.thread_rank()] = 0;
   grid.barrier_wait(cuda::std::move(token));
-  expect(data[0] == static_cast<int>(gridDim.x));
+  const int blocks = static_cast<int>(gridDim.x);
+  expect(data[0] == blocks);
 }
 KERNEL(grid_arrives_without_waiting) {
   if (threadIdx.x == 0) data[blockIdx.x] = 1;
@@ -238,8 +247,7 @@ KERNEL(barrier_with_completion) {
     for (const int cell : cells) sum += cell;
   };
   using Completing = cuda::barrier<cuda::thread_scope_block, decltype(add_up)>;
-  __shared__ alignas(Completing) char storage[sizeof(Completing)];
-  auto* barrier = reinterpret_cast<Completing*>(storage);
+  auto* barrier = &shared_object<Completing>();
   if (threadIdx.x == 0) new (barrier) Completing(threads, add_up);
   __syncthreads();
   for (int round = 1; round < 4; ++round) {
@@ -253,7 +261,7 @@ KERNEL(copy_to_barrier_in_bulk) {
   copy_to_barrier(data, scratch, cuda::aligned_size_t<16>(sizeof(int) * threads), mirror(), arrive_and_wait);
 }
 KERNEL(copy_to_barrier_without_wait) {
-  copy_to_barrier(data, scratch, sizeof(int) * threads, threadIdx.x, arrive_and_sync);
+  copy_to_barrier(data, scratch, sizeof(int) * threads, own_cell(), arrive_and_sync);
 }
 KERNEL(copy_to_barrier_in_bulk_without_wait) {
   copy_to_barrier(data, scratch, cuda::aligned_size_t<16>(sizeof(int) * threads), mirror(), arrive_and_sync);
@@ -265,7 +273,7 @@ KERNEL(pipeline_released_early) { two_stages<Slip::early_release>(data, scratch)
 KERNEL(pipeline_never_released) { two_stages<Slip::no_release>(data, scratch); }
 KERNEL(pipeline_with_roles) {
   __shared__ int tiles[2][32];
-  __shared__ cuda::pipeline_shared_state<cuda::thread_scope_block, 2> state;
+  auto& state = shared_object<cuda::pipeline_shared_state<cuda::thread_scope_block, 2>>();
   const int* in = numbered(data);
   const bool produces = threadIdx.x % 2 == 0;
   const int cell = static_cast<int>(threadIdx.x / 2);
@@ -307,7 +315,7 @@ KERNEL(wmma_past_the_end) {
 KERNEL(heap_for_each_thread) {
   auto* cells = static_cast<int*>(malloc(sizeof(int) * (threadIdx.x + 1)));
   for (unsigned i = 0; i <= threadIdx.x; ++i) cells[i] = static_cast<int>(i);
-  expect(cells[threadIdx.x / 2] == static_cast<int>(threadIdx.x / 2));
+  expect(cells[own_cell() / 2] == own_cell() / 2);
   free(cells);
   const Shape* shape = new Square;
   expect(shape->corners() == 4);
