@@ -21,7 +21,5 @@ __device__ __forceinline__ unsigned lanes_at_hand() { return __activemask(); }
 
 }  // namespace library
 
-extern "C" __global__ void library_updates_at_once(int* data,
-                                                   int* /*scratch*/) {  // NOLINT(misc-definitions-in-headers)
-  data[threadIdx.x] += 2;
-}
+// NOLINTNEXTLINE(misc-definitions-in-headers): each file that includes it is a module of its own
+extern "C" __global__ void library_updates_at_once(int* data, int* /*scratch*/) { data[threadIdx.x] += 2; }
