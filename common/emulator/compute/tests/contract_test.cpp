@@ -187,7 +187,8 @@ TEST(Decoding, LeavesOtherInstructionsToTheInterpreter) {
 }
 
 TEST(Decoding, RefusesAFormThatItLacksByName) {
-  for (const std::string spelling : {"cvt.rn.satfinite.e4m3x2.f32", "add.unheard_of.s32", "fma.rn.f32x2", "add.sat.u32"}) {
+  for (const std::string spelling :
+       {"cvt.rn.satfinite.e4m3x2.f32", "add.unheard_of.s32", "fma.rn.f32x2", "add.sat.u32"}) {
     try {
       const Bench bench(spelling + " r0, r1, r2");
       ADD_FAILURE() << spelling << " was accepted";
