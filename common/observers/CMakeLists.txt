@@ -11,8 +11,8 @@ spanlab_library(observers
     faults/active_mask_check.cpp faults/warp_mask_check.cpp
     race/async_copies.cpp race/happens_before.cpp race/race_check.cpp race/race_groups.cpp race/race_judge.cpp
     race/race_report.cpp race/read_log.cpp race/releases.cpp
-    uninitialised/memory_taint.cpp uninitialised/shadow.cpp uninitialised/sources.cpp
-    uninitialised/branch_effects.cpp uninitialised/uninitialised_check.cpp
+    uninitialised/branch_effects.cpp uninitialised/matrix_taint.cpp uninitialised/memory_taint.cpp
+    uninitialised/shadow.cpp uninitialised/sources.cpp uninitialised/uninitialised_check.cpp
     usefulness/register_values.cpp usefulness/tally.cpp usefulness/value_graph.cpp usefulness/value_tracker.cpp
   LINK spanlab_emulator spanlab_observation)
 target_link_libraries(spanlab_observers PRIVATE spanlab_vectorised)

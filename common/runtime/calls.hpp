@@ -195,6 +195,7 @@ struct Launch {
   Bytes arguments;
   bool returns_error = false;  ///< the launch is a function call, and not <<<>>>
   bool may_start_early = false;
+  bool is_cooperative = false;
 };
 
 /// The program has read the error that a launch left.
@@ -265,6 +266,13 @@ struct ResetDevice {
   using Answer = Nothing;
 };
 
+/// Sets the size of the heap for malloc in device code, if `changes`. The answer is its size.
+struct SizeHeap {
+  using Answer = std::size_t;
+  bool changes = false;
+  std::size_t bytes = 0;
+};
+
 /// The program has reached something that the stand-in lacks.
 struct Refuse {
   using Answer = Nothing;
@@ -273,12 +281,13 @@ struct Refuse {
 
 }  // namespace call
 
-using Call = std::variant<call::Allocate, call::Free, call::ClassifyPointer, call::RegisterHostMemory,
-                          call::TouchSharedMemory, call::DescribeMemory, call::Copy, call::Fill, call::FindSymbol,
-                          call::FindKernel, call::DescribeKernel, call::SetKernelAttribute, call::CountResidentBlocks,
-                          call::Launch, call::NoticeLaunchError, call::CreateStream, call::DescribeStream,
-                          call::DestroyStream, call::CreateEvent, call::DestroyEvent, call::RecordEvent,
-                          call::CheckInterval, call::StreamWaitsForEvent, call::WaitForEvent, call::WaitForStream,
-                          call::WaitForDevice, call::ResetDevice, call::Refuse, call::DescribeDevice, call::EndTouch>;
+using Call =
+    std::variant<call::Allocate, call::Free, call::ClassifyPointer, call::RegisterHostMemory, call::TouchSharedMemory,
+                 call::DescribeMemory, call::Copy, call::Fill, call::FindSymbol, call::FindKernel, call::DescribeKernel,
+                 call::SetKernelAttribute, call::CountResidentBlocks, call::Launch, call::NoticeLaunchError,
+                 call::CreateStream, call::DescribeStream, call::DestroyStream, call::CreateEvent, call::DestroyEvent,
+                 call::RecordEvent, call::CheckInterval, call::StreamWaitsForEvent, call::WaitForEvent,
+                 call::WaitForStream, call::WaitForDevice, call::ResetDevice, call::Refuse, call::DescribeDevice,
+                 call::EndTouch, call::SizeHeap>;
 
 }  // namespace spanlab::runtime

@@ -43,6 +43,8 @@ const std::map<std::string_view, Special> warp_specials = {
     {"%warpid", Special::warp},
     {"%smid", Special::multiprocessor},
     {"%dynamic_smem_size", Special::dynamic_shared_bytes},
+    {"%envreg1", Special::grid_barrier_high},
+    {"%envreg2", Special::grid_barrier_low},
 };
 
 /// Special registers that depend on the lane alone.
@@ -100,6 +102,13 @@ Slot Decoder::new_register(std::uint8_t bytes) { return {function_.register_coun
 
 Slot Decoder::constant(std::uint64_t value, std::uint8_t bytes) { return linker_.constants().uniform(value, bytes); }
 
+Slot Decoder::lane_constant(const PerLane<std::uint32_t>& values, std::uint8_t bytes) {
+  const Slot row = linker_.constants().fresh(bytes);
+  const Registers pool = linker_.constants().registers();
+  for (unsigned lane = 0; lane < warp_size; ++lane) pool.set(row, lane, values[lane]);
+  return row;
+}
+
 Slot Decoder::register_slot(const ptx::Operand& operand) {
   const std::uint8_t bytes = slot_bytes(body_.registers.at(operand.index).type);
   if (bytes > wide_bytes) malformed("a .b128 register cannot stand here");
@@ -126,18 +135,16 @@ Slot Decoder::special_register(const std::string& name, std::uint8_t bytes) {
     return now;
   }
   if (const auto by_lane = lane_specials.find(name); by_lane != lane_specials.end() && bytes != 0) {
-    const Slot row = linker_.constants().fresh(bytes);
-    const Registers pool = linker_.constants().registers();
-    for (unsigned lane = 0; lane < warp_size; ++lane) pool.set(row, lane, by_lane->second(lane));
-    return row;
+    PerLane<std::uint32_t> values;
+    for (unsigned lane = 0; lane < warp_size; ++lane) values[lane] = by_lane->second(lane);
+    return lane_constant(values, bytes);
   }
   if (name == "%reserved_smem_offset_1" && bytes >= narrow_bytes) {
     function_.shared_variables.push_back(shared_address::reserved_variable);
     return constant(shared_address::of(shared_address::reserved_variable), bytes);
   }
-  // Zero tells cooperative groups that the launch is not cooperative.
-  if (name.starts_with("%envreg")) return constant(0, bytes);
   const auto found = warp_specials.find(name);
+  if (found == warp_specials.end() && name.starts_with("%envreg")) return constant(0, bytes);
   if (found == warp_specials.end() || bank_for(bytes) != Bank::narrow) {
     throw Unsupported("the special register `" + name + "`");
   }

@@ -7,7 +7,7 @@ namespace spanlab::emulator {
 namespace {
 
 /// A barrier with a thread count takes each warp as 32 threads, once all its live lanes are there.
-unsigned threads_in_whole_warps(const Block& block, const Barrier& barrier) {
+[[gnu::noinline]] unsigned threads_in_whole_warps(const Block& block, const Barrier& barrier) {
   PerLane<LaneMask> arrived{};
   for (const Arrival& arrival : barrier.arrivals) arrived[arrival.warp->index] |= arrival.path.lanes;
   return warp_size * static_cast<unsigned>(std::ranges::count_if(block.warps, [&](const Warp& warp) {
@@ -40,7 +40,7 @@ void write_reductions(const Barrier& barrier) {
   }
 }
 
-void open(const Machine& machine, Block& block, Barrier& barrier) {
+[[gnu::noinline]] void open(const Machine& machine, Block& block, Barrier& barrier) {
   machine.notify(&Observer::on_barrier, block, barrier);
   if (!barrier.arrivals.front().path.site().instruction().results().empty()) write_reductions(barrier);
   for (const auto& [warp, arrived] : barrier.arrivals) {
@@ -56,25 +56,44 @@ void open(const Machine& machine, Block& block, Barrier& barrier) {
   ++block.barriers_passed;
 }
 
+[[gnu::always_inline]] inline void join(const Machine& machine, Warp& warp, Barrier& barrier,
+                                        unsigned expected_threads) {
+  const Path& path = warp.running;
+  barrier.expected_threads = expected_threads;
+  barrier.threads += lane_count(path.lanes);
+  barrier.arrivals.push_back({&warp, {path.context, path.pc, path.lanes}});
+  if (is_complete(*warp.block, barrier)) open(machine, *warp.block, barrier);
+}
+
 }  // namespace
 
 void arrive_at_barrier(Machine& machine, Warp& warp, const Instruction& instruction, const Registers& registers) {
   const Path& path = warp.running;
   const std::span<const Slot> sources = instruction.sources();
   const unsigned lane = first_lane(path.lanes);
-  Barrier& barrier = warp.block->barriers[registers.get(sources[0], lane) % Block::barrier_count];
-  barrier.expected_threads = static_cast<unsigned>(registers.get(sources[1], lane));
-  Arrival& arrival = barrier.arrivals.emplace_back();
-  arrival.warp = &warp;
-  arrival.path.move_to(path);
-  barrier.threads += lane_count(path.lanes);
-  if (is_complete(*warp.block, barrier)) open(machine, *warp.block, barrier);
+  const auto number = static_cast<unsigned>(registers.get(sources[0], lane) % Block::barrier_count);
+  // The branch lets the processor go ahead with barrier 0, which nearly all are, before it has read the number.
+  if (number == 0) [[likely]] {
+    join(machine, warp, warp.block->barriers[0], static_cast<unsigned>(registers.get(sources[1], lane)));
+  } else {
+    join(machine, warp, warp.block->barriers[number], static_cast<unsigned>(registers.get(sources[1], lane)));
+  }
 }
 
 void complete_barriers(Machine& machine, Block& block) {
   for (Barrier& barrier : block.barriers) {
     if (is_complete(block, barrier)) open(machine, block, barrier);
   }
+}
+
+void note_grid_barrier(Machine& machine, Block& block, const Access& access) {
+  if (access.writes()) {
+    ++block.grid_arrivals;
+    ++machine.grid_arrivals;
+    return;
+  }
+  block.polls_grid = !machine.has_grid_caught_up_with(block);
+  if (!block.polls_grid) block.grid_passes = block.grid_arrivals;
 }
 
 }  // namespace spanlab::emulator

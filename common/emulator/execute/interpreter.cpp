@@ -14,7 +14,7 @@ constexpr std::uint32_t slices_before_yield = 16;
 /// clock() counts instructions. The factor only makes delay loops end soon.
 constexpr std::uint64_t clock_ticks_per_step = 1024;
 
-/// That header traps when a grid synchronises without a cooperative launch, and the emulator has none.
+/// That header traps when a grid synchronises without a cooperative launch.
 bool is_in_cooperative_groups(Site site) {
   const Context& context = *site.context;
   return std::ranges::any_of(context.function->origins[site.instruction().origin], [&](ptx::SourceLine line) {
@@ -29,8 +29,11 @@ class WarpRun {
   Pause run() {
     const std::uint64_t steps_before = warp_.steps;
     while (!interrupted_ && warp_.choose_path()) run_path();
-    for (Path& path : warp_.paths) {
-      if (path.state == State::yielded) path.state = State::ready;
+    // A path yields only with a reason to pause.
+    if (pause_ != Pause::blocked) {
+      for (Path& path : warp_.paths) {
+        if (path.state == State::yielded) path.state = State::ready;
+      }
     }
     machine_.steps += warp_.steps - steps_before;
     return pause_;
@@ -62,8 +65,14 @@ class WarpRun {
       path_.pc = static_cast<std::uint32_t>(&instruction - code);
       if (instruction.opcode == Opcode::branch && lanes == active && is_simple_jump(instruction)) {
         next = code + instruction.target;
-      } else if (instruction.opcode == Opcode::load) {
+      } else if (instruction.opcode == Opcode::load ||
+                 (instruction.opcode == Opcode::store && instruction.memory.order == Order::plain)) {
         access_memory(machine_, warp_, instruction, registers, lanes);
+      } else if (instruction.opcode == Opcode::barrier && lanes == active && instruction.barrier == BarrierOp::sync) {
+        machine_.end_path(warp_);
+        put_back(active, path_.pc, State::at_barrier);
+        arrive_at_barrier(machine_, warp_, instruction, registers);
+        return;
       } else if (!execute(instruction, registers, lanes)) {
         return;
       }
@@ -94,7 +103,7 @@ class WarpRun {
   }
 
   /// True if the same lanes go on with the next instruction.
-  bool execute(const Instruction& instruction, const Registers& registers, LaneMask lanes) {
+  [[gnu::noinline]] bool execute(const Instruction& instruction, const Registers& registers, LaneMask lanes) {
     switch (instruction.opcode) {
       case Opcode::store:
       case Opcode::atomic: access_memory(machine_, warp_, instruction, registers, lanes); return go_on_after_access();
@@ -108,8 +117,8 @@ class WarpRun {
       case Opcode::local_address:
         return write_result(instruction, registers, lanes, path_.site().local_variable_address());
       case Opcode::trap:
-        if (is_in_cooperative_groups(path_.site()))
-          machine_.abort(Abort::Cause::unsupported, "grid sync", warp_, lanes);
+        if (machine_.grid.barrier == nullptr && is_in_cooperative_groups(path_.site()))
+          machine_.abort(Abort::Cause::not_cooperative, {}, warp_, lanes);
         machine_.abort(Abort::Cause::trap, {}, warp_, lanes);
       case Opcode::refuse:
         machine_.abort(Abort::Cause::unsupported, path_.context->function->refusals[instruction.target], warp_, lanes);
@@ -174,6 +183,8 @@ class WarpRun {
     SpinState& spin = warp_.spin;
     if ((spin.saw_nothing_new & path_.lanes) != 0 && path_.site().instruction().opcode == Opcode::branch) {
       spin.saw_nothing_new &= ~path_.lanes;
+      // The calls in a waiting loop would otherwise use up the slice, which looks like work.
+      spin.loops_left = loops_per_slice;
       pause_ = std::max(pause_, Pause::waiting);
       return State::yielded;
     }
@@ -208,11 +219,7 @@ class WarpRun {
   }
 
   void put_back(LaneMask lanes, std::uint32_t pc, State state = State::ready) {
-    Path& path = warp_.paths.emplace_back();
-    path.context = path_.context;
-    path.pc = pc;
-    path.lanes = lanes;
-    path.state = state;
+    warp_.paths.push_back({path_.context, pc, lanes, state});
   }
 
   Machine& machine_;
@@ -227,6 +234,7 @@ Outcome outcome_of(Abort::Cause cause) {
   switch (cause) {
     case Abort::Cause::assertion: return Outcome::assertion;
     case Abort::Cause::unsupported: return Outcome::unsupported;
+    case Abort::Cause::not_cooperative:
     case Abort::Cause::trap: return Outcome::trap;
     default: return Outcome::illegal_address;
   }

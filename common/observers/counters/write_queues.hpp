@@ -19,6 +19,10 @@ class WriteQueues {
   emulator::PerLane<std::uint32_t> enqueue(const emulator::Access& access) {
     emulator::PerLane<std::uint32_t> places;
     emulator::Words(0).store(places.data());
+    // Every thread may have small blocks from malloc, and a page of queues for each would take gigabytes.
+    if (access.allocation->kind == emulator::Allocation::Kind::heap && access.allocation->bytes < sizeof(Page)) {
+      return places;
+    }
     const emulator::Address first_word = access.allocation->address / word_bytes;
     const emulator::Address lowest = first_word + (access.offsets.front() / word_bytes);
     if (access.contiguous && access.lanes == emulator::all_lanes && access.instruction.memory.bytes == word_bytes &&

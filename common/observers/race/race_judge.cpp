@@ -1,5 +1,7 @@
 #include "observers/race/race_judge.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <array>
 #include <cstring>
@@ -117,7 +119,9 @@ std::uint32_t RaceJudge::begin(const Grid& grid) {
   actor.program = &grid.program;
   actor.kernel = grid.launch.kernel;
   actor.block = grid.launch.block;
-  if (grid.operation.overlaps != 0) {
+  actor.is_cooperative = grid.launch.is_cooperative;
+  // When a library's kernel waits is not the user's choice. CUB's merge sort reads its partitions before it does.
+  if (grid.operation.overlaps != 0 && !function_start(*grid.kernel.root).user_place().in_library) {
     const Actor& before = *std::ranges::lower_bound(actors_, grid.operation.overlaps, {}, &Actor::serial);
     actor.overlaps = before.overlaps != 0 && !before.waits_before_trigger ? before.overlaps : grid.operation.overlaps;
   }
@@ -142,8 +146,8 @@ void RaceJudge::begin_block(const Block& block) {
 }
 
 void RaceJudge::end_launch() {
-  for (auto& [load, setting, finding] : undecided_) {
-    groups_.add(setting, seeds_.contains(load) ? as_seed_note(std::move(finding)) : std::move(finding));
+  for (const auto& [load, setting, finding] : undecided_) {
+    groups_.add(setting, seeds_.contains(load) ? as_seed_note(finding) : finding);
   }
   undecided_.clear();
 }
@@ -237,6 +241,18 @@ void RaceJudge::judge_transfer(const Record& earlier, AccessKind its_kind, const
   if (&other.actor == &current() || follows(other.actor) || !is_news(other, transfer)) return;
   const Race race{other, transfer, global_variable(allocation, offset, 1, nullptr).element_at(offset)};
   groups_.add(setting_of(race, {}), race_finding(race));
+}
+
+void RaceJudge::judge_free(const Record& earlier, AccessKind its_kind, const Warp& warp, unsigned lane,
+                           const Allocation& allocation, std::uint32_t offset) {
+  const Actor& actor = actor_of(earlier);
+  if (&actor == &current() ? order_.orders(earlier.stamp(), warp, lane) : follows(actor)) return;
+  const Record free{order_.now(), order_.serial(*warp.block), warp.running.site().number(),
+                    warp.thread(lane) | Record::frees};
+  const Race race{{actor, earlier, its_kind},
+                  {current(), free, AccessKind::plain_write},
+                  fmt::format("byte {} of {}", offset, allocation.info.name)};
+  if (is_news(race.earlier, race.later)) groups_.add(setting_of(race, {}), race_finding(race));
 }
 
 }  // namespace spanlab::observers

@@ -1,5 +1,7 @@
 #include "observers/uninitialised/shadow.hpp"
 
+#include <utility>
+
 namespace spanlab::observers {
 
 using namespace emulator;
@@ -47,6 +49,29 @@ class Scratch {
 
 }  // namespace
 
+void ShadowMemory::reset(std::size_t bytes, bool is_defined) {
+  // The slack lets bits() take eight bytes anywhere.
+  changes_.clear(bytes + sizeof all_bits);
+  first_state_ = is_defined ? 0 : all_bits;
+  has_origins_ = false;
+}
+
+void ShadowMemory::grow(std::size_t bytes) {
+  if (changes_.size() >= bytes + sizeof all_bits) return;
+  const ZeroedBytes old_changes =
+      std::exchange(changes_, ZeroedBytes(std::max(bytes + sizeof all_bits, 2 * changes_.size())));
+  std::copy_n(old_changes.data(), old_changes.size(), changes_.data());
+  if (!has_origins_) return;
+  const ZeroedBytes old_origins = std::exchange(origins_, {});
+  make_origins();
+  std::copy_n(old_origins.data(), old_origins.size(), origins_.data());
+}
+
+void ShadowMemory::make_origins() {
+  origins_.clear(((changes_.size() / origin_bytes) + 1) * sizeof(Origin));
+  has_origins_ = true;
+}
+
 void ShadowRegisters::reset() {
   if (!is_clean()) std::ranges::fill(tainted_lanes_, 0);
   tainted_rows_ = 0;
@@ -71,6 +96,7 @@ void ShadowRegisters::set(const Context& context, Slot slot, unsigned lane, Tain
   }
   if (tainted_lanes_[row] == 0) ++tainted_rows_;
   tainted_lanes_[row] |= lane_bit(lane);
+  taints_[row].resize(warp_size);
   taints_[row][lane] = {taint.bits & bits_of(slot), taint.origin};
 }
 

@@ -49,55 +49,58 @@ inline void set_value(const emulator::Registers& registers, emulator::Slot slot,
   }
 }
 
+/// It stores how each bit differs from its first state, so that only what has changed takes memory.
 class ShadowMemory {
  public:
-  void reset(std::size_t bytes, bool is_defined) {
-    // The slack lets read() take eight bytes anywhere.
-    undefined_.assign(bytes + sizeof all_bits, is_defined ? 0 : undefined_byte);
-    origins_.clear();
-  }
-  void grow(std::size_t bytes) {
-    if (undefined_.size() < bytes + sizeof all_bits) undefined_.resize(bytes + sizeof all_bits, undefined_byte);
-  }
+  void reset(std::size_t bytes, bool is_defined);
+  /// For memory that starts undefined.
+  void grow(std::size_t bytes);
 
   [[nodiscard]] std::uint64_t bits(std::uint32_t offset, unsigned bytes) const {
     std::uint64_t word = 0;
-    std::memcpy(&word, &undefined_[offset], sizeof word);
-    return word & low_bytes(bytes);
+    std::memcpy(&word, changes_.data() + offset, sizeof word);
+    return (word ^ first_state_) & low_bytes(bytes);
   }
   [[nodiscard]] Origin origin(std::uint32_t offset) const {
-    return offset / origin_bytes < origins_.size() ? origins_[offset / origin_bytes] : Origin{};
+    return has_origins_ ? origins()[offset / origin_bytes] : Origin{};
   }
   [[nodiscard]] bool is_defined(std::uint32_t offset, std::uint32_t bytes) const {
-    std::uint8_t any = 0;
-    const std::uint8_t* first = &undefined_[offset];
-    for (std::size_t byte = 0; byte < bytes; ++byte) any |= first[byte];
-    return any == 0;
+    std::byte any{};
+    const std::byte* first = changes_.data() + offset;
+    for (std::size_t byte = 0; byte < bytes; ++byte) any |= first[byte] ^ static_cast<std::byte>(first_state_);
+    return any == std::byte{};
   }
 
-  void define(std::uint32_t offset, std::uint32_t bytes) { std::memset(&undefined_[offset], 0, bytes); }
+  void define(std::uint32_t offset, std::uint32_t bytes) {
+    std::memset(changes_.data() + offset, static_cast<std::uint8_t>(first_state_), bytes);
+  }
   /// As if nothing had ever written there.
   void undefine(std::uint32_t offset, std::uint32_t bytes) {
-    std::memset(&undefined_[offset], undefined_byte, bytes);
-    const std::size_t end = std::min<std::size_t>((offset + bytes) / origin_bytes, origins_.size());
-    for (std::size_t word = offset / origin_bytes; word < end; ++word) origins_[word] = {};
+    std::memset(changes_.data() + offset, static_cast<std::uint8_t>(~first_state_), bytes);
+    if (has_origins_)
+      std::fill(origins() + (offset / origin_bytes), origins() + ((offset + bytes) / origin_bytes), Origin{});
   }
   /// At most eight bytes.
   void write(std::uint32_t offset, unsigned bytes, Taint taint) {
-    std::memcpy(&undefined_[offset], &taint.bits, bytes);
+    const std::uint64_t change = taint.bits ^ first_state_;
+    std::memcpy(changes_.data() + offset, &change, bytes);
     if ((taint.bits & low_bytes(bytes)) == 0) return;
-    if (origins_.size() * origin_bytes < undefined_.size()) origins_.resize((undefined_.size() / origin_bytes) + 1);
+    if (!has_origins_) make_origins();
     for (std::uint32_t word = offset / origin_bytes; word <= (offset + bytes - 1) / origin_bytes; ++word) {
-      origins_[word] = taint.origin;
+      origins()[word] = taint.origin;
     }
   }
 
  private:
-  static constexpr std::uint8_t undefined_byte = 0xff;
   static constexpr std::uint32_t origin_bytes = 4;
 
-  std::vector<std::uint8_t> undefined_;
-  std::vector<Origin> origins_;  ///< by word; empty until an undefined value is stored
+  [[nodiscard]] Origin* origins() const { return reinterpret_cast<Origin*>(origins_.data()); }
+  void make_origins();
+
+  std::uint64_t first_state_ = all_bits;  ///< the undefined bits of every word
+  emulator::ZeroedBytes changes_;
+  emulator::ZeroedBytes origins_;  ///< by word
+  bool has_origins_ = false;       ///< not until an undefined value is stored
 };
 
 /// One warp's. A slot is read in the frame of the context that comes with it.
@@ -141,7 +144,7 @@ class ShadowRegisters {
                  const emulator::Registers& registers, emulator::LaneMask lanes);
 
   std::vector<emulator::LaneMask> tainted_lanes_;
-  std::vector<emulator::PerLane<Taint>> taints_;  ///< valid only for tainted lanes
+  std::vector<std::vector<Taint>> taints_;  ///< by row and lane, made on demand; valid only for tainted lanes
   std::size_t tainted_rows_ = 0;
 };
 

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "observers/uninitialised/matrix_taint.hpp"
+
 namespace spanlab::observers {
 
 using namespace emulator;
@@ -116,6 +118,10 @@ void UninitialisedCheck::on_step(const Warp& warp, const Instruction& instructio
       }
       for (const Slot slot : instruction.results()) state.registers.define(context, slot, lanes);
       if (instruction.opcode != Opcode::call) break;
+      if (const Call& call = context.function->calls[instruction.target]; call.product) {
+        follow_matrix_product(state.registers, context, call);
+        break;
+      }
       for (const Slot slot : context.function->calls[instruction.target].results)
         state.registers.define(context, slot, lanes);
   }
@@ -176,7 +182,7 @@ void UninitialisedCheck::check_guard(const Warp& warp, const Instruction& instru
   const bool is_branch = instruction.opcode == Opcode::branch;
   const std::uint32_t join = is_branch ? instruction.join : path.pc + 1;
   // Not even a library may spin on garbage.
-  if (path.site().own_place().in_library && !(is_branch && instruction.target <= path.pc)) {
+  if (path.site().own_place().in_library && (!is_branch || instruction.target > path.pc)) {
     origin.was_computed_with = true;
     origin.is_chosen_pointer = false;
     Choice& choice = state.choices.emplace_back(Choice{path.context, join, lanes, origin});

@@ -79,6 +79,17 @@ TEST(WholeProgram, CubAndThrustRunWithNoFinding) {
   EXPECT_TRUE(ran.status == Status::passed && ran.findings.empty()) << ran.shown();
 }
 
+TEST(WholeProgram, GetsARepeatedWarningOnce) {
+  const fs::path folder = builder().cache().stage({{"idle.cu", R"(void first() { int idle; }
+void second() { int idle; }
+int main() { int spare; }
+)"}});
+  const Ran ran = run_topic({folder / "idle.cu"}, "");
+  EXPECT_THAT(ran.findings, testing::ElementsAre(testing::Field(&result::Finding::message, HasSubstr("idle")),
+                                                 testing::Field(&result::Finding::message, HasSubstr("spare"))))
+      << ran.shown();
+}
+
 struct Fault {
   std::string topic;
   Kind kind;
@@ -147,13 +158,23 @@ const std::vector<Fault> faults{
     {"stray_write", Kind::crash, "connection"},
     {"texture", Kind::unsupported, "textures (cudaCreateTextureObject)"},
     {"graph", Kind::unsupported, "CUDA graphs (cudaStreamBeginCapture)"},
-    {"cooperative", Kind::unsupported, "grid sync (cudaLaunchCooperativeKernel)"},
+    {"cooperative", Kind::launch, "has 265 blocks, but only 264 can be resident", Severity::warning},
+    {"host_frees_heap", Kind::out_of_bounds, "the host uses memory that device code allocated"},
+    {"talkative_kernel", Kind::launch, "the output of printf is cut after 8 MiB", Severity::note},
     {"blas", Kind::unsupported, "cuBLAS (cublasCreate_v2)"},
     {"too_much_memory", Kind::unsupported, "asks for 40960 more"},
 };
 
 INSTANTIATE_TEST_SUITE_P(Runtime, FaultyProgram, testing::ValuesIn(faults),
                          [](const auto& test) { return test.param.topic; });
+
+TEST(WholeProgram, HasExactBoundsInFiveGibibytesAndTakesMemoryOnlyForWhatItTouches) {
+  ProgramOptions options{.device_bytes = 16 * process::limits::gibibyte};
+  options.emulator_limits.memory_bytes = 256 * process::limits::mebibyte;
+  const Ran ran = run_topic({programs / "faults.cu"}, "past_huge_allocation", options);
+  ASSERT_EQ(ran.findings.size(), 1) << ran.shown();
+  EXPECT_THAT(ran.findings[0].message, HasSubstr("`cells[1342177280]`; the array has 1342177280 elements"));
+}
 
 /// Runs one case of the topic `cases` of faults.cu. Returns what cudaDeviceSynchronize said.
 cudaError_t run_case(EmulatedProgram& program, int value, std::uint64_t scratch_index, int& result) {
@@ -254,10 +275,67 @@ int main(int, char** argv) {
   EXPECT_EQ(spanlab_run(folder, program + "--no-checks -- 2").code, 0);
 }
 
+TEST(RunCommand, TakesNvccsFlagsAndLinksDeviceCode) {
+  const fs::path folder = builder().cache().stage({{"main.cu", R"(#include <omp.h>
+#include <cmath>
+#include <cstdio>
+static_assert(__cplusplus == 201402L);
+extern __device__ int calls;
+__device__ void put(int* cells, int index);
+__global__ void fill(int* cells, int index) { printf("main\n"), put(cells, index), ++calls; }
+int main(int count, char**) {
+  int* cells = nullptr;
+  cudaMalloc(&cells, sizeof(int));
+  fill<<<1, 1>>>(cells, count - 1);
+  int sum = 0;
+#pragma omp parallel num_threads(3) reduction(+ : sum)
+  sum += omp_get_thread_num();
+  std::printf("%s %d\n", cudaGetErrorName(cudaDeviceSynchronize()), sum);
+}
+)"},
+                                                   {"put.cu", R"(#include <cstdio>
+__device__ int calls = 41;
+__device__ void put(int* cells, int index) {
+  printf("put %d\n", calls);
+  cells[index] = 1;
+}
+)"}});
+  const std::string command =
+      "-O3 -std=c++14 -arch sm_80 -gencode=arch=compute_75,code=sm_75 -lineinfo -rdc=true -Xcompiler -fopenmp,-Wall "
+      "main.cu put.cu -o program -lm -lcudart -lgomp";
+  const process::Exit right = spanlab_run(folder, command);
+  EXPECT_EQ(right.code, 0) << right.output << right.errors;
+  EXPECT_THAT(right.output, testing::StartsWith("main\nput 41\ncudaSuccess 3\n"));
+  EXPECT_THAT(spanlab_run(folder, command + " -- past").output,
+              testing::AllOf(HasSubstr("out-of-bounds write at global `cells[1]`"), HasSubstr("put.cu:5")));
+}
+
+TEST(RunCommand, CompilesWhatPlainNvccDoesAndCpp20Too) {
+  const fs::path folder = builder().cache().stage(
+      {{"old.cpp", "int concept = 0;\nint main() { return concept; }\n"},
+       {"new.cpp", "#include <bit>\nint main() { return std::popcount(0U); }\n"},
+       {"wrong.cpp", "#include <bit>\nint a = std::popcount(0U);\nint b = std::countl_one(0U);\nint c = missing;\n"}});
+  EXPECT_EQ(spanlab_run(folder, "old.cpp").code, 0);
+  EXPECT_EQ(spanlab_run(folder, "new.cpp").code, 0);
+  EXPECT_EQ(spanlab_run(folder, "new.cpp -std=c++17").code, 1);
+  EXPECT_THAT(spanlab_run(folder, "wrong.cpp").output, testing::AllOf(HasSubstr("missing"), HasSubstr("with 1 error")));
+}
+
+TEST(WholeProgram, SaysWhatItIsDoing) {
+  std::vector<std::string> activities;
+  ProgramOptions options{.on_activity = [&](std::string activity) { activities.push_back(std::move(activity)); }};
+  options.limits.cpu_time = Seconds{1};
+  run_topic({programs / "faults.cu"}, "endless_loop", options);
+  EXPECT_THAT(activities, testing::Contains("still running host code"));
+}
+
 TEST(RunCommand, TellsBadInputFromARefusal) {
   EXPECT_EQ(spanlab_run(programs, "missing.cu").code, 2);
   EXPECT_EQ(spanlab_run(programs, "topics.cuh").code, 2);
   EXPECT_EQ(spanlab_run(programs, "faults.cu -I missing").code, 2);
+  for (const char* flag : {"-std=c++19", "-c", "-Xcompiler", "-rdc=perhaps", "--no-such-flag"}) {
+    EXPECT_EQ(spanlab_run(programs, std::string("faults.cu ") + flag).code, 2) << flag;
+  }
   EXPECT_EQ(spanlab_run(programs, "faults.cu -- graph").code, 3);
 }
 

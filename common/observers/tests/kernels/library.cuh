@@ -20,3 +20,6 @@ __device__ __forceinline__ void clear(int* cell) { *cell = 0; }
 __device__ __forceinline__ unsigned lanes_at_hand() { return __activemask(); }
 
 }  // namespace library
+
+// NOLINTNEXTLINE(misc-definitions-in-headers): each file that includes it is a module of its own
+extern "C" __global__ void library_updates_at_once(int* data, int* /*scratch*/) { data[threadIdx.x] += 2; }

@@ -203,7 +203,36 @@ void graph() {
   cudaStreamBeginCapture(new_stream(cudaStreamDefault), cudaStreamCaptureModeGlobal);  // graph
 }
 void cooperative() {
-  cudaLaunchCooperativeKernel(empty, 1, 1, nullptr, 0, nullptr);  // cooperative
+  cudaLaunchCooperativeKernel(empty, 265, 1024, nullptr, 0, nullptr);  // cooperative
+}
+__global__ void allocate(void** block) { *block = malloc(4); }
+void host_frees_heap() {
+  auto** block = reinterpret_cast<void**>(zeroed(2));
+  allocate<<<1, 1>>>(block);
+  void* pointer = nullptr;
+  cudaMemcpy(static_cast<void*>(&pointer), static_cast<void*>(block), sizeof pointer, cudaMemcpyDeviceToHost);
+  cudaFree(pointer);  // host_frees_heap
+}
+__global__ void talk() {
+  printf("%4000d\n", threadIdx.x);  // talkative_kernel
+}
+void talkative_kernel() {
+  REQUIRE(std::freopen("/dev/null", "w", stdout) != nullptr);
+  talk<<<3, 1024>>>();
+}
+/// Uses a few pages on each side of 2 GiB and 4 GiB, and then goes past the end.
+__global__ void number(int* cells, std::size_t first) { cells[first + threadIdx.x] = static_cast<int>(threadIdx.x); }
+void past_huge_allocation() {
+  constexpr std::size_t gibibyte = std::size_t{1} << 28;  // in ints
+  int* huge = nullptr;
+  CHECK(cudaMalloc(&huge, 5 * gibibyte * sizeof(int)));
+  for (const std::size_t border : {2 * gibibyte, 4 * gibibyte}) {
+    int host[32] = {};
+    number<<<1, 32>>>(huge, border - 16);
+    CHECK(cudaMemcpy(host, huge + border - 16, sizeof host, cudaMemcpyDeviceToHost));
+    REQUIRE(host[15] == 15 && host[31] == 31);
+  }
+  number<<<1, 2>>>(huge, (5 * gibibyte) - 1);
 }
 void blas() {
   void* handle = nullptr;
@@ -271,6 +300,9 @@ int main(int argc, char** argv) {
                     TOPIC(texture),
                     TOPIC(graph),
                     TOPIC(cooperative),
+                    TOPIC(host_frees_heap),
+                    TOPIC(talkative_kernel),
+                    TOPIC(past_huge_allocation),
                     TOPIC(blas),
                     TOPIC(too_much_memory),
                     TOPIC(cases)});
