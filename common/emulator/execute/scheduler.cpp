@@ -128,6 +128,19 @@ class Scheduler {
   /// Mostly short, and now and then longer than a warp is wide, which is as far as one step of a look-back sees.
   std::uint64_t hold_length() { return 1 + random(random(8) == 0 ? usual_resident_blocks : 4); }
 
+  /// A large launch has two rows of blocks that all stop, one after its first news and one after its second. The next
+  /// few blocks then find more unfinished tiles in a row than a warp has lanes, which chance alone hardly ever gives.
+  static void hold_if_in_pile(Resident& resident) {
+    constexpr std::uint64_t first_pile = 256;
+    constexpr std::uint64_t spacing = 64;
+    constexpr std::uint64_t piled_blocks = 36;
+    constexpr std::uint64_t overtaking_blocks = 6;
+    const unsigned news = holds_per_block - resident.holds_left;
+    const std::uint64_t begin = first_pile + (news - 1) * spacing;
+    if (news > 2 || resident.block->number < begin || resident.block->number >= begin + piled_blocks) return;
+    resident.held_until = begin + piled_blocks + overtaking_blocks;
+  }
+
   void start_block() { start_block(next_number_++); }
 
   void start_block(std::uint64_t number) {
@@ -195,6 +208,7 @@ class Scheduler {
       if (longest == Pause::published) {
         --resident.holds_left;
         if (random(2) == 0) resident.held_until = started_ + hold_length();
+        hold_if_in_pile(resident);
         return true;
       }
       const bool stands_still = block.barriers_passed == barriers_before;
