@@ -23,10 +23,16 @@ spanlab_library(classroom
   LINK spanlab_grading spanlab_intake spanlab_report spanlab_similarity nlohmann_json::nlohmann_json)
 spanlab_unoptimised(gradescope.cpp gradebook/json.cpp store/history.cpp)
 
+spanlab_library(oral SOURCES oral/oral_checks.cpp oral/pages.cpp oral/questions.cpp oral/small_call.cpp oral/stored.cpp
+  LINK spanlab_classroom)
+spanlab_unoptimised(oral/stored.cpp)
+spanlab_test(oral LABEL slow SOURCES oral/tests/oral_test.cpp LINK spanlab_oral spanlab_testing)
+
 spanlab_test(classroom SOURCES gradebook/tests/gradebook_test.cpp gradebook/tests/term_test.cpp policy/tests/policy_test.cpp
   similarity/tests/similarity_test.cpp LINK spanlab_classroom spanlab_testing)
 spanlab_test(grade LABEL slow SOURCES gradebook/tests/grade_test.cpp LINK spanlab_testing spanlab_zip)
 if(SPANLAB_TESTS)
   add_dependencies(classroom_test kit)
   add_dependencies(grade_test class)
+  add_dependencies(oral_test class)
 endif()

@@ -10,7 +10,7 @@ spanlab_ship(spanlab bin)
 
 if(SPANLAB_CLASS)
   add_executable(spanlab-class class_main.cpp)
-  target_link_libraries(spanlab-class PRIVATE spanlab_classroom spanlab_cli spanlab_publish)
+  target_link_libraries(spanlab-class PRIVATE spanlab_classroom spanlab_cli spanlab_oral spanlab_publish)
   spanlab_ship(spanlab-class libexec PART_OF class)
 endif()
 

@@ -7,6 +7,7 @@
 #include "classroom/gradebook/formats.hpp"
 #include "classroom/gradebook/grade_class.hpp"
 #include "classroom/gradescope.hpp"
+#include "classroom/oral/oral_checks.hpp"
 #include "classroom/pack.hpp"
 #include "cli/options.hpp"
 #include "publish/publish.hpp"
@@ -71,6 +72,20 @@ Command grade_command() {
   return {"grade", summary::grade, options + slurm_options(to.slurm, "Grade in Slurm job arrays"), run};
 }
 
+Command oral_command() {
+  const auto it = std::make_shared<Arguments<oral::Request>>();
+  return {"oral",
+          summary::oral,
+          {{"GRADED", "The --out folder of `grade`. The sheets go into its oral/", &it->request.graded, "", {}, true},
+           {"ID", "An assignment (scan) or a task (scan/blelloch) to ask about; none means any", &it->request.ids},
+           {"--student", "An id or a name; none means everyone. It may be repeated", &it->request.students, "WHO"},
+           course_option(it->selection),
+           {"--seed", "For the choice of questions (default: the one that `grade` used)", &it->request.seed, "S"},
+           sandbox_option(it->request.sandbox, "What confines the submissions (default: auto)"),
+           {"-j,--jobs", "Sheets to make at once (default: one on each processor)", &it->request.jobs, "N"}},
+          [it] { return print(write_oral_checks(it->selection.load_course(), it->request)); }};
+}
+
 Command pack_command() {
   const auto it = std::make_shared<Arguments<std::string>>();
   return {"pack",
@@ -127,7 +142,7 @@ Command gradescope_command() {
 
 int main(int count, char** arguments) {
   using namespace spanlab::cli;
-  const std::vector commands{grade_command(),   worker_command(),   pack_command(),
+  const std::vector commands{grade_command(),   oral_command(),     worker_command(),    pack_command(),
                              handout_command(), lectures_command(), gradescope_command()};
   return static_cast<int>(dispatch(commands, {arguments + 1, arguments + count}));
 }

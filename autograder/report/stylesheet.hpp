@@ -98,6 +98,17 @@ table.source { width: 100%; }
 .source tr.shared td { background: #fff1c2; }
 .source tr:target td.text, .source tr:target td.number { background: #fff1c2; }
 
+/* An oral check is one printed page. classroom/oral/pages.cpp limits its rows to fit these sizes. */
+.oral { max-width: 54rem; }
+.oral + .oral { margin-top: 4rem; break-before: page; }
+.oral h1 { font-size: 1.35rem; }
+.oral h3 { margin: 0.7rem 0 0.2rem; }
+.oral p { margin: 0.2rem 0; }
+.oral ol { margin: 0.8rem 0 0; padding-left: 1.5rem; }
+.oral li { margin-bottom: 0.8rem; break-inside: avoid; }
+.oral .note { margin: 0.3rem 0; }
+.oral tr.gap td { border-top: 1px dashed var(--faint); }
+
 @media screen and (max-width: 40rem) {
   main { padding: 0.8rem 0.8rem 3rem; }
   .source td.text { white-space: pre; }
@@ -123,6 +134,10 @@ table.source { width: 100%; }
   figcaption { font-size: 0.78rem; }
   .tile b { font-size: 1.1rem; }
   .plots { grid-template-columns: 1fr 1fr; }
+  .oral { max-width: none; line-height: 1.3; }
+  .oral + .oral { margin-top: 0; }
+  .oral .source td { font-size: 7.3pt; line-height: 9pt; word-break: break-all; }
+  .oral .source td.number { white-space: nowrap; }
   details:not([open]) { display: none; }
 }
 )css";

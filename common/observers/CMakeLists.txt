@@ -3,7 +3,7 @@ spanlab_library(observation SOURCES counts.cpp finding.cpp useful_counts.cpp)
 
 spanlab_library(observers
   SOURCES
-    naming.cpp watcher.cpp
+    naming.cpp shared_recorder.cpp watcher.cpp
     counters/activity_counter.cpp counters/bank_counter.cpp counters/chain_counter.cpp counters/ledger.cpp
     counters/dependences.cpp counters/library_tracker.cpp counters/line_counter.cpp counters/path_counter.cpp
     counters/queue_counter.cpp counters/traffic_counter.cpp

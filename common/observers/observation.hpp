@@ -23,6 +23,7 @@ struct Watch {
   bool lines = false;                     ///< with `counts`, count by line of the source too, which is slow
   bool for_model = true;    ///< with `counts`, also follow the paths and queues that only the machine model needs
   bool usefulness = false;  ///< with `counts` alone, also count what reaches the outputs, which is slow
+  bool shared = false;      ///< with `hazards`, record some of shared memory at barriers
 };
 
 /// One thread's application of op.
@@ -58,6 +59,17 @@ struct LibraryUse {
   Location used_at;  ///< the user's line that led there, or the launch
 };
 
+/// An element of shared memory, as a barrier found it in block 0 of a kernel's first launch.
+struct SharedValue {
+  std::string kernel;
+  Location barrier;
+  std::uint32_t pass = 0;  ///< how often the block has come to that barrier, from 1
+  std::string variable;
+  std::int64_t index = 0;
+  bool is_alone = false;  ///< the variable has no other element
+  std::uint64_t bits = 0;
+};
+
 struct Observation {
   std::vector<Finding> findings;
   Counts total;  ///< copies and fills included
@@ -66,6 +78,7 @@ struct Observation {
   std::vector<LibraryUse> libraries;      ///< with `counts`
   std::vector<LineCounts> lines;          ///< with `lines`
   std::vector<UsefulCounts> useful;       ///< with `usefulness`, one. None if the run was too long to follow
+  std::vector<SharedValue> shared;        ///< with `shared`
 };
 
 }  // namespace spanlab::observers

@@ -8,6 +8,7 @@
 #include "observers/counters/ledger.hpp"
 #include "observers/faults/faults.hpp"
 #include "observers/race/race_check.hpp"
+#include "observers/shared_recorder.hpp"
 #include "observers/uninitialised/uninitialised_check.hpp"
 #include "observers/usefulness/value_tracker.hpp"
 
@@ -23,6 +24,7 @@ struct Watcher::Observers {
   std::vector<Application> applications;
   std::vector<LibraryUse> libraries;
   std::vector<LineCounts> lines;
+  std::vector<SharedValue> shared;
   UninitialisedCheck uninitialised{findings};
   std::optional<ValueTracker> values;
   std::vector<std::unique_ptr<Observer>> owned;
@@ -69,6 +71,7 @@ Watcher::Watcher(emulator::Device& device, const Watch& watch, Observer* hazard_
     all.add(plan.debug_observers, make_active_mask_check(all.findings));
     all.add(plan.debug_observers, make_race_check(all.findings));
     plan.debug_observers.push_back(&all.uninitialised);
+    if (watch.shared) all.add(plan.debug_observers, make_shared_recorder(all.shared));
     if (hazard_check != nullptr) plan.debug_observers.push_back(hazard_check);
   }
   device_.follow(std::move(plan));
@@ -131,6 +134,7 @@ Observation Watcher::observation() {
   Observation seen{findings.all(),   all.ledger.total(), all.ledger.kernels(),
                    all.applications, all.libraries,      all.lines};
   if (const auto useful = all.values ? all.values->counts() : std::nullopt) seen.useful = {*useful};
+  seen.shared = all.shared;
   return seen;
 }
 

@@ -30,10 +30,12 @@ std::vector<Rewrite> all_rewrites() {
   };
   // Of the rewrites that give the same text, the first names the change.
   add(Change::drop_barrier, R"(START(?:__syncthreads|__syncwarp|[\w:.()]*\bsync)\([^;]*\);)", "$1{}");
+  add(Change::drop_barrier, R"(((?:^|[;{})])\s*)(?:__syncthreads|__syncwarp)\s*\([^;]*\)\s*;)", "$1{}");
   add(Change::drop_fence, R"(START[\w:]*fence\w*\([^;]*\);)", "$1{}");
   add(Change::drop_wait, R"(START[\w:.]*(?:wait|finish|Synchronize|Wait)\w*\([^;]*\);)", "$1{}");
   add(Change::drop_clear, R"(START(?:cudaMemset\w*\(|(?:clear|empty|zero)\w*<<<)[^;]*\);)", "$1{}");
   add(Change::drop_clear, R"(START[\w*][^ ;]*(?:\[[^;=]*\])? = (?:0|false|\{\}|identity);)", "$1{}");
+  add(Change::drop_clear, R"(START\w+\[[^;=]*\]=0;)", "$1{}");
   add(Change::drop_statement, R"(START(?!if|for|while|return|static_assert|__launch)[\w:.]+(?:<[^;]*>)?\([^;]*\);\s*$)",
       "$1{}");
   add(Change::drop_statement, R"(START(?:\*\w+|[\w.]+\[[^;=]*\]) [|+]?= [^;]*;)", "$1{}");
@@ -42,6 +44,10 @@ std::vector<Rewrite> all_rewrites() {
   add(Change::move_boundary, " <= ", " < ");
   add(Change::move_boundary, " > ", " >= ");
   add(Change::move_boundary, " >= ", " > ");
+  // Without spaces, a `<` is a comparison if its condition ends before any `>` could close a template's arguments.
+  add(Change::move_boundary, R"(([\w)\]] ?)<(?= ?[\w(][^<>;&|?]*(?:[;?]|&&|\|\||\)[^>]*$)))", "$1<=");
+  add(Change::move_boundary, R"(([\w)\]] ?)([<>])=)", "$1$2");
+  add(Change::move_boundary, R"(([\w)\]] ?)>(?= ?\d))", "$1>=");
   add(Change::drop_one, R"( [-+] 1\b(?! ?[*/<.]))", "");
   add(Change::swap_operands, R"(\bop\(ARGUMENT, ?ARGUMENT\))", "op($2, $1)");
 

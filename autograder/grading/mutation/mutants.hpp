@@ -33,8 +33,8 @@ struct Mutant {
   std::string text;  ///< the whole file
 };
 
-/// Returns them in the order of the source. It reads the text alone, so some mutants will not compile. It takes `<` and
-/// `>` for comparisons only between spaces, and it changes only what stands on one line.
+/// Returns them in the order of the source. It reads the text alone, so some mutants will not compile. It changes only
+/// what stands on one line, and finds most where operators stand between spaces.
 std::vector<Mutant> mutants_of(std::string_view source);
 
 }  // namespace spanlab::mutation

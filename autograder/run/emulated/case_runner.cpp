@@ -153,7 +153,7 @@ CaseRunner::CaseRunner(const Submission& submission, const build::EmulatedBuild&
     : submission_(submission), build_(build), grading_(grading) {}
 
 CaseRunner::Run CaseRunner::execute(const grading::Case& test, const grading::Instance& instance, Mode mode) {
-  const bool hazards = mode == Mode::hazards;
+  const bool hazards = mode == Mode::hazards || mode == Mode::shared_values;
   const observers::Watch watch{.hazards = hazards,
                                .counts = !hazards,
                                .seed = grading::random_bits(~test.spec.seed, hazards ? 1 : 0),
@@ -161,7 +161,8 @@ CaseRunner::Run CaseRunner::execute(const grading::Case& test, const grading::In
                                .traced_applications = hazards ? 0 : test.traced_applications,
                                .lines = !line_cases_.empty() && is_counted_by_line(test, line_cases_),
                                .for_model = mode == Mode::all_counts,
-                               .usefulness = !hazards && needs_usefulness(*submission_.task, test)};
+                               .usefulness = !hazards && needs_usefulness(*submission_.task, test),
+                               .shared = mode == Mode::shared_values};
   if (std::exchange(multiprocessors_, test.multiprocessors) != test.multiprocessors) program_.reset();
   if (!program_) {
     ProgramOptions options = task_program_options(watch.step_limit);
@@ -272,6 +273,20 @@ CaseOutcome CaseRunner::try_runs(const grading::Case& test, Runs runs) {
     outcome.findings.back().case_name = test.name;
   }
   return outcome;
+}
+
+std::optional<observers::Observation> CaseRunner::inspect(grading::Case test, const grading::Instance& instance) {
+  constexpr std::uint32_t most_applications = 1 << 16;
+  test.traced_applications = most_applications;
+  Run debug = execute(test, instance, Mode::shared_values);
+  if (!debug.finished) return std::nullopt;
+  const std::span<const grading::Case> usual_cases = std::exchange(line_cases_, {&test, 1});
+  Run counted = execute(test, instance, Mode::plain_counts);
+  line_cases_ = usual_cases;
+  if (!counted.finished) return std::nullopt;
+  counted.observation.findings = std::move(debug.observation.findings);
+  counted.observation.shared = std::move(debug.observation.shared);
+  return std::move(counted.observation);
 }
 
 CaseOutcome CaseRunner::run(const grading::Case& test) { return try_runs(test, &CaseRunner::add_both_runs); }

@@ -55,12 +55,15 @@ class CaseRunner {
   CaseOutcome run(const grading::Case& test);
   /// Runs only the optimised build, even if the case asks for hazards.
   CaseOutcome count(const grading::Case& test);
+  /// Runs both builds on a small instance, and returns their counts by line, applications and shared values, whether
+  /// the answer is right or not. Returns nothing if a run is cut short. Throws EmulatorFailure.
+  std::optional<observers::Observation> inspect(grading::Case test, const grading::Instance& instance);
   /// From now on, also counts by line in those `cases` that is_counted_by_line() picks.
   void count_lines_among(std::span<const grading::Case> cases) { line_cases_ = cases; }
 
  private:
   struct Run;
-  enum class Mode : std::uint8_t { hazards, plain_counts, all_counts };
+  enum class Mode : std::uint8_t { hazards, shared_values, plain_counts, all_counts };
   using Runs = void (CaseRunner::*)(const grading::Case&, const grading::Instance&, CaseOutcome&);
 
   CaseOutcome try_runs(const grading::Case& test, Runs runs);

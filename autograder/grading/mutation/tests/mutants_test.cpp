@@ -33,6 +33,13 @@ TEST(Mutants, ChangeOnePlaceEach) {
   EXPECT_THAT(new_lines("atomicAdd(&bins[b], 1U);", Change::make_plain), ElementsAre("*(&bins[b]) += 1U;"));
 }
 
+TEST(Mutants, AreFoundInCodeWithoutSpaces) {
+  EXPECT_THAT(new_lines("if(i<n&&j>=2) f<T>(a<<1);\nk<T><<<n>0,b>>>(p->x);", Change::move_boundary),
+              ElementsAre("if(i<=n&&j>=2) f<T>(a<<1);", "if(i<n&&j>2) f<T>(a<<1);", "k<T><<<n>=0,b>>>(p->x);"));
+  EXPECT_THAT(new_lines("s[t]=x; __syncthreads ();", Change::drop_barrier), ElementsAre("s[t]=x; {}"));
+  EXPECT_THAT(new_lines("\tif(t<8) s[t]=0;", Change::drop_clear), ElementsAre("if(t<8) {}"));
+}
+
 TEST(Mutants, ShortenALoopByItsLastLevel) {
   EXPECT_THAT(new_lines("for (d = 1; d < 32; d *= 2) {\nfor (h = 16; h > 0; h /= 2) {", Change::shorten_loop),
               ElementsAre("for (d = 1; 2 * d < 32; d *= 2) {", "for (h = 16; h / 2 > 0; h /= 2) {"));
