@@ -85,7 +85,7 @@ class SheetMaker {
         const auto verdict = std::ranges::find(graded.tasks, work.submission.task->id(), &result::TaskResult::id);
         if (work.keys.empty() || verdict == graded.tasks.end() || verdict->status == result::Status::not_attempted)
           continue;
-        files.push_back({work.submission, *verdict});
+        files.push_back({work.submission, *verdict, graded.seed});
         keys +=
             fmt::format("{} {} {}\n", work.keys.at(pipeline::Stage::emulate), graded.seed, name_of(verdict->status));
       }

@@ -15,11 +15,10 @@ namespace {
 using report::element;
 using report::Html;
 
-/// With the stylesheet's sizes, so much code leaves room for the questions on a page of Letter or A4.
-constexpr std::size_t rows_of_code = 50;
-constexpr std::size_t rows_for_a_heading = 6;
+/// A printed row holds so many characters of code.
 constexpr std::size_t columns_of_code = 108;
 constexpr std::size_t longest_question = 260;
+constexpr std::size_t longest_call = 400;
 
 /// Cuts between two characters of UTF-8.
 std::string shortened(std::string_view text, std::size_t bytes) {
@@ -95,6 +94,27 @@ Html listing(const Part& part, std::size_t rows) {
   return element("div", {{"class", "scroll"}}, element("table", {{"class", "source"}}, table));
 }
 
+/// Returns how many rows of code each part may have, so that the sheet fits a page that is as narrow as A4 and as short
+/// as Letter. The heights are the stylesheet's, in points.
+std::size_t rows_for_each_part(const Sheet& sheet) {
+  constexpr std::size_t page_below_the_title = 630;
+  constexpr std::size_t around_a_part = 45;
+  constexpr std::size_t row_of_code = 9;
+  const auto height_of = [](std::size_t characters) {
+    constexpr std::size_t columns_of_prose = 90;
+    constexpr std::size_t row_of_prose = 13;
+    constexpr std::size_t margin = 8;
+    return (characters / columns_of_prose + 1) * row_of_prose + margin;
+  };
+  std::size_t taken = 0;
+  for (const Part& part : sheet.parts) {
+    taken += around_a_part + height_of(std::min(part.call.size(), longest_call));
+    for (const Question& question : part.questions)
+      taken += height_of(std::min(question.text.size(), longest_question));
+  }
+  return (page_below_the_title - taken) / row_of_code / sheet.parts.size();
+}
+
 Html answer_to(const Question& question) {
   constexpr std::size_t longest_answer = 600;
   constexpr std::size_t most_details = 6;
@@ -116,8 +136,8 @@ Html section_of(const Sheet& sheet, bool is_key) {
   std::size_t number = 1;
   for (const Part& part : sheet.parts) {
     body += element("h3", part.task);
-    if (!is_key) body += listing(part, (rows_of_code + rows_for_a_heading) / sheet.parts.size() - rows_for_a_heading);
-    if (!part.call.empty()) body += element("p", prose(part.call));
+    if (!is_key) body += listing(part, rows_for_each_part(sheet));
+    if (!part.call.empty()) body += element("p", prose(shortened(part.call, longest_call)));
     Html items;
     for (const Question& question : part.questions)
       items += element("li", prose(shortened(question.text, longest_question)) + (is_key ? answer_to(question) : ""));

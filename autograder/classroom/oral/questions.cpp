@@ -96,7 +96,7 @@ std::vector<Question> ask_about_mutants(const build::Builder& builder, const Gra
   for (std::size_t tried = 0; tried < most_mutants_tried && questions.size() < most_mutants_asked && !mutants.empty();
        ++tried) {
     const Mutant mutant = mutants.front();
-    const std::optional<result::Finding> error = try_mutant(builder, file.submission, mutant, draw.next()).error;
+    const std::optional<result::Finding> error = try_mutant(builder, file.submission, mutant, file.seed).error;
     const bool is_caught = error && error->kind != result::Kind::unsupported;
     if (is_caught) questions.push_back(answered_by(*error, question_about(mutant), {mutant.line}));
     std::erase_if(mutants, [&](const Mutant& it) { return it.line == mutant.line; });

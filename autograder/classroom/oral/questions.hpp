@@ -12,6 +12,7 @@ namespace spanlab::oral {
 struct GradedFile {
   emulated::Submission submission;
   result::TaskResult verdict;
+  std::uint64_t seed = 0;  ///< of the verdict. Under another, a fault might be the file's own and not the mutant's
 };
 
 /// Compiles at most two of the files and three mutants. Code that gives little to ask about gets fewer than five

@@ -8,6 +8,7 @@
 #include <cctype>
 #include <cstring>
 #include <map>
+#include <set>
 
 #include "run/emulated/case_runner.hpp"
 #include "run/emulated/cases.hpp"
@@ -35,7 +36,7 @@ struct Input {
   grading::Instance instance;
   std::string description;
   bool is_shown_whole = true;
-  bool is_varied = false;  ///< some buffer holds different values
+  std::size_t interest = 0;  ///< is highest where values differ and also repeat
 
   [[nodiscard]] bool has_ranges() const { return test.spec.op == ops::Interval::name; }
 };
@@ -52,7 +53,9 @@ std::vector<std::uint64_t> numbers_in(const grading::Buffer& buffer) {
 Input input_of(const grading::Grading& grading, const grading::Case& test) {
   Input input{test, grading.make(test.spec)};
   std::vector<std::string> facts{fmt::format("n = {}", test.spec.n)};
-  for (const auto& [name, value] : test.spec.parameters) facts.push_back(fmt::format("{} = {}", name, value));
+  for (const auto& [name, value] : input.instance.variables) {
+    if (name != "element_bytes") facts.push_back(fmt::format("{} = {}", name, value));
+  }
   if (!test.spec.op.empty()) facts.push_back(fmt::format("op is `{}`", test.spec.op));
   for (const grading::Buffer& buffer : input.instance.buffers) {
     if (buffer.role != grading::Role::input) continue;
@@ -63,7 +66,8 @@ Input input_of(const grading::Grading& grading, const grading::Case& test) {
     facts.push_back(fmt::format("`{}` has {}-byte elements{}", buffer.name, buffer.element_bytes,
                                 are_small ? fmt::format(" {{{}}}", fmt::join(numbers, ", ")) : ""));
     input.is_shown_whole &= are_small || are_ranges;
-    input.is_varied |= are_small && std::ranges::min(numbers) != std::ranges::max(numbers);
+    const std::size_t distinct = std::set(numbers.begin(), numbers.end()).size();
+    if (are_small) input.interest += std::min(distinct - 1, numbers.size() - distinct);
   }
   input.description = fmt::format("In this call, {}.", listed(facts));
   if (input.has_ranges()) input.description += " Name a value by the elements that it combines, such as \"2 to 5\".";
@@ -77,13 +81,14 @@ Input choose_input(const grading::Grading& grading, const course::Task& task, Dr
   const std::uint64_t n = least_n + draw.next() % (most_n - least_n + 1);
   std::vector<grading::Case> cases = emulated::cases_of(grading, task, seed);
   draw.shuffle(cases);
-  std::ranges::stable_partition(
-      cases, [](const grading::Case& test) { return emulated::size_of(test.spec) - test.spec.n <= most_elements; });
   std::vector<Input> inputs;
-  for (std::size_t i = 0; i < cases.size() && i < most_tried; ++i)
+  for (std::size_t i = 0; i < cases.size() && i < most_tried; ++i) {
+    // A case's own parameters may not suit another size, and their defaults do.
+    cases[i].spec.parameters.clear();
     inputs.push_back(input_of(grading, emulated::resized(cases[i], n, 0, seed)));
+  }
   return *std::ranges::max_element(inputs, {},
-                                   [](const Input& it) { return std::pair(it.is_shown_whole, it.is_varied); });
+                                   [](const Input& it) { return std::pair(it.is_shown_whole, it.interest); });
 }
 
 /// Returns the first and the last element that a value of the interval operator combines, if it is such a value.
@@ -161,9 +166,10 @@ class Asker {
         continue;
       }
       add(range && range->first == range->second ? Topic::sole_element : Topic::shared_value, barrier.line,
-          fmt::format("In this call, take block 0 of the first launch of `{}`. What is in {} when it passes the "
+          fmt::format("In this call, take block 0 of the first launch{}. What is in {} when it passes the "
                       "barrier on line {} for the {} time?",
-                      kernel, element, barrier.line, ordinals.at(pass - 1)),
+                      subscripts_of(source_, kernel) ? fmt::format(" of `{}`", kernel) : "", element, barrier.line,
+                      ordinals.at(pass - 1)),
           range ? fmt::format("It holds {}.", range_text(*range)) : fmt::format("It holds {}.", bits));
     }
   }
@@ -175,7 +181,8 @@ class Asker {
     for (const auto& [line, applications] : by_line) {
       const std::string code = with_replaced(result::source_line(source_, line), {{" ", ""}});
       if (!mentions(code, "op(") || mentions(after(code, "op("), "op(")) continue;
-      if (applications.size() <= largest_number) {
+      // Where the kit's kernel calls the task, the student does not know how many threads do so.
+      if (mentions(source_, "__global__") && applications.size() <= largest_number) {
         add(Topic::applications, line,
             fmt::format("In this call, how often does line {} apply op, over all threads? Leave out the times when an "
                         "operand is the identity.",
@@ -184,15 +191,16 @@ class Asker {
       }
       std::map<std::uint32_t, observers::Application> last_by_thread;
       for (const observers::Application& application : applications) {
-        if (application.block == 0) last_by_thread[application.thread] = application;
+        if (application.block == 0 && application.thread < input_.test.spec.n)
+          last_by_thread[application.thread] = application;
       }
       for (const auto& [thread, last] : last_by_thread) {
         const auto left = range_in(last.left, input_);
         const auto right = range_in(last.right, input_);
         if (!left || !right) continue;
         add(Topic::operands, line,
-            fmt::format("In this call, take the last time that thread {} of a block 0 applies op on line {} with "
-                        "neither operand the identity. What are the two operands?",
+            fmt::format("In this call, what are the operands when thread {} of block 0 applies op on line {} for the "
+                        "last time? Leave out the times when one is the identity.",
                         thread, line),
             fmt::format("The left holds {}, and the right {}.", range_text(*left), range_text(*right)));
       }
@@ -215,7 +223,8 @@ class Asker {
       const std::string plain = with_replaced(kernel.name, {{"(anonymous namespace)", ""}});
       const std::string_view signature = before(before(plain, "<"), "(");
       const std::string name(signature.substr(signature.find_last_of(": ") + 1));
-      accumulate(kernels[{kernel.location.line, name}], kernel.counts);
+      // A library's kernel has the place of the call that launched it.
+      if (subscripts_of(source_, name)) accumulate(kernels[{kernel.location.line, name}], kernel.counts);
     }
     for (const auto& [kernel, counts] : kernels) {
       add(Topic::launches, kernel.first,

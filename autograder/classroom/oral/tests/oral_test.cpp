@@ -24,7 +24,7 @@ __global__ void store(const unsigned* in, unsigned* out, std::size_t n) {
   __shared__ unsigned tile[64]; const unsigned t=threadIdx.x;
   if(t!=n&&t/n==0) tile[63-t]=2*in[t];
   __syncthreads ();
-  if(t==40) for(unsigned i=0;i<n;i++) out[i]=tile[63-i];
+  if(t==40) for(unsigned i=0;i!=n;i++) out[i]=tile[63-i];
 }
 void first(const unsigned* in, unsigned* out, std::size_t n) { store<<<1,64>>>(in,out,n); }
 }
@@ -52,7 +52,7 @@ TEST(Oral, ComputesEachStudentsAnswersOnceAndKeepsThemOffTheSheet) {
   ASSERT_THAT(run({"grade", "class", "tiny/first", "--out", "out", "--roster", "roster.csv", "--profile", "none",
                    "--gpu", "off", "--seed", "7"}),
               Not(HasSubstr("refused")));
-  EXPECT_THAT(run({"oral", "out", "--student", "rihgt"}), HasSubstr("Did you mean `right`?"));
+  EXPECT_THAT(run({"oral", "out", "--student", "Rihgt"}), HasSubstr("Did you mean `Right`?"));
   EXPECT_THAT(run({"oral", "out", "tiny/second"}), HasSubstr("names no task that was graded"));
   ASSERT_THAT(run({"oral", "out"}), AllOf(HasSubstr("2 made now"), HasSubstr("Broken (broken) has 1"),
                                           HasSubstr("no sheet, for Absent (absent)")));
@@ -85,7 +85,7 @@ TEST(Oral, PrintsOnePageForEachStudentHoweverLongTheCodeIs) {
   std::string words;
   while (words.size() < 400) words += "many words ";
   const auto part = [&](std::size_t questions, std::size_t width) {
-    Part made{"scan/blelloch", "", words.substr(0, 300)};
+    Part made{"scan/blelloch", "", words};
     for (int line = 0; line < 500; ++line) made.source += markup + std::string(width, 'x') + "\n";
     for (std::uint32_t i = 1; i <= questions; ++i) made.questions.push_back({words, {90 * i}, "42"});
     return made;
