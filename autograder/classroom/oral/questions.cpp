@@ -105,11 +105,15 @@ std::vector<Question> ask_about_mutants(const build::Builder& builder, const Gra
   return questions;
 }
 
+bool compiles(const GradedFile& file) {
+  const result::Finding* error = result::first_error(file.verdict.findings);
+  return error == nullptr || error->kind != result::Kind::compile;
+}
+
 /// Right answers come first, since only they can be mutated, and what does not compile comes last.
 int rank_of(const GradedFile& file) {
   if (gave_right_answers(file.verdict)) return 0;
-  const result::Finding* error = result::first_error(file.verdict.findings);
-  return error != nullptr && error->kind == result::Kind::compile ? 2 : 1;
+  return compiles(file) ? 1 : 2;
 }
 
 }  // namespace
@@ -131,7 +135,7 @@ std::vector<Part> choose_questions(const build::Builder& builder, std::vector<Gr
     Part part{task.id(), file.submission.text.value_or(""), "", ask_about_own_fault(file)};
     if (&file == &files.front() && gave_right_answers(file.verdict))
       std::ranges::move(ask_about_mutants(builder, file, draw), std::back_inserter(part.questions));
-    if (part.questions.size() < wanted) {
+    if (part.questions.size() < wanted && compiles(file)) {
       SmallCall call = ask_about_a_small_call(builder, file.submission, draw);
       if (!call.questions.empty()) part.call = call.description;
       std::ranges::move(call.questions, std::back_inserter(part.questions));

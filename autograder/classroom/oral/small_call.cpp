@@ -50,11 +50,30 @@ std::vector<std::uint64_t> numbers_in(const grading::Buffer& buffer) {
   return numbers;
 }
 
-Input input_of(const grading::Grading& grading, const grading::Case& test) {
+/// Returns the most subscripts that follow the name anywhere in the source, or nothing if the name is not there.
+std::optional<int> subscripts_of(std::string_view source, std::string_view name) {
+  const auto is_in_a_name = [&](std::size_t at) {
+    return at < source.size() && (std::isalnum(static_cast<unsigned char>(source[at])) != 0 || source[at] == '_');
+  };
+  std::optional<int> most;
+  for (std::size_t at = source.find(name); !name.empty() && at != std::string_view::npos;
+       at = source.find(name, at + 1)) {
+    if (is_in_a_name(at - 1) || is_in_a_name(at + name.size())) continue;
+    int count = 0;
+    for (std::string_view rest = trimmed(source.substr(at + name.size())); rest.starts_with('['); ++count)
+      rest = trimmed(after(rest, "]"));
+    most = std::max(most.value_or(0), count);
+  }
+  return most;
+}
+
+Input input_of(const grading::Grading& grading, const grading::Case& test, std::string_view source) {
   Input input{test, grading.make(test.spec)};
   std::vector<std::string> facts{fmt::format("n = {}", test.spec.n)};
   for (const auto& [name, value] : input.instance.variables) {
-    if (name != "element_bytes") facts.push_back(fmt::format("{} = {}", name, value));
+    // Most variables are for the manifest's formulas, and are no arguments of the task.
+    const bool is_argument = std::ranges::count(input.instance.scalars, value) > 0 && subscripts_of(source, name);
+    if (is_argument) facts.push_back(fmt::format("{} = {}", name, value));
   }
   if (!test.spec.op.empty()) facts.push_back(fmt::format("op is `{}`", test.spec.op));
   for (const grading::Buffer& buffer : input.instance.buffers) {
@@ -75,17 +94,17 @@ Input input_of(const grading::Grading& grading, const grading::Case& test) {
 }
 
 /// Shrinks some of the task's cases, and takes the one that can best be printed.
-Input choose_input(const grading::Grading& grading, const course::Task& task, Draw& draw) {
+Input choose_input(const grading::Grading& grading, const emulated::Submission& submission, Draw& draw) {
   constexpr std::size_t most_tried = 24;
   const std::uint64_t seed = draw.next();
   const std::uint64_t n = least_n + draw.next() % (most_n - least_n + 1);
-  std::vector<grading::Case> cases = emulated::cases_of(grading, task, seed);
+  std::vector<grading::Case> cases = emulated::cases_of(grading, *submission.task, seed);
   draw.shuffle(cases);
   std::vector<Input> inputs;
   for (std::size_t i = 0; i < cases.size() && i < most_tried; ++i) {
     // A case's own parameters may not suit another size, and their defaults do.
     cases[i].spec.parameters.clear();
-    inputs.push_back(input_of(grading, emulated::resized(cases[i], n, 0, seed)));
+    inputs.push_back(input_of(grading, emulated::resized(cases[i], n, 0, seed), submission.text.value_or("")));
   }
   return *std::ranges::max_element(inputs, {},
                                    [](const Input& it) { return std::pair(it.is_shown_whole, it.interest); });
@@ -102,23 +121,6 @@ std::optional<std::pair<std::uint64_t, std::uint64_t>> range_in(std::uint64_t bi
 std::string range_text(std::pair<std::uint64_t, std::uint64_t> range) {
   return range.first == range.second ? fmt::format("element {}", range.first)
                                      : fmt::format("elements {} to {}", range.first, range.second);
-}
-
-/// Returns the most subscripts that follow the name anywhere in the source, or nothing if the name is not there.
-std::optional<int> subscripts_of(std::string_view source, std::string_view name) {
-  const auto is_in_a_name = [&](std::size_t at) {
-    return at < source.size() && (std::isalnum(static_cast<unsigned char>(source[at])) != 0 || source[at] == '_');
-  };
-  std::optional<int> most;
-  for (std::size_t at = source.find(name); !name.empty() && at != std::string_view::npos;
-       at = source.find(name, at + 1)) {
-    if (is_in_a_name(at - 1) || is_in_a_name(at + name.size())) continue;
-    int count = 0;
-    for (std::string_view rest = trimmed(source.substr(at + name.size())); rest.starts_with('['); ++count)
-      rest = trimmed(after(rest, "]"));
-    most = std::max(most.value_or(0), count);
-  }
-  return most;
 }
 
 /// Makes every question that one run answers.
@@ -268,7 +270,7 @@ SmallCall ask_about_a_small_call(const build::Builder& builder, const emulated::
   ByTopic topics;
   SmallCall call;
   try {
-    const Input input = choose_input(grading, *submission.task, draw);
+    const Input input = choose_input(grading, submission, draw);
     emulated::CaseRunner runner(submission, program, grading);
     topics = steady_questions(runner, submission, input);
     call.description = input.description;
