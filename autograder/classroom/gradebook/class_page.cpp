@@ -188,8 +188,7 @@ Html similar_submissions(const Gradebook& book) {
          faint(
              "Names, layout, comments and order are ignored, as is the skeleton. Short tasks can be alike by chance, "
              "so this is a list to look at, and it costs no points. `spanlab oral` makes questions to ask a student "
-             "about "
-             "their own code.") +
+             "about their own code.") +
          long_table(rows, "lw");
 }
 
