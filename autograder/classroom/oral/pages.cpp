@@ -45,8 +45,9 @@ struct CodeLine {
 
 /// Leaves out blank lines and comments, which take room and may give an answer away.
 std::vector<CodeLine> code_lines(const Part& part, const std::set<std::uint32_t>& asked) {
-  // Wherever they stand, these lines have the sizes that most answers depend on.
+  // Constants, arrays and launches have the sizes that most answers depend on, so they count as much nearer.
   constexpr std::size_t distance_of_sizes = 4;
+  constexpr std::size_t nearer_by = 32;
   std::vector<CodeLine> lines;
   std::uint32_t number = 0;
   for (const std::string_view line : lines_of(part.source)) {
@@ -57,9 +58,9 @@ std::vector<CodeLine> code_lines(const Part& part, const std::set<std::uint32_t>
     std::size_t distance = asked.empty() ? number : std::numeric_limits<std::size_t>::max();
     // What leads up to a line matters more than what follows it.
     for (const std::size_t at : asked) distance = std::min(distance, number <= at ? at - number : 2 * (number - at));
-    for (const char* mark : {"constexpr", "#define", "__shared__", "<<<"}) {
-      if (mentions(code, mark)) distance = std::min(distance, distance_of_sizes);
-    }
+    if (mentions(code, "constexpr") || mentions(code, "#define") || mentions(code, "__shared__") ||
+        mentions(code, "<<<"))
+      distance = std::min(distance, distance_of_sizes + distance / nearer_by);
     lines.push_back({number, shortened(with_replaced(line, {{"\t", "    "}}), 2 * columns_of_code - 8), distance});
   }
   return lines;

@@ -88,7 +88,7 @@ Input input_of(const grading::Grading& grading, const grading::Case& test, std::
     const std::size_t distinct = std::set(numbers.begin(), numbers.end()).size();
     if (are_small) input.interest += std::min(distinct - 1, numbers.size() - distinct);
   }
-  input.description = fmt::format("In this call, {}.", listed(facts));
+  input.description = fmt::format("Take a call in which {}.", listed(facts));
   if (input.has_ranges()) input.description += " Name a value by the elements that it combines, such as \"2 to 5\".";
   return input;
 }

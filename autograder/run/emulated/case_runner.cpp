@@ -153,7 +153,7 @@ CaseRunner::CaseRunner(const Submission& submission, const build::EmulatedBuild&
     : submission_(submission), build_(build), grading_(grading) {}
 
 CaseRunner::Run CaseRunner::execute(const grading::Case& test, const grading::Instance& instance, Mode mode) {
-  const bool hazards = mode == Mode::hazards || mode == Mode::shared_values;
+  const bool hazards = mode <= Mode::shared_values;
   const observers::Watch watch{.hazards = hazards,
                                .counts = !hazards,
                                .seed = grading::random_bits(~test.spec.seed, hazards ? 1 : 0),

@@ -63,6 +63,7 @@ class CaseRunner {
 
  private:
   struct Run;
+  /// The first two run the debug build.
   enum class Mode : std::uint8_t { hazards, shared_values, plain_counts, all_counts };
   using Runs = void (CaseRunner::*)(const grading::Case&, const grading::Instance&, CaseOutcome&);
 
