@@ -6,7 +6,7 @@
 
 # `kit` is all that `spanlab check` and `spanlab run` need, and all that a student's first run builds.
 add_custom_target(kit)
-# `sandbox` adds what `check --sandbox` needs, and `class` pack, grade, handout and lectures.
+# `sandbox` adds what `check --sandbox` needs, and `class` pack, grade, oral, handout and lectures.
 add_custom_target(sandbox)
 add_custom_target(class)
 add_dependencies(sandbox kit)
