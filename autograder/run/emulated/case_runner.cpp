@@ -152,24 +152,30 @@ std::vector<emulator::Extent> place_buffers(EmulatedProgram& program, const grad
 CaseRunner::CaseRunner(const Submission& submission, const build::EmulatedBuild& build, const grading::Grading& grading)
     : submission_(submission), build_(build), grading_(grading) {}
 
-CaseRunner::Run CaseRunner::execute(const grading::Case& test, const grading::Instance& instance, Mode mode) {
-  const bool hazards = mode <= Mode::shared_values;
-  const observers::Watch watch{.hazards = hazards,
-                               .counts = !hazards,
-                               .seed = grading::random_bits(~test.spec.seed, hazards ? 1 : 0),
-                               .step_limit = step_limit(test.spec, hazards),
-                               .traced_applications = hazards ? 0 : test.traced_applications,
-                               .lines = !line_cases_.empty() && is_counted_by_line(test, line_cases_),
-                               .for_model = mode == Mode::all_counts,
-                               .usefulness = !hazards && needs_usefulness(*submission_.task, test),
-                               .shared = mode == Mode::shared_values};
+observers::Watch CaseRunner::watch_for(const grading::Case& test, Mode mode) const {
+  const bool hazards = mode == Mode::hazards || mode == Mode::shared_values;
+  return {.hazards = hazards,
+          .counts = !hazards,
+          .seed = grading::random_bits(~test.spec.seed, hazards ? 1 : 0),
+          .step_limit = step_limit(test.spec, hazards),
+          .traced_applications = hazards ? 0 : test.traced_applications,
+          .lines = !line_cases_.empty() && is_counted_by_line(test, line_cases_),
+          .for_model = mode == Mode::all_counts,
+          .usefulness = !hazards && needs_usefulness(*submission_.task, test),
+          .shared = mode == Mode::shared_values};
+}
+
+EmulatedProgram& CaseRunner::program_for(const grading::Case& test, std::uint64_t steps) {
   if (std::exchange(multiprocessors_, test.multiprocessors) != test.multiprocessors) program_.reset();
-  if (!program_) {
-    ProgramOptions options = task_program_options(watch.step_limit);
-    if (test.multiprocessors > 0) options.device.multiprocessors = test.multiprocessors;
-    program_.emplace(build_, options);
-  }
-  EmulatedProgram& program = *program_;
+  if (program_) return *program_;
+  ProgramOptions options = task_program_options(steps);
+  if (test.multiprocessors > 0) options.device.multiprocessors = test.multiprocessors;
+  return program_.emplace(build_, options);
+}
+
+CaseRunner::Run CaseRunner::execute(const grading::Case& test, const grading::Instance& instance, Mode mode) {
+  const observers::Watch watch = watch_for(test, mode);
+  EmulatedProgram& program = program_for(test, watch.step_limit);
   const std::size_t printed_before = program.output().size();
   program.begin(watch);
   const std::vector<emulator::Extent> extents = place_buffers(program, instance);
@@ -181,7 +187,7 @@ CaseRunner::Run CaseRunner::execute(const grading::Case& test, const grading::In
                         program.receive(std::as_writable_bytes(std::span(&reply, 1)));
   const std::optional<observers::Finding> fault = fault_in_call(program, answered, reply);
   const bool returned = answered && reply.status == HarnessReply::Status::returned;
-  for (std::size_t i = 0; i < extents.size() && (hazards || watch.usefulness) && returned; ++i) {
+  for (std::size_t i = 0; i < extents.size() && (watch.hazards || watch.usefulness) && returned; ++i) {
     if (instance.buffers[i].role == grading::Role::output) program.expect_initialised(extents[i]);
   }
 

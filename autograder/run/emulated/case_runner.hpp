@@ -63,7 +63,6 @@ class CaseRunner {
 
  private:
   struct Run;
-  /// The first two run the debug build.
   enum class Mode : std::uint8_t { hazards, shared_values, plain_counts, all_counts };
   using Runs = void (CaseRunner::*)(const grading::Case&, const grading::Instance&, CaseOutcome&);
 
@@ -72,6 +71,8 @@ class CaseRunner {
   void add_all_counts(const grading::Case& test, const grading::Instance& instance, CaseOutcome& outcome);
   void add_counted_run(const grading::Case& test, const grading::Instance& instance, Mode mode, CaseOutcome& outcome);
   void record(const Run& run, const grading::Case& test, CaseOutcome& outcome) const;
+  [[nodiscard]] observers::Watch watch_for(const grading::Case& test, Mode mode) const;
+  EmulatedProgram& program_for(const grading::Case& test, std::uint64_t steps);
   Run execute(const grading::Case& test, const grading::Instance& instance, Mode mode);
 
   const Submission& submission_;
