@@ -107,6 +107,7 @@ void Block::restart(std::uint64_t block_number) {
     warp.alive = all_lanes >> (warp_size - threads);
     warp.paths.assign(1, {grid->kernel.root, 0, warp.alive});
     warp.steps = warp.divisions = 0;
+    warp.tickets = 0;
     warp.spin = {};
     warp.follower = nullptr;
     fill_axes(warp, Special::block_x, place);

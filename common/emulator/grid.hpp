@@ -76,6 +76,7 @@ struct Warp {
   std::vector<Path> paths;      ///< the lanes that are alive and not running
   std::uint64_t steps = 0;      ///< instructions so far
   std::uint64_t divisions = 0;  ///< among them
+  unsigned tickets = 0;         ///< how often a lone lane has drawn a number from a global counter
   PerLane<LaneMask> members{};  ///< for each lane at an exchange, the mask that it gave
   SpinState spin;
   /// An observer sets this to be told of every instruction, which is slow, and clears it again.

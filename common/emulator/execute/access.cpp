@@ -223,6 +223,14 @@ void prepare_pages(const Access& access) {
   }
 }
 
+bool draws_a_ticket(const Access& access) {
+  const Instruction& instruction = access.instruction;
+  const AtomicOp op = instruction.memory.atomic;
+  return instruction.opcode == Opcode::atomic && (op == AtomicOp::add || op == AtomicOp::increment) &&
+         !instruction.results().empty() && lane_count(access.lanes) == 1 &&
+         access.allocation != access.warp.block->grid->barrier;
+}
+
 void perform(Machine& machine, Warp& warp, const Access& access) {
   const Instruction& instruction = access.instruction;
   if (access.allocation != nullptr) {
@@ -241,6 +249,7 @@ void perform(Machine& machine, Warp& warp, const Access& access) {
   if (changed) {
     ++machine.progress;
     machine.published = access.window == Window::global && instruction.memory.order != Order::plain;
+    if (machine.published && draws_a_ticket(access) && ++warp.tickets > 1) machine.drew_again = true;
   }
   if (instruction.memory.polls) {
     note_poll(warp, access);

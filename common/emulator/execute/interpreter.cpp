@@ -204,7 +204,7 @@ class WarpRun {
   bool go_on_after_access() {
     if (!machine_.published) return true;
     machine_.published = false;
-    if (!machine_.stop_when_published) return true;
+    if (!machine_.stop_when_published && !machine_.drew_again) return true;
     machine_.end_path(warp_);
     put_back(path_.lanes, path_.pc + 1);
     pause_ = Pause::published;

@@ -53,6 +53,8 @@ struct Machine {
   bool published = false;
   /// The scheduler would like to switch blocks just after that.
   bool stop_when_published = false;
+  /// Set when a warp has drawn a further ticket: its block takes work for as long as there is some, and must give way.
+  bool drew_again = false;
 
   template <class... Parameters, class... Arguments>
   void notify(void (Observer::*event)(Parameters...), const Arguments&... arguments) const {

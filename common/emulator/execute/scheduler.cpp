@@ -2,10 +2,12 @@
 //
 // Blocks start in the order of their numbers, as on a GPU. A block runs until it ends or waits, but is sometimes held
 // back at its start or just after it has told other blocks something, while later ones overtake it. That is what makes
-// a look-back meet unfinished tiles.
+// a look-back meet unfinished tiles. Blocks that keep drawing tickets take turns, so that they share the work as on a
+// GPU.
 #include <algorithm>
 #include <deque>
 #include <numeric>
+#include <utility>
 
 #include "emulator/execute/machine.hpp"
 
@@ -67,6 +69,8 @@ class Scheduler {
       if (!all_wait) idle_rounds_ = 0;
 
       if (machine_.steps - first_step_ >= next_report_) examine_pace();
+
+      if (takes_turns_) let_all_run();
 
       const bool can_start = started_ < block_count_;
       if (can_start && residents_.size() < usual_resident_blocks) {
@@ -154,6 +158,11 @@ class Scheduler {
     residents_.push_back(resident);
   }
 
+  void let_all_run() {
+    while (started_ < block_count_ && residents_.size() < usual_resident_blocks) start_block();
+    for (Resident& resident : residents_) resident.held_until = 0;
+  }
+
   bool release_one() {
     std::vector<Resident*> held;
     for (Resident& resident : residents_) {
@@ -205,6 +214,10 @@ class Scheduler {
     while (block.live_threads != 0) {
       const std::uint64_t barriers_before = block.barriers_passed;
       const Pause longest = run_warps(resident);
+      if (std::exchange(machine_.drew_again, false)) {
+        takes_turns_ = true;
+        return true;
+      }
       if (longest == Pause::published) {
         --resident.holds_left;
         if (random(2) == 0) resident.held_until = started_ + hold_length();
@@ -256,6 +269,7 @@ class Scheduler {
   std::uint64_t started_ = 0;
   std::uint64_t next_number_ = 0;
   std::uint64_t idle_rounds_ = 0;
+  bool takes_turns_ = false;
   std::uint64_t first_step_ = machine_.steps;
   std::uint64_t next_report_ = steps_between_reports;
   std::uint64_t next_proof_ = steps_before_examination;

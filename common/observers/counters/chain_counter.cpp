@@ -92,6 +92,8 @@ class ChainCounter : public Observer {
   void on_launch_end(const Grid& /*grid*/) override {
     queues_.finish(launch_);
     if (!flags_.empty()) flags_ = {};
+    if (!ended_phases_.empty()) ended_phases_ = {};
+    grid_phases_ = {};
   }
 
   void on_block_begin(const Block& block) override {
@@ -162,6 +164,10 @@ class ChainCounter : public Observer {
     for (const auto& [warp, path] : barrier.arrivals) warps_[warp->slot].level(longest, path.lanes);
   }
 
+  void on_phase_end(const Access& arrival, unsigned lane) override {
+    ended_phases_[address_of(arrival, lane)] = flags_[address_of(arrival, lane)];
+  }
+
   void on_access(const Access& access) override {
     if (access.instruction.memory.order != Order::plain) pass_through_flags(access);
     if (access.window == Window::global && access.writes()) join_queues(access);
@@ -186,24 +192,46 @@ class ChainCounter : public Observer {
     return chains;
   }
 
+  static Address address_of(const Access& access, unsigned lane) {
+    if (access.allocation != nullptr) return access.allocation->address + access.offsets[lane];
+    return window_base(Window::shared) + (access.warp.block->number << shared_address::variable_shift) +
+           access.offsets[lane];
+  }
+
+  /// A wait takes the chains of its own phase alone. A quick thread may have arrived for the next one already.
+  void pass_through_phase(const Access& access, bool is_of_grid) {
+    WarpChains& chains = catch_up(access.warp);
+    auto& cells = access.writes() ? flags_ : ended_phases_;
+    for (const unsigned lane : EachLane{access.lanes}) {
+      Lengths& phase =
+          is_of_grid ? grid_phases_[access.warp.block->grid_arrivals % 2] : cells[address_of(access, lane)];
+      if (access.writes()) {
+        chains.extend(phase, lane_bit(lane));
+      } else {
+        for (std::size_t chain = 0; chain < chain_count; ++chain) chains.raise(chain, phase[chain], lane_bit(lane));
+      }
+    }
+  }
+
   /// A counter or a histogram's bin is no flag: its updates could come in any order, and only the queued span has them.
   [[gnu::noinline]] void pass_through_flags(const Access& access) {
     const MemoryForm& form = access.instruction.memory;
+    const bool is_of_grid = access.allocation != nullptr && access.allocation == access.warp.block->grid->barrier;
+    if (form.is_barrier || is_of_grid) {
+      pass_through_phase(access, is_of_grid);
+      return;
+    }
     const bool is_flag = access.instruction.opcode != Opcode::atomic || form.atomic == AtomicOp::exchange ||
                          form.order != Order::relaxed || warps_[access.warp.slot].has_fenced;
     if (!is_flag && !form.polls) return;
     WarpChains& chains = catch_up(access.warp);
-    const Address base =
-        access.allocation != nullptr
-            ? access.allocation->address
-            : window_base(Window::shared) + (access.warp.block->number << shared_address::variable_shift);
     for (const unsigned lane : EachLane{access.instruction.results().empty() ? 0 : access.lanes}) {
-      const auto flag = flags_.find(base + access.offsets[lane]);
+      const auto flag = flags_.find(address_of(access, lane));
       for (std::size_t chain = 0; chain < chain_count && flag != flags_.end(); ++chain)
         chains.raise(chain, flag->second[chain], lane_bit(lane));
     }
     for (const unsigned lane : EachLane{is_flag && access.writes() ? access.lanes : 0}) {
-      chains.extend(flags_[base + access.offsets[lane]], lane_bit(lane));
+      chains.extend(flags_[address_of(access, lane)], lane_bit(lane));
     }
   }
 
@@ -212,6 +240,8 @@ class ChainCounter : public Observer {
   std::size_t traced_;
   std::vector<WarpChains> warps_;  ///< by slot
   std::unordered_map<Address, Lengths> flags_;
+  std::unordered_map<Address, Lengths> ended_phases_;  ///< of each `mbarrier`, whose arrivals are among the flags
+  std::array<Lengths, 2> grid_phases_{};               ///< the odd and the even ones
   WriteQueues queues_;
 };
 

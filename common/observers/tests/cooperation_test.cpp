@@ -120,6 +120,13 @@ TEST(CooperationFindings, NameAGridSyncInAPlainLaunch) {
               StartsWith("launch error: the grid synchronises, but its launch is not cooperative"));
 }
 
+TEST(CooperationSpan, GrowsWithTheRoundsAndNotWithThoseWhoWait) {
+  for (const char* kernel : {"grid_joins_once_a_round", "barrier_joins_once_a_round"}) {
+    Lab lab("cooperation", counts);
+    EXPECT_EQ(observe_use(lab, kernel, 20, 256).total.span, 5) << kernel;
+  }
+}
+
 TEST(DeviceHeap, KeepsABlockForALaterLaunchThoughEachRunsTwice) {
   Lab lab("cooperation", {.hazards = true, .counts = true});
   lab.launch("heap_kept", 1, 1);

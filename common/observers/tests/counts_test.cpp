@@ -50,6 +50,12 @@ TEST(Span, FollowsFlagsAndWaitingCostsNoTraffic) {
   }
 }
 
+TEST(BlockWrites, AreSharedAmongBlocksThatDrawTickets) {
+  for (std::uint64_t seed = 1; seed <= 5; ++seed) {
+    EXPECT_LE(counts_of("tiles_by_ticket", 60, 32, seed).block_writes, 8 * 32) << "seed " << seed;
+  }
+}
+
 TEST(QueuedSpan, GrowsOnlyWithWritesToOneAddress) {
   const Counts colliding = counts_of("all_write_one_cell", 16, 256);
   const Counts apart = counts_of("all_write_their_own_cell", 16, 256);

@@ -45,6 +45,18 @@ TEST(UsefulWrites, IncludeAllThatSetOneFlag) {
   EXPECT_EQ(counted.useful_hottest_address, 1);
 }
 
+TEST(UsefulWrites, LeaveOutAValueThatIsStoredAgain) {
+  EXPECT_EQ(useful_counts_of("value_stored_twice", 32).useful_input_bytes, 32 * sizeof(int));
+}
+
+TEST(StripedCells, IncludeThoseThatAShortCircuitSkips) {
+  EXPECT_EQ(useful_counts_of("stripes_read_until_one_is_set", 64).striped_cells, 32);
+}
+
+TEST(UsefulExchanges, IncludeWhatAnAtomicFindsInSharedMemory) {
+  EXPECT_EQ(useful_counts_of("first_to_set_a_flag_writes", 64).passed_between_warps, 1);
+}
+
 TEST(UsefulExchanges, LeaveOutAVoteThatDecidesNothing) {
   const UsefulCounts counted = useful_counts_of("vote_that_decides_nothing", 32);
   EXPECT_EQ(counted.passed_between_lanes, 0);

@@ -45,7 +45,12 @@ void count_sharing(std::span<const Event* const> writes, UsefulCounts& counts) {
   for (const Event* write : writes) cells[pair_of(write->allocation, write->place)].add(*write);
   std::uint64_t striped_cells = 0;
   for (const auto& [place, cell] : cells) {
-    if (cell.has_several_warps && !cell.has_collisions) ++striped_cells;
+    if (cell.has_several_warps && !cell.has_collisions) {
+      ++striped_cells;
+      // `||` stops at the first cell that is set. The cells that were written together with it are stripes all the
+      // same.
+      raise_to(counts.striped_cells, cell.last->other_cells + 1U);
+    }
     if (cell.has_several_updaters) counts.common_updates += cell.updates;
     if (cell.last->kind == Event::Kind::global_write) raise_to(counts.useful_hottest_address, cell.count);
   }

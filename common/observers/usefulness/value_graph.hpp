@@ -33,6 +33,7 @@ struct Event {
   bool is_update : 1 = false;  ///< the address came from the data
   bool collides : 1 = false;   ///< a lower lane writes the same address
   bool is_swap : 1 = false;
+  std::uint8_t other_cells : 5 = 0;  ///< that the warp's other lanes write with the same instruction
   std::uint16_t thread = 0;
   std::uint32_t block = 0;       ///< counted over all launches
   std::uint32_t barriers = 0;    ///< that its block has passed

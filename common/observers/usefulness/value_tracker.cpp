@@ -13,18 +13,25 @@ using namespace emulator;
 
 namespace {
 
-/// Whether a store leaves its cell as it is. Then this store or the one before would have sufficed, so both count.
-bool stores_the_same(const Access& access, unsigned lane, unsigned index) {
-  const unsigned bytes = access.instruction.memory.value_bytes;
+/// Returns whether a store sets a flag that is set already. This store or the one before would have sufficed, so both
+/// count. A flag's value is a constant, a mask of all lanes, or made of bools.
+bool sets_a_flag_again(const Access& access, unsigned lane, unsigned index, bool is_constant) {
   const std::uint64_t stored = access.registers.get(access.instruction.sources()[1 + index], lane);
-  return std::memcmp(&stored, access.storage + access.offsets[lane] + std::size_t{index} * bytes, bytes) == 0;
+  const std::span bytes = std::as_bytes(std::span(&stored, 1)).first(access.instruction.memory.value_bytes);
+  const auto is_a_truth = [](std::byte it) { return it <= std::byte{1} || it == ~std::byte{0}; };
+  return (is_constant || std::ranges::all_of(bytes, is_a_truth)) &&
+         std::memcmp(bytes.data(), access.storage + access.offsets[lane] + index * bytes.size(), bytes.size()) == 0;
 }
 
-bool follows_a_lane_at_its_address(const Access& access, unsigned lane) {
-  for (const unsigned lower : EachLane{access.contiguous ? 0 : access.lanes & (lane_bit(lane) - 1)}) {
-    if (access.offsets[lower] == access.offsets[lane]) return true;
+/// Returns the lowest lane at each of the addresses.
+LaneMask first_at_each_address(const Access& access) {
+  if (access.contiguous) return access.lanes;
+  const Words offsets = Words::load(access.offsets.data());
+  LaneMask first = 0;
+  for (LaneMask rest = access.lanes; rest != 0; rest &= ~where_equal(offsets, access.offsets[first_lane(rest)])) {
+    first |= lane_bit(first_lane(rest));
   }
-  return false;
+  return first;
 }
 
 }  // namespace
@@ -187,12 +194,12 @@ void ValueTracker::on_access(const Access& access) {
   RegisterValues& values = warps_[access.warp.slot].registers;
   const MemoryForm& form = instruction.memory;
   const std::span<const Slot> results = instruction.results();
+  const LaneMask first_writers = access.writes() ? first_at_each_address(access) : 0;
   for (const unsigned lane : EachLane{access.lanes}) {
     const Value address = values.get(context, instruction.sources()[0], lane);
-    const bool collides = access.writes() && follows_a_lane_at_its_address(access, lane);
     for (unsigned index = 0; index * form.value_bytes < form.used_bytes; ++index) {
       const Value value =
-          access.writes() ? write(access, lane, index, collides)
+          access.writes() ? write(access, lane, index, first_writers)
                           : graph_.merge(read(access, lane, access.offsets[lane] + index * form.value_bytes), address);
       if (index < results.size()) values.set(context, results[index], lane, value);
     }
@@ -254,7 +261,8 @@ Value ValueTracker::read(const Access& access, unsigned lane, std::uint32_t offs
 }
 
 /// Returns what the cell holds afterwards. An atomic's result depends on no more than that.
-Value ValueTracker::write(const Access& access, unsigned lane, unsigned index, bool collides) {
+Value ValueTracker::write(const Access& access, unsigned lane, unsigned index, LaneMask first_writers) {
+  const bool collides = (first_writers & lane_bit(lane)) == 0;
   const Instruction& instruction = access.instruction;
   const Site site = access.warp.running.site();
   const RegisterValues& values = warps_[access.warp.slot].registers;
@@ -273,6 +281,7 @@ Value ValueTracker::write(const Access& access, unsigned lane, unsigned index, b
     Event event = event_of(is_global ? Event::Kind::global_write : Event::Kind::shared_write, access.warp, lane);
     event.is_update = address != independent;
     event.collides = collides;
+    event.other_cells = lane_count(first_writers) - 1;
     event.is_swap = is_atomic && instruction.memory.atomic == AtomicOp::compare;
     event.allocation = is_global ? access.allocation->id : 0;
     event.place = offset;
@@ -282,7 +291,8 @@ Value ValueTracker::write(const Access& access, unsigned lane, unsigned index, b
   MemoryValues& memory = memory_of(access);
   const auto writer = static_cast<std::uint16_t>(access.warp.thread(lane));
   MemoryValues::Cell cell{value, writer, writer};
-  if (is_atomic || (value != independent && (collides || stores_the_same(access, lane, index)))) {
+  const bool is_constant = values.get(*site.context, operands[index], lane) == independent;
+  if (is_atomic || (value != independent && (collides || sets_a_flag_again(access, lane, index, is_constant)))) {
     Value previous = independent;
     for (std::uint32_t at = offset; at < offset + bytes; ++at) {
       const MemoryValues::Cell old = memory.get(at);
@@ -291,7 +301,9 @@ Value ValueTracker::write(const Access& access, unsigned lane, unsigned index, b
     }
   }
   for (std::uint32_t at = offset; at < offset + bytes; ++at) memory_bytes_ += memory.set(at, cell);
-  return cell.value;
+  // What an atomic finds in shared memory tells it about the other warps, even if that is that none has come.
+  const bool asks_others = is_atomic && access.window == Window::shared && !instruction.results().empty();
+  return asks_others ? pass_on(Event::Kind::warp_pass, access.warp, lane, cell.value) : cell.value;
 }
 
 }  // namespace spanlab::observers

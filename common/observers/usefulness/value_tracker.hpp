@@ -51,7 +51,7 @@ class ValueTracker : public emulator::Observer {
   MemoryValues& memory_of(const emulator::Allocation& allocation);
   MemoryValues& memory_of(const emulator::Access& access);
   Value read(const emulator::Access& access, unsigned lane, std::uint32_t offset);
-  Value write(const emulator::Access& access, unsigned lane, unsigned index, bool collides);
+  Value write(const emulator::Access& access, unsigned lane, unsigned index, emulator::LaneMask first_writers);
 
   emulator::Observer* other_follower_ = nullptr;  ///< an earlier observer that wants to hear of each step too
   ValueGraph graph_;

@@ -1,5 +1,5 @@
 /// @file
-/// Cases that only the instructor has. The .cpp files of solutions/<assignment>/grading/ define them, and may include
+/// Cases that only the instructor has. The .cpp files of `solutions/ASSIGNMENT/grading/` define them, and may include
 /// the headers of the assignment's own grading/.
 #pragma once
 

@@ -363,3 +363,23 @@ KERNEL(slow_blocks) {
   for (unsigned i = 0; blockIdx.x < static_cast<unsigned>(data[0]) && i < 20'000; ++i)
     asm volatile("mov.u32 %0, %0;" : "+r"(i));
 }
+
+namespace {
+
+template <class Wait>
+__device__ void join_once_a_round(Wait wait) {
+  for (int round = 0; round < 5; ++round) {
+    asm volatile("// spanlab.op.b32 %0, %1, %2;" ::"r"(1), "r"(1), "r"(0));
+    wait();
+  }
+}
+
+}  // namespace
+
+KERNEL(grid_joins_once_a_round) {
+  join_once_a_round([] { cg::this_grid().sync(); });
+}
+KERNEL(barrier_joins_once_a_round) {
+  Staging& shared = staging(blockDim.x);
+  join_once_a_round([&] { shared.barrier.arrive_and_wait(); });
+}

@@ -126,3 +126,15 @@ KERNEL(stores_what_it_found) {
   if (data[threadIdx.x] == 0) scratch[0] = 1;
 }
 KERNEL(divides_twice) { scratch[threadIdx.x] = threadIdx.x / 3 + threadIdx.x % blockDim.x; }
+
+KERNEL(tiles_by_ticket) {
+  constexpr int tiles = 128;
+  __shared__ int tile;
+  for (;;) {
+    if (threadIdx.x == 0) tile = atomicAdd(data, 1);
+    __syncthreads();
+    if (tile >= tiles) return;
+    scratch[tile * blockDim.x + threadIdx.x] = 1;
+    __syncthreads();
+  }
+}

@@ -68,3 +68,25 @@ KERNEL(counters_for_each_lane) {
   __syncthreads();
   if (threadIdx.x < 32 && counters[1][threadIdx.x] != 0) atomicAdd(data, counters[1][threadIdx.x]);
 }
+
+KERNEL(stripes_read_until_one_is_set) {
+  __shared__ volatile int cells[32];
+  if (threadIdx.x < 32) cells[threadIdx.x] = 0;
+  __syncthreads();
+  if (scratch[threadIdx.x] != 0) cells[threadIdx.x % 32] = 1;
+  __syncthreads();
+  if (threadIdx.x == 0 && (cells[0] != 0 || cells[1] != 0)) data[0] = 1;
+}
+
+KERNEL(first_to_set_a_flag_writes) {
+  __shared__ int flag;
+  if (threadIdx.x == 0) flag = 0;
+  __syncthreads();
+  if (scratch[threadIdx.x] != 0 && atomicExch(&flag, 1) == 0) data[0] = 1;
+}
+
+KERNEL(value_stored_twice) {
+  volatile int* const out = data + threadIdx.x;
+  *out = scratch[threadIdx.x] + 40;
+  *out = scratch[threadIdx.x + 32] + 40;
+}
