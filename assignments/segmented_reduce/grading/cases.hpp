@@ -51,6 +51,8 @@ constexpr Shape huge_shape{"giant", 2'100'227};
 /// Tuned code may choose its method by the number of segments. These have very many, or a few very long ones.
 constexpr auto extreme_shapes = std::to_array<Shape>(
     {{"random", 9001, 20'011}, {"all_empty", 0, 12'001}, {"equal_1", 12'001}, {"equal_70001", 140'009}});
+/// Long segments that end exactly where a tile of any likely size does.
+constexpr Shape aligned_shape{"equal_131072", 262'151};
 /// Very many segments, of which one spans dozens of tiles.
 constexpr Shape crowded_giant{"giant", 300'007};
 
@@ -151,6 +153,7 @@ inline void add_reduce_cases(CaseList& list, const Task& task) {
   if (task.name == "merge_path") {
     list.add({"power_law", 16'385}, opaque, true);  // code often has a path of its own for 4-byte values
     list.add(extreme_shapes, telling, true);
+    list.add(aligned_shape, telling, false);
     list.add(crowded_giant, telling, false);
     list.add(empty_cost_shape, opaque, false, Costs::bounded);
     list.add(huge_shape, opaque, false, Costs::bounded);

@@ -20,6 +20,7 @@ struct CellWrites {
   std::uint64_t count = 0;
   std::uint64_t updates = 0;
   std::uint64_t first_updater = 0;
+  std::uint64_t widest_write = 0;  ///< in cells that one warp wrote at once
   bool has_several_updaters = false;
   bool has_several_warps = false;  ///< with no barrier between them
   bool has_collisions = false;
@@ -33,6 +34,7 @@ struct CellWrites {
     last = &write;
     ++count;
     has_collisions |= write.collides;
+    raise_to(widest_write, write.other_cells + 1U);
     if (!write.is_update) return;
     if (updates++ == 0) first_updater = thread_of(write);
     has_several_updaters |= first_updater != thread_of(write);
@@ -49,7 +51,7 @@ void count_sharing(std::span<const Event* const> writes, UsefulCounts& counts) {
       ++striped_cells;
       // `||` stops at the first cell that is set. The cells that were written together with it are stripes all the
       // same.
-      raise_to(counts.striped_cells, cell.last->other_cells + 1U);
+      raise_to(counts.striped_cells, cell.widest_write);
     }
     if (cell.has_several_updaters) counts.common_updates += cell.updates;
     if (cell.last->kind == Event::Kind::global_write) raise_to(counts.useful_hottest_address, cell.count);

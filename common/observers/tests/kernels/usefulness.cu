@@ -75,7 +75,9 @@ KERNEL(stripes_read_until_one_is_set) {
   __syncthreads();
   if (scratch[threadIdx.x] != 0) cells[threadIdx.x % 32] = 1;
   __syncthreads();
-  if (threadIdx.x == 0 && (cells[0] != 0 || cells[1] != 0)) data[0] = 1;
+  if (threadIdx.x != 0) return;
+  cells[0] = static_cast<int>(cells[0] != 0 || cells[1] != 0);
+  data[0] = cells[0];
 }
 
 KERNEL(first_to_set_a_flag_writes) {
