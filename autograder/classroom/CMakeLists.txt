@@ -17,7 +17,7 @@ endif()
 spanlab_library(classroom
   SOURCES gradescope.cpp pack.cpp policy/marks.cpp policy/policy.cpp policy/policy_file.cpp
           store/history.cpp store/merge.cpp store/store.cpp store/update.cpp
-          gradebook/changes.cpp gradebook/class_page.cpp gradebook/download.cpp gradebook/feedback.cpp
+          gradebook/attempts.cpp gradebook/changes.cpp gradebook/class_page.cpp gradebook/download.cpp gradebook/feedback.cpp
           gradebook/grade_class.cpp gradebook/gradebook.cpp gradebook/json.cpp gradebook/marking.cpp
           gradebook/outputs.cpp gradebook/people.cpp gradebook/scorer.cpp gradebook/similar.cpp gradebook/summary.cpp
   LINK spanlab_grading spanlab_intake spanlab_report spanlab_similarity nlohmann_json::nlohmann_json)

@@ -133,12 +133,6 @@ void add_changes(const store::Grading& last, const store::Grading& now, Gradeboo
     const Standing& is = now.standings.at(person.id);
     const Standing was = last.standings.contains(person.id) ? last.standings.at(person.id) : Standing{};
     compare(person.id, was, is);
-    const auto is_kept = [&](const std::string& note) { return std::ranges::count(was.notes, note) > 0; };
-    if (person.grade.overridden && !was.attempt.empty() && !is.attempt.empty() && was.attempt != is.attempt &&
-        std::ranges::any_of(is.notes, is_kept)) {
-      book.warnings.push_back(fmt::format(
-          "{} has new files, and an override that was made for the earlier ones still applies.", person.label()));
-    }
     if (!was.attempt.empty() && !is.attempt.empty() && was.attempt != is.attempt && !is.marks.empty() &&
         was.marks == is.marks) {
       book.warnings.push_back(

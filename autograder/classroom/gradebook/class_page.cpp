@@ -63,7 +63,7 @@ Html headline(const Gradebook& book) {
   if (const std::optional<double> median = book.median()) {
     tiles += report::tile(fmt::format("{} of {}", points_text(median), points_text(book.max_total())), "median");
   }
-  tiles += report::tile(std::to_string(book.reviews.size()), "to review");
+  tiles += report::tile(std::to_string(book.reviews.size() + book.unmarked().size()), "to review");
   tiles += report::tile(std::to_string(book.late().size()), "late");
   if (!book.roster.empty()) {
     tiles += report::tile(std::to_string(book.missing().size()), "missing");
@@ -80,14 +80,19 @@ Html headline(const Gradebook& book) {
 
 Html reviews(const Gradebook& book) {
   const Html heading = element("h2", "Needs review");
-  if (book.reviews.empty()) return heading + faint("Nothing does.");
+  Html unmarked;
+  if (const std::vector<std::size_t> people = book.unmarked(); !people.empty()) {
+    unmarked = element("h3", "Not marked yet") + faint("A column of marks is blank, so there is no total.") +
+               element("div", links_to(book, people));
+  }
+  if (book.reviews.empty()) return heading + (unmarked.empty() ? faint("Nothing does.") : unmarked);
   Rows rows{{"student", "item", "why"}};
   for (const auto& [person, item, why, cause] : book.reviews) rows.push_back({link_to(book, person, item), item, why});
   return heading +
          element("p",
                  "These students have no total yet. Mend the submission, or give an override in the policy file, "
                  "and run the same command again.") +
-         report::html_table(rows, "llw");
+         report::html_table(rows, "llw") + unmarked;
 }
 
 Html changes(const Gradebook& book) {
@@ -111,7 +116,6 @@ Html attendance(const Gradebook& book) {
   add("Missing", "On the roster, with nothing handed in.", book.missing());
   add("Unknown", "Graded, but not on the roster, and so not in the upload.", book.unknown());
   add("Late", "After any extension.", book.late());
-  add("Not marked yet", "A column of marks is blank, so there is no total.", book.unmarked());
   return html.empty() ? html : element("h2", "Who to follow up") + html;
 }
 

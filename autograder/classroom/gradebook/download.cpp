@@ -104,6 +104,7 @@ void take_submissions(const store::History& history, const intake::Request& want
           submission.student().id));
     }
     if (!setup.policy.keeps_best_attempt) attempts.erase(attempts.begin(), attempts.end() - 1);
+    std::ranges::stable_sort(attempts, {}, &store::Attempt::number);
     std::erase_if(attempts, [&](const store::Attempt& attempt) { return !is_complete(attempt, wanted); });
     setup.submissions.push_back(std::move(submission));
   }
@@ -153,13 +154,15 @@ void add_download(const Request& request, const store::Store& store, store::Hist
   intake::Download download = intake::collect(submissions, wanted, incoming.path());
   book.source = request.update ? "earlier runs and " + download.description : download.description;
   book.notes.insert(book.notes.end(), download.notes.begin(), download.notes.end());
-  log.say(fmt::format("{} is {}, with {} submissions.", submissions.string(), download.description,
-                      download.students.size()));
+  log.say(fmt::format("{} is {}, with {} submission{}.", submissions.string(), download.description,
+                      download.students.size(), download.students.size() == 1 ? "" : "s"));
 
   std::vector<store::Attempt> attempts;
   attempts.reserve(download.students.size());
-  for (intake::Student& student : download.students)
+  for (intake::Student& student : download.students) {
     attempts.push_back(keep_attempt(store, std::move(student), request.options.seed.value()));
+    attempts.back().download = request.options.submissions;
+  }
   std::set<std::string> graded_before;
   for (const store::Submission& submission : history.submissions) {
     if (!submission.is_left_out) graded_before.insert(submission.student().id);

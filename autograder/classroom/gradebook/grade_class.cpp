@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "classroom/gradebook/attempts.hpp"
 #include "classroom/gradebook/changes.hpp"
 #include "classroom/gradebook/download.hpp"
 #include "classroom/gradebook/marking.hpp"
@@ -20,6 +21,16 @@ namespace fs = std::filesystem;
 std::vector<std::string> names_written(const store::Store& store) {
   return {files::grades,  files::upload, files::class_page,  files::feedback, files::results,
           files::reports, files::log,    files::other_files, files::similar,  store.sources().filename()};
+}
+
+/// Throws InputError for a pipe, such as the shell's `<(...)`, since an input may be read more than once.
+void require_no_pipes(const Request& request) {
+  std::vector<std::string> inputs{request.options.submissions, request.roster, request.policy, request.groups};
+  for (const auto* more : {&request.marks, &request.earlier}) inputs.insert(inputs.end(), more->begin(), more->end());
+  for (const std::string& input : inputs) {
+    if (std::error_code ignored; fs::is_other(input, ignored))
+      throw InputError(fmt::format("{} is a pipe or a device. Save it as a file, and give that", input));
+  }
 }
 
 /// Throws InputError if an output lies among the submissions, or if an input would be overwritten.
@@ -96,6 +107,7 @@ Gradebook grade_class(const course::Course& course, Request request) {
   if (request.options.out.empty() || request.options.submissions.empty()) throw InputError("a folder's name is empty");
   request.options.slurm.require_consistent();
   const store::Store store(request.options.out);
+  require_no_pipes(request);
   require_separate_paths(request, store);
   Class setup = read_class(course, request);
   const process::Descriptor lock = store.claim(names_written(store));
@@ -108,8 +120,10 @@ Gradebook grade_class(const course::Course& course, Request request) {
   history.ids = ids_to_grade(course, request, history, book);
   setup.scope = course.scope(history.ids);
   book.subject = fmt::format("{}", fmt::join(history.ids, " "));
-  if (request.ids.empty())
-    log.say(fmt::format("No ID was given, so this grades what was handed in: {}.", book.subject));
+  if (request.ids.empty()) {
+    log.say(fmt::format("No ID was given, so this grades what {}: {}.",
+                        request.update ? "the last run did" : "was handed in", book.subject));
+  }
   if (setup.roster) {
     setup.column = roster::choose_column(*setup.roster, request.column, setup.scope.tasks);
     book.roster = setup.roster->description;
@@ -128,6 +142,8 @@ Gradebook grade_class(const course::Course& course, Request request) {
   check_policy(course, setup.policy, book);
   add_marks(request.marks, setup.policy, book);
   write_blank_marks(request.marks, book);
+  if (!request.marks.empty()) remember_days_late(book, history);
+  warn_of_attempts(history, setup.policy, book);
 
   std::vector<const store::Attempt*> attempts;
   for (const store::Submission& submission : setup.submissions) {

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "classroom/intake/names.hpp"
 #include "support/csv_line.hpp"
 #include "support/files.hpp"
 #include "support/format.hpp"
@@ -14,18 +15,58 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// A row may also name a group, which stands for its first member.
-roster::Directory directory_of(const Gradebook& book) {
+/// Numbers the groups that a row may name, after the people. The keys are their folded names.
+std::map<std::string, std::size_t> number_groups(const Gradebook& book) {
+  std::map<std::string, std::size_t> groups;
+  std::set<std::string> submissions;
+  for (const Person& person : book.people) {
+    const bool shares_work = !person.submission.empty() && !submissions.insert(person.submission).second;
+    // The number of a mere tutorial must not be taken for an id that has lost its zeros.
+    if (person.group.empty() || (intake::all_digits(person.group) && !shares_work)) continue;
+    groups.emplace(intake::folded(person.group), book.people.size() + groups.size());
+  }
+  return groups;
+}
+
+roster::Directory directory_of(const Gradebook& book, const std::map<std::string, std::size_t>& groups) {
   roster::Directory directory;
-  std::set<std::string> groups;
   for (std::size_t at = 0; at < book.people.size(); ++at) {
     const Person& person = book.people[at];
-    directory.add_for_tables(at, person.id, person.info.names);
-    const bool leads = !person.submission.empty() && at + 1 < book.people.size() &&
-                       book.people[at + 1].submission == person.submission;
-    if (leads && groups.insert(person.submission).second) directory.add(at, {person.group});
+    std::vector<std::string> names = person.info.names;
+    if (const auto group = groups.find(intake::folded(person.group)); group != groups.end()) {
+      // Canvas names a member's upload after the group.
+      std::erase_if(names, [&](const std::string& name) { return intake::folded(name) == group->first; });
+      directory.add(group->second, {person.group});
+    }
+    directory.add_for_tables(at, person.id, names);
   }
   return directory;
+}
+
+/// Fills each member's blanks from the group's row or, if it has none, from the rows of the other members.
+void give_marks(const std::vector<std::string>& files, policy::Policy& policy, Gradebook& book) {
+  const std::map<std::string, std::size_t> groups = number_groups(book);
+  const std::map<std::size_t, policy::Marks> rows = policy::read_marks(files, directory_of(book, groups), policy.marks);
+  std::map<std::string, std::vector<const policy::Marks*>> by_submission;
+  for (const auto& [at, marks] : rows) {
+    if (at >= book.people.size()) continue;
+    book.people[at].info.marks = marks;
+    if (!book.people[at].submission.empty()) by_submission[book.people[at].submission].push_back(&marks);
+  }
+  for (std::size_t at = 0; at < book.people.size(); ++at) {
+    Person& person = book.people[at];
+    const auto group = groups.find(intake::folded(person.group));
+    if (group != groups.end() && rows.contains(group->second)) {
+      policy::fill_blanks(person.info.marks, rows.at(group->second));
+      continue;
+    }
+    std::vector<std::string> copied =
+        policy::fill_blanks(person.info.marks, policy::agreed_marks(by_submission[person.submission]));
+    if (copied.empty()) continue;
+    for (std::string& title : copied) title = fmt::format("`{}`", title);
+    book.notes.push_back(fmt::format("{} takes {} from another member's marks, since the group has no row of its own.",
+                                     person.label(), listed(copied)));
+  }
 }
 
 void remark_on_columns(const policy::Policy& policy, Gradebook& book) {
@@ -72,16 +113,8 @@ std::string blank_marks(const Gradebook& book) {
 }  // namespace
 
 void add_marks(const std::vector<std::string>& files, policy::Policy& policy, Gradebook& book) {
-  if (!files.empty()) {
-    for (auto& [person, marks] : policy::read_marks(files, directory_of(book), policy.marks))
-      book.people[person].info.marks = std::move(marks);
-  }
-  std::map<std::string, std::vector<policy::Marks*>> by_submission;
-  for (Person& person : book.people) {
-    person.info.awaits_marks = !person.submission.empty();
-    if (person.info.awaits_marks) by_submission[person.submission].push_back(&person.info.marks);
-  }
-  for (const auto& [submission, members] : by_submission) policy::share_marks(members);
+  if (!files.empty()) give_marks(files, policy, book);
+  for (Person& person : book.people) person.info.awaits_marks = !person.submission.empty();
   book.mark_columns = policy.marks;
   remark_on_columns(policy, book);
 }

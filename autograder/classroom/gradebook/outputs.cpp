@@ -77,6 +77,11 @@ void put_in_order(Gradebook& book) {
 
 void add_warnings(const Class& setup, const store::Outcome& outcome, Gradebook& book) {
   for (const Person& person : book.people) {
+    for (const auto& [change, earned] : person.grade.lowered) {
+      book.notes.push_back(fmt::format("{} earned {} {}, but the override at {} gives only {}.", person.label(),
+                                       points_text(earned), change.item.empty() ? "in all" : "for " + change.item,
+                                       change.place, points_text(change.points)));
+    }
     if (person.gets_a_grade() || (!person.grade.overridden && person.info.marks.points.empty())) continue;
     book.warnings.push_back(
         fmt::format("{} has {}, but no files here, and so gets no grade. To give one, override the total.",
@@ -196,9 +201,13 @@ void grade_people(const Class& setup, const Scorer& scorer, const store::Store& 
                 report::render_html(conclusion.result, heading_of(book, student, people, conclusion)));
   });
   const std::vector<std::size_t> missing = book.missing();
-  const Scored absent = scorer.score_nothing(std::span(book.people).last(missing.size()));
-  for (std::size_t i = 0; i < missing.size(); ++i)
-    book.enter_grade(missing[i], absent.grades[i], absent.conclusion.result);
+  Scored absent = scorer.score_nothing(std::span(book.people).last(missing.size()));
+  for (std::size_t i = 0; i < missing.size(); ++i) {
+    policy::Grade& grade = absent.grades[i];
+    // They get no grade, so neither their marks nor an override of one task may show as a total.
+    if (!grade.is_set_whole) grade.total = grade.penalty = 0;
+    book.enter_grade(missing[i], grade, absent.conclusion.result);
+  }
 }
 
 }  // namespace

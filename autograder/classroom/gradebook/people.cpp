@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "classroom/roster/headings.hpp"
 #include "classroom/roster/times.hpp"
 
 namespace spanlab::gradebook {
@@ -26,7 +27,9 @@ void add_people(const intake::Student& student, std::vector<Person> members, Gra
                                                               members.front().label(), person.group)});
     }
     person.submission = student.id;
-    if (person.name.empty() && !person.has_joined) person.name = student.name;
+    const bool is_groups_name =
+        !person.group.empty() && roster::letters_of(student.name) == roster::letters_of(person.group);
+    if (person.name.empty() && has_one_author && !person.has_joined && !is_groups_name) person.name = student.name;
     // A group's own name would not say which of its members is meant.
     std::vector<std::string>& names = person.info.names;
     if (has_one_author && !person.has_joined) names.insert(names.end(), {student.id, student.key, student.name});

@@ -26,7 +26,10 @@ Scored Scorer::score(const store::Attempt* attempt, std::span<const Person> peop
   const result::Result& result = scored.conclusion.result;
   for (const Person& person : people) {
     policy::StudentInfo info = attempt ? info_for(*setup_, person, *attempt) : person.info;
-    if (!is_latest) info.marks.days_late.reset();
+    if (attempt && !is_latest) {
+      const auto days = attempt->days_late.find(person.id);
+      info.marks.days_late = days == attempt->days_late.end() ? std::nullopt : std::optional(days->second);
+    }
     scored.grades.push_back(policy::apply(setup_->policy, info, result, speed.measured || speed.predicted));
     if (&person != &people.front()) continue;
     // One attempt counts for a whole group, so what the policy says of one member has no part in choosing it.

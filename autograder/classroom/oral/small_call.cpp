@@ -216,7 +216,9 @@ class Asker {
           fmt::format("In this call, how many 32-byte sectors of global memory does line {} ask for? Add up every "
                       "request of every warp.",
                       cost.line),
-          fmt::format("{}, as the optimised build counts them.", cost.sectors));
+          fmt::format("{}, as the optimised build counts them. A count by hand can differ where the compiler merges or "
+                      "repeats loads, as in the two arms of `?:`.",
+                      cost.sectors));
     }
     // A template's instances have one place in the source, and are one kernel to its author.
     std::map<std::pair<std::uint32_t, std::string>, observers::Counts> kernels;

@@ -122,22 +122,39 @@ std::map<std::size_t, Marks> read_marks(const std::vector<std::string>& files, c
   return std::move(reader.marks);
 }
 
-void share_marks(std::span<Marks* const> group) {
+Marks agreed_marks(std::span<const Marks* const> members) {
   std::map<std::string, std::set<double>> points;
   std::set<double> days;
   std::set<std::vector<std::string>> comments;
-  for (const Marks* member : group) {
+  for (const Marks* member : members) {
     for (const auto& [title, number] : member->points) points[title].insert(number);
     if (member->days_late) days.insert(*member->days_late);
     if (!member->comments.empty()) comments.insert(member->comments);
   }
-  for (Marks* member : group) {
-    for (const auto& [title, numbers] : points) {
-      if (numbers.size() == 1) member->points[title] = *numbers.begin();
-    }
-    if (days.size() == 1) member->days_late = *days.begin();
-    if (comments.size() == 1) member->comments = *comments.begin();
+  Marks agreed;
+  for (const auto& [title, numbers] : points) {
+    if (numbers.size() == 1) agreed.points[title] = *numbers.begin();
   }
+  if (days.size() == 1) agreed.days_late = *days.begin();
+  if (comments.size() == 1) agreed.comments = *comments.begin();
+  return agreed;
+}
+
+std::vector<std::string> fill_blanks(Marks& own, const Marks& from) {
+  std::vector<std::string> titles;
+  for (const auto& [title, number] : from.points) {
+    if (own.points.emplace(title, number).second) titles.push_back(title);
+  }
+  if (from.days_late && !own.days_late) {
+    own.days_late = from.days_late;
+    titles.emplace_back(days_late_title);
+  }
+  const std::size_t had = own.comments.size();
+  for (const std::string& comment : from.comments) {
+    if (std::ranges::count(own.comments, comment) == 0) own.comments.push_back(comment);
+  }
+  if (own.comments.size() > had) titles.emplace_back(comment_title);
+  return titles;
 }
 
 }  // namespace spanlab::policy

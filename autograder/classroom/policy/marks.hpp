@@ -37,7 +37,10 @@ std::string objection_to_title(const std::string& title);
 std::map<std::size_t, Marks> read_marks(const std::vector<std::string>& files, const roster::Directory& students,
                                         std::vector<MarkColumn>& columns);
 
-/// Fills each member's blanks with what the others have, where those agree.
-void share_marks(std::span<Marks* const> group);
+/// Returns what the members of a group have, where those who have it agree.
+Marks agreed_marks(std::span<const Marks* const> members);
+
+/// Fills the blanks of `own`, and adds the comments that it lacks. Returns the titles of the columns that it changed.
+std::vector<std::string> fill_blanks(Marks& own, const Marks& from);
 
 }  // namespace spanlab::policy

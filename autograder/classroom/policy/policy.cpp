@@ -149,6 +149,7 @@ Grade apply(const Policy& policy, const StudentInfo& student, const result::Resu
   for (const result::Answer& answer : result.answers) grade.items.push_back({answer.id, answer.score(), answer.points});
   for (Item& item : grade.items) {
     if (const Override* change = override_for(policy, student, item.id)) {
+      if (item.score && *item.score > change->points) grade.lowered.push_back({*change, *item.score});
       item.score = change->points;
       item.overridden = grade.overridden = true;
       grade.notes.push_back(with_reason(
@@ -166,6 +167,9 @@ Grade apply(const Policy& policy, const StudentInfo& student, const result::Resu
   // An extension's reason is often private, and a group's members all read these notes.
   if (extension) grade.notes.emplace_back("An extension applies.");
   if (const Override* change = override_for(policy, student, "")) {
+    Grade earned = grade;
+    if (late.late) take_penalty(earned, policy.late, late);
+    if (earned.total && *earned.total > change->points) grade.lowered.push_back({*change, *earned.total});
     grade.total = change->points;
     grade.is_unmarked = false;
     grade.overridden = grade.is_set_whole = true;

@@ -78,6 +78,12 @@ struct Item {
   bool overridden = false;
 };
 
+/// Describes an override that gives fewer points than the student would have without it.
+struct Lowered {
+  Override change;
+  double earned = 0;
+};
+
 struct Grade {
   std::vector<Item> items;      ///< the result's tasks, then its answers, before any penalty
   std::optional<double> total;  ///< nothing while an item needs review, unless the total is overridden
@@ -88,6 +94,7 @@ struct Grade {
   bool is_set_whole = false;       ///< overrides decide the total, so it does not depend on any file
   double penalty = 0;              ///< points taken off
   std::vector<std::string> notes;  ///< each thing that the policy did, in a sentence fit for the student
+  std::vector<Lowered> lowered;
 };
 
 /// Overrides items, adds the marks, and then takes the late penalty. An overridden total gets no penalty. If

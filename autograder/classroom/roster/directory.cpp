@@ -39,7 +39,12 @@ std::size_t Directory::find(const std::string& name, const std::string& place) c
     throw InputError(
         fmt::format("{}: `{}` could be {} students. Give an id that only one has", place, name, found->second.size()));
   }
-  throw InputError(fmt::format("{}: there is no student `{}`. {}", place, name, suggestion(name, names_)));
+  // A number that is nearly the same is another student's, unless only its leading zeros differ.
+  std::vector<std::string> candidates = names_;
+  if (intake::all_digits(name))
+    std::erase_if(candidates, [&](const std::string& known) { return as_number(known) != as_number(name); });
+  if (candidates.empty()) throw InputError(fmt::format("{}: there is no student `{}`", place, name));
+  throw InputError(fmt::format("{}: there is no student `{}`. {}", place, name, suggestion(name, candidates)));
 }
 
 }  // namespace spanlab::roster

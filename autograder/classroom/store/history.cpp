@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <nlohmann/json.hpp>
 #include <set>
 
@@ -44,13 +45,20 @@ using Json = nlohmann::json;
 
 // Only a folder's name is stored, so that the whole of --out can be moved.
 void to_json(Json& out, const Attempt& it) {
-  out = {
-      {"student", it.student}, {"hash", it.hash()}, {"seed", it.seed}, {"stamp", it.stamp}, {"was_late", it.was_late}};
+  out = {{"student", it.student},    {"hash", it.hash()},       {"seed", it.seed},
+         {"stamp", it.stamp},        {"was_late", it.was_late}, {"is_time_doubtful", it.is_time_doubtful},
+         {"number", it.number},      {"download", it.download}, {"upload", it.upload},
+         {"days_late", it.days_late}};
 }
 
 void from_json(const Json& in, Attempt& it) {
   it = {in.at("student"), in.at("seed"), in.at("stamp"), in.at("was_late")};
   it.student.folder = in.at("hash").get<std::string>();
+  it.is_time_doubtful = in.value("is_time_doubtful", false);
+  it.number = in.value("number", it.number);
+  it.download = in.value("download", "");
+  it.upload = in.value("upload", "");
+  it.days_late = in.value("days_late", it.days_late);
 }
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Submission, attempts, is_left_out)
@@ -138,6 +146,18 @@ History released_history(const Store& store) {
 }
 
 }  // namespace
+
+bool Attempt::has_tasks_of(const Attempt& other) const {
+  return std::ranges::equal(student.files, other.student.files, {}, &intake::File::id, &intake::File::id);
+}
+
+const Attempt& Submission::newest() const {
+  const Attempt* newest = &attempts.back();
+  for (const Attempt& attempt : attempts) {
+    if (attempt.number > newest->number && attempt.has_tasks_of(*newest)) newest = &attempt;
+  }
+  return *newest;
+}
 
 History read_history(const Store& store) {
   const fs::path file = store.folder() / history_file;

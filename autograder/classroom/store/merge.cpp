@@ -60,10 +60,57 @@ void copy_identity(const intake::Student& from, intake::Student& to) {
       std::tie(from.id, from.name, from.key, from.platform, from.return_prefix, from.uploads);
 }
 
+bool agree(const std::string& first, const std::string& second) {
+  return first == second || first.empty() || second.empty();
+}
+
 /// The same files, handed in at the same time, are one attempt that was downloaded twice.
 bool is_same_attempt(const Attempt& first, const Attempt& second) {
   return first.hash() == second.hash() && first.student.late == second.student.late &&
-         (first.stamp == second.stamp || first.stamp.empty() || second.stamp.empty());
+         agree(first.stamp, second.stamp) && agree(first.upload, second.upload);
+}
+
+/// One upload cannot have two sets of files, so the worksheet does not belong to the download of one of these.
+bool share_a_time(const Attempt& first, const Attempt& second) {
+  return !first.stamp.empty() && first.stamp == second.stamp && first.hash() != second.hash() &&
+         first.has_tasks_of(second);
+}
+
+/// Finds the stored attempt that this one is. Where one of the two has a time that belongs to other files, they are
+/// the same attempt although their times differ, and `attempt` is left with the credible time.
+std::vector<Attempt>::iterator find_same(std::vector<Attempt>& stored, Attempt& attempt) {
+  auto same = std::ranges::find_if(stored, [&](const Attempt& it) { return is_same_attempt(it, attempt); });
+  if (same != stored.end()) {
+    attempt.is_time_doubtful = same->is_time_doubtful;
+    return same;
+  }
+  if (attempt.stamp.empty()) return same;
+  const bool is_time_taken = std::ranges::any_of(stored, [&](const Attempt& it) { return share_a_time(it, attempt); });
+  same = std::ranges::find_if(
+      stored, [&](const Attempt& it) { return it.hash() == attempt.hash() && (is_time_taken || it.is_time_doubtful); });
+  if (same != stored.end() && is_time_taken) {
+    std::tie(attempt.stamp, attempt.was_late, attempt.is_time_doubtful) =
+        std::tie(same->stamp, same->was_late, same->is_time_doubtful);
+  }
+  return same;
+}
+
+/// Gives an attempt that the store has not seen its number, and checks its time against those of the others.
+void place_new_attempt(std::vector<Attempt>& stored, Attempt& attempt, Merge how) {
+  attempt.number = std::ranges::max_element(stored, {}, &Attempt::number)->number + 1;
+  const auto rival = std::ranges::find_if(stored, [&](const Attempt& it) { return share_a_time(it, attempt); });
+  if (rival == stored.end()) return;
+  const auto is_its_original = [&](const Attempt& it) {
+    return it.hash() == rival->hash() && it.number < rival->number;
+  };
+  if (std::ranges::any_of(stored, is_its_original)) {
+    stored.erase(rival);  // it was only an old download, graded with the worksheet of these files
+    return;
+  }
+  // To settle a review, the instructor changes the files of an upload and grades the class again.
+  const bool was_in_review =
+      std::ranges::count(rival->student.files, intake::Outcome::needs_review, &intake::File::outcome) > 0;
+  attempt.is_time_doubtful = how == Merge::update || !was_in_review;
 }
 
 void add_attempt(Submission& submission, Attempt attempt, Merge how) {
@@ -75,11 +122,13 @@ void add_attempt(Submission& submission, Attempt attempt, Merge how) {
     attempt.student.late = known.late;  // what follows late work is late too
   }
   if (attempt.student.key == known.key) attempt.student.id = known.id;
-  const auto same =
-      std::ranges::find_if(submission.attempts, [&](const Attempt& it) { return is_same_attempt(it, attempt); });
-  if (same != submission.attempts.end()) {
+  if (const auto same = find_same(submission.attempts, attempt); same != submission.attempts.end()) {
     if (how == Merge::update) attempt.seed = same->seed;
+    attempt.number = same->number;
+    attempt.days_late = same->days_late;
     submission.attempts.erase(same);
+  } else {
+    place_new_attempt(submission.attempts, attempt, how);
   }
   for (Attempt& older : submission.attempts) {
     copy_identity(attempt.student, older.student);
@@ -113,6 +162,7 @@ void merge(std::vector<Submission>& submissions, std::vector<Attempt> handed_in,
   }
   for (std::size_t at = 0; at < handed_in.size(); ++at) {
     Attempt& attempt = handed_in[at];
+    if (attempt.student.platform == intake::Platform::canvas) attempt.upload = attempt.student.return_prefix;
     for (const std::size_t index : ours[at]) {
       const roster::Entry& entry = roster->entries[index];
       if (attempt.stamp.empty()) std::tie(attempt.stamp, attempt.was_late) = std::tie(entry.stamp, entry.late);

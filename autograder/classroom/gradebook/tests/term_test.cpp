@@ -1,6 +1,7 @@
 // Runs `grade` again and again, as in a term. Every file's result is put in the store first, so nothing is compiled.
 #include <fmt/ranges.h>
 #include <gmock/gmock.h>
+#include <sys/stat.h>
 
 #include <random>
 #include <sstream>
@@ -26,10 +27,10 @@ using ::testing::ThrowsMessage;
 using Files = std::map<std::string, std::string>;
 
 // These texts of `tiny/first` earn 3, 2 and 0 points, and a review. `tiny/second` is worth 1 more.
-const std::string right = "// right";
-const std::string costly = "// costly";
-const std::string wrong = "// wrong";
-const std::string odd = "// odd";
+const std::string right = "int right;";
+const std::string costly = "int costly;";
+const std::string wrong = "int wrong;";
+const std::string odd = "int odd;";
 
 class Term : public ::testing::Test {
  protected:
@@ -67,6 +68,14 @@ class Term : public ::testing::Test {
 
   void use_roster(const std::string& text) { write_file(request.roster = at("roster.csv"), text); }
   void use_policy(const std::string& text) { write_file(request.policy = at("policy.toml"), text); }
+
+  /// Gives the one student of a Moodle class a time in March.
+  void use_day(int day) {
+    use_roster(
+        fmt::format("Identifier,Full name,Status,Grade,Maximum grade,Last modified (submission),Last modified (grade)\n"
+                    "Participant 1,A,Submitted,,4,2026-03-{:02} 09:00,-\n",
+                    day));
+  }
 
   void use_marks(const std::vector<std::string>& texts) {
     request.marks.clear();
@@ -144,7 +153,7 @@ TEST_F(Term, AnUpdateReplacesOnlyItsOwnStudents) {
   EXPECT_THAT(read("index.html"), HasSubstr("from 0 to 3"));
   EXPECT_THAT(to_json(book), HasSubstr("\"from\": 0,\n      \"to\": 3"));
   EXPECT_THAT(changes(update({{"3/first.cuh", costly}})), IsEmpty());
-  EXPECT_THAT(update({{"1/first.cuh", costly}}).warnings, ElementsAre(HasSubstr("an override that was made for")));
+  EXPECT_THAT(read("grade.log"), AllOf(HasSubstr("what the last run did"), HasSubstr("with 1 submission.")));
 }
 
 TEST_F(Term, AnUpdateNeedsAClassAndItsIds) {
@@ -230,6 +239,122 @@ TEST_F(Term, FilesThatStayKeepTheirTimeWhenTheWorksheetMovesOn) {
   EXPECT_THAT(uploaded(update(second)), Contains(Pair("1", 3)));
 }
 
+const std::string late_by_day = "[late]\ndue = 2026-03-01\npercent_per_day = 10\n";
+const std::string best_and_late = "keep_attempt = 'best'\n" + late_by_day;
+
+Files on_moodle(const std::string& text) { return {{"A_1_assignsubmission_file/first.cuh", text}}; }
+
+TEST_F(Term, TheRightWorksheetCorrectsTheTimeThatAStaleOneGave) {
+  use_policy(best_and_late);
+  use_day(1);
+  grade(on_moodle(wrong));
+  for (int run = 0; run < 2; ++run)
+    EXPECT_THAT(update(on_moodle(right)).warnings, ElementsAre(HasSubstr("Download the worksheet again")));
+  for (const int day : {4, 1}) {
+    use_day(day);
+    const Gradebook book = update(on_moodle(right));
+    EXPECT_THAT(uploaded(book), ElementsAre(Pair("1", 2.1)));
+    EXPECT_THAT(book.people[0].comment, HasSubstr("best of 2 attempts"));
+    EXPECT_THAT(book.warnings, IsEmpty());
+  }
+}
+
+TEST_F(Term, TheSameFilesHandedInLaterLeaveTheAttemptThatWasOnTime) {
+  use_policy(best_and_late);
+  use_day(1);
+  grade({{"A_1_assignsubmission_file/a/first.cuh", right}, {"A_1_assignsubmission_file/b/first.cuh", wrong}});
+  EXPECT_THAT(grade(on_moodle(right)).warnings, IsEmpty()) << "settling a review is no resubmission";
+  use_day(4);
+  EXPECT_THAT(uploaded(update(on_moodle(right))), ElementsAre(Pair("1", 3)));
+}
+
+TEST_F(Term, EachAttemptKeepsItsDaysLate) {
+  use_policy(best_and_late);
+  use_marks({"id,days late\n1,5\n"});
+  grade({{"1/first.cuh", right}});
+  use_marks({"id,days late\n1,7\n"});
+  EXPECT_THAT(uploaded(update({{"1/first.cuh", costly}})), ElementsAre(Pair("1", 1.5)));
+  EXPECT_THAT(uploaded(grade({{"1/first.cuh", right}})), ElementsAre(Pair("1", 1.5)));
+  request.marks.clear();
+  EXPECT_THAT(uploaded(update({{"1/first.cuh", wrong}})), ElementsAre(Pair("1", 1.5)));
+}
+
+TEST_F(Term, AnOldDownloadIsWarnedOfAndKeepsItsOwnTime) {
+  use_policy(late_by_day);
+  use_day(1);
+  grade(on_moodle(costly));
+  use_day(2);
+  EXPECT_THAT(grade(on_moodle(costly)).warnings, ElementsAre(HasSubstr("the files are the same as before")));
+  EXPECT_THAT(update(on_moodle(right)).warnings, IsEmpty());
+  for (const int day : {2, 1}) {
+    use_day(day);
+    const Gradebook book = grade(on_moodle(costly));
+    EXPECT_THAT(uploaded(book), ElementsAre(Pair("1", 2)));
+    EXPECT_THAT(book.warnings,
+                ElementsAre(AllOf(HasSubstr("resubmission does not count"), HasSubstr("class --update"))));
+  }
+  const Gradebook book = update(on_moodle(right));
+  EXPECT_THAT(uploaded(book), ElementsAre(Pair("1", 2.7)));
+  EXPECT_THAT(book.warnings, IsEmpty());
+}
+
+TEST_F(Term, ANewUploadOfEarlierFilesIsNoOldDownload) {
+  use_roster(canvas_roster);
+  grade({{"one_1_10_first.cuh", right}});
+  update({{"one_1_11_first.cuh", wrong}});
+  EXPECT_THAT(grade({{"one_1_10_first.cuh", right}}).warnings, ElementsAre(HasSubstr("older than an attempt")));
+  EXPECT_THAT(grade({{"one_1_12_first.cuh", right}}).warnings, IsEmpty());
+}
+
+TEST_F(Term, AResubmissionThatLacksATaskIsWarnedOf) {
+  grade(two_students);
+  EXPECT_THAT(update({{"1/report.pdf", "%PDF"}}).warnings,
+              ElementsAre(HasSubstr("Student One (1) handed in again without tiny/first")));
+}
+
+TEST_F(Term, AnOverrideBelowThePointsEarnedIsNotedAtEveryRun) {
+  use_policy(
+      "[[override]]\nstudent = 2\ntask = 'tiny/first'\npoints = 1\nreason = 'r'\n"
+      "[[override]]\nstudent = 1\ntotal = 2\nreason = 'r'\n");
+  EXPECT_THAT(grade(two_students).notes,
+              AllOf(Contains(HasSubstr("(1) earned 3 in all")), Not(Contains(HasSubstr("(2) earned")))));
+  for (int run = 0; run < 2; ++run)
+    EXPECT_THAT(update({{"2/first.cuh", right}}).notes, Contains(HasSubstr("(2) earned 3 for tiny/first")));
+}
+
+TEST_F(Term, MarksWithoutFilesMakeNoTotal) {
+  use_marks({"id,report\n3,3\n"});
+  EXPECT_THAT(grade(two_students).warnings, ElementsAre(HasSubstr("gets no grade")));
+  EXPECT_THAT(read("grades.csv"), HasSubstr("3,Student Three,0,0,3,0\n"));
+}
+
+TEST_F(Term, APipeIsAMistakeInTheRequest) {
+  request.policy = at("pipe");
+  ASSERT_EQ(mkfifo(request.policy.c_str(), S_IRWXU), 0);
+  EXPECT_THAT([&] { grade(two_students); }, ThrowsMessage<InputError>(HasSubstr("Save it as a file")));
+}
+
+TEST_F(Term, AMembersRowIsTheirsAloneIfTheGroupHasOne) {
+  use_roster("id,group\n1,Red\n2,Red\n");
+  use_policy("[late]\npercent = 50\n");
+  const Files download{{"red_LATE_1_10_first.cuh", right}};
+  use_marks({"id,report,conduct,days late,comment\nRed,2,,,Good\n1,,-1,0,Missed the oral\n"});
+  const Gradebook book = grade(download);
+  EXPECT_THAT(uploaded(book), ElementsAre(Pair("1", 4), Pair("2", 2.5)));
+  EXPECT_THAT(book.people[0].info.marks.comments, ElementsAre("Missed the oral", "Good"));
+  EXPECT_THAT(book.people[1].info.marks.comments, ElementsAre("Good"));
+  EXPECT_EQ(book.people[0].name, "");
+  use_marks({"id,report\n1,2\n"});
+  const Gradebook copied = grade(download);
+  EXPECT_THAT(uploaded(copied), ElementsAre(Pair("1", 2.5), Pair("2", 2.5)));
+  EXPECT_THAT(render_summary(copied, {}), HasSubstr("2 takes `report` from another member's marks"));
+}
+
+TEST_F(Term, AnUnknownNumberIsNotTakenForAnotherStudents) {
+  use_marks({"id,report\n99,1\n"});
+  EXPECT_THAT([&] { grade(two_students); }, ThrowsMessage<InputError>(::testing::EndsWith("no student `99`")));
+}
+
 TEST_F(Term, CanvasGetsOneFileOfTheUploadsOwnType) {
   use_roster(canvas_roster);
   grade({{"one_1_10_tiny.zip", zipped({{"first.cuh", wrong}})},
@@ -265,6 +390,7 @@ TEST_F(Term, MarksAreAddedBeforeThePenaltyAndReachTheStudent) {
   const Gradebook waiting = grade(two_students);
   EXPECT_THAT(uploaded(waiting), IsEmpty());
   EXPECT_THAT(render_summary(waiting, {}), HasSubstr("Not marked yet"));
+  EXPECT_THAT(read("index.html"), HasSubstr("<h2>Needs review</h2><h3>Not marked yet"));
   EXPECT_EQ(read("marks.csv"),
             "id,name,Report,days late,comment\n1,Student One,,,\n2,Student Two,,,\n3,Student Three,,,\n");
 
