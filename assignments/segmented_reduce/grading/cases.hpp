@@ -153,7 +153,7 @@ inline void add_reduce_cases(CaseList& list, const Task& task) {
   if (task.name == "merge_path") {
     list.add({"power_law", 16'385}, opaque, true);  // code often has a path of its own for 4-byte values
     list.add(extreme_shapes, telling, true);
-    list.add(aligned_shape, telling, false);
+    list.add(aligned_shape, telling, true);
     list.add(crowded_giant, telling, false);
     list.add(empty_cost_shape, opaque, false, Costs::bounded);
     list.add(huge_shape, opaque, false, Costs::bounded);

@@ -108,7 +108,7 @@ void run_further_cases(const Submission& submission, const build::EmulatedBuild&
       std::ranges::find(outcome.findings, result::Severity::error, &result::Finding::severity)
           ->details.emplace_back(
               "The usual cases passed. This one was chosen to fit your launches: here a grid has stopped growing, or "
-              "one block gets more partial results than a tile holds.");
+              "its tiles' totals fill a block or need more than one.");
     }
     cases.push_back(test);
     if (outcomes.emplace_back(std::move(outcome)).stops()) break;

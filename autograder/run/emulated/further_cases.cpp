@@ -1,6 +1,7 @@
 #include "run/emulated/further_cases.hpp"
 
 #include <algorithm>
+#include <numeric>
 
 #include "run/emulated/cases.hpp"
 #include "run/emulated/contract.hpp"
@@ -19,6 +20,8 @@ struct Launches {
   std::uint64_t most_blocks = 0;
   std::uint64_t block_threads = 0;    ///< of that launch
   bool has_lone_block_after = false;  ///< a launch of one block follows a wider one
+  /// The size of a block in a launch that has a thread for each block of the widest, or 0 if there is no such launch.
+  std::uint64_t tile_threads = 0;
 
   /// Returns the most elements that a block can have, if n of them are shared out in tiles.
   [[nodiscard]] std::uint64_t tile(std::uint64_t n) const { return n / std::max<std::uint64_t>(most_blocks - 1, 1); }
@@ -33,13 +36,20 @@ class LaunchProbe {
   Launches at(grading::Spec spec, std::uint64_t n) {
     spec.n = n;
     Launches launches;
-    for (const runtime::TracedStep& traced : prober_.run_dry(spec, grading_.outline(spec), {}).trace.steps) {
+    const runtime::Trace trace = prober_.run_dry(spec, grading_.outline(spec), {}).trace;
+    for (const runtime::TracedStep& traced : trace.steps) {
       const model::Step& step = traced.step;
       if (step.kind != model::Step::Kind::launch) continue;
       launches.has_lone_block_after |= step.blocks == 1 && launches.most_blocks > 1;
       if (step.blocks <= launches.most_blocks) continue;
       launches.most_blocks = step.blocks;
       launches.block_threads = step.block_threads;
+    }
+    for (const runtime::TracedStep& traced : trace.steps) {
+      const model::Step& step = traced.step;
+      if (step.kind != model::Step::Kind::launch || step.blocks < 2 || step.blocks == launches.most_blocks) continue;
+      if (step.blocks == (launches.most_blocks - 1) / step.block_threads + 1)
+        launches.tile_threads = step.block_threads;
     }
     return launches;
   }
@@ -65,9 +75,9 @@ std::vector<grading::Case> largest_scalable(std::span<const grading::Case> cases
 }
 
 /// Returns the size at which a grid that follows the number of multiprocessors comes round twice on the small GPU.
-std::optional<std::uint64_t> size_for_small_gpu(LaunchProbe& small, const grading::Spec& spec, const Launches& full) {
+std::optional<std::uint64_t> size_for_small_gpu(LaunchProbe& small, LaunchProbe& full, const grading::Spec& spec) {
   const Launches capped = small.at(spec, largest_case_size);
-  if (capped.most_blocks >= full.most_blocks) return std::nullopt;
+  if (capped.most_blocks >= full.at(spec, largest_case_size).most_blocks) return std::nullopt;
   const Launches tested = small.at(spec, spec.n);
   // If the grid is full already, it does not show how large a tile is.
   const std::uint64_t tile = tested.most_blocks < capped.most_blocks ? tested.tile(spec.n) : 0;
@@ -85,6 +95,16 @@ std::uint64_t size_for_full_gpu(std::uint64_t n, const Launches& tested, const L
   return tested.has_lone_block_after ? tile * (std::max(tile, most_block_threads) + 1) + odd_remainder : n;
 }
 
+/// Returns the largest size below the spec's at which the widest launch has at most so many blocks.
+std::uint64_t size_with_blocks(LaunchProbe& probe, const grading::Spec& spec, std::uint64_t blocks) {
+  std::uint64_t low = 1;
+  for (std::uint64_t high = spec.n; high - low > 1;) {
+    const std::uint64_t middle = std::midpoint(low, high);
+    (probe.at(spec, middle).most_blocks <= blocks ? low : high) = middle;
+  }
+  return low;
+}
+
 }  // namespace
 
 std::vector<grading::Case> cases_for_launches(const build::EmulatedBuild& program, const grading::Grading& grading,
@@ -97,15 +117,19 @@ std::vector<grading::Case> cases_for_launches(const build::EmulatedBuild& progra
     const grading::Case& model = largest.front();
     LaunchProbe full(program, grading, {});
     LaunchProbe small(program, grading, {.multiprocessors = few_multiprocessors});
-    const Launches at_limit = full.at(model.spec, largest_case_size);
     const std::vector<grading::Case>& repeated = searched.empty() ? largest : searched;
-    if (const auto n = size_for_small_gpu(small, repeated.front().spec, at_limit)) {
+    if (const auto n = size_for_small_gpu(small, full, repeated.front().spec)) {
       for (const grading::Case& test : searched.empty() ? std::vector{model} : searched) {
         further.push_back(resized(test, *n, few_multiprocessors, seed));
       }
       return further;
     }
-    const std::uint64_t n = size_for_full_gpu(model.spec.n, full.at(model.spec, model.spec.n), at_limit);
+    const Launches tested = full.at(model.spec, model.spec.n);
+    if (tested.tile_threads > 0) {
+      const std::uint64_t filling = size_with_blocks(full, model.spec, tested.tile_threads);
+      further.emplace_back(resized(model, filling, 0, seed)).hazards = false;
+    }
+    const std::uint64_t n = size_for_full_gpu(model.spec.n, tested, full.at(model.spec, largest_case_size));
     if (n > model.spec.n) further.emplace_back(resized(model, std::min(n, largest_case_size), 0, seed)).hazards = false;
   } catch (const predicted::NoPrediction&) {  // NOLINT(bugprone-empty-catch): its host code cannot run without data
   }

@@ -12,6 +12,7 @@ namespace spanlab::emulated {
 /// Returns cases at sizes where the code must do something that `cases` did not ask of it:
 ///
 /// - where a lone block gets more partial results than a tile holds;
+/// - where a launch with a thread for each tile has exactly one full block;
 /// - where a grid has stopped growing, so that its blocks must come round again. If the grid follows the number of
 ///   multiprocessors, this is on a small GPU, where it happens soon enough to be searched for hazards too.
 ///
