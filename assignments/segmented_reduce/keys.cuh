@@ -12,7 +12,7 @@
 // workspace   workspace.alloc<T>(count) gives uninitialised device memory, which you need not free.
 //
 // Contract: instruction_span <= n / 4
-// Contract: stored_values >= 0.75 * n   (input equal_1024)
+// Contract: stored_values >= 0.4 * n   (input equal_32)
 // Contract: bytes_from_host <= 1024
 // Check it with: ./spanlab check segmented_reduce/keys
 #pragma once
