@@ -12,7 +12,7 @@
 // Contract: global_writes + global_atomics <= 256 * blocks + n / 4
 // Contract: shared_updates >= n / 4   (input sixteen_values)
 // Contract: bank_conflicts <= base_bank_conflicts + n / 20, where the base is constant input
-// Contract: occupancy >= 25
+// Contract: reading_occupancy >= 25   (input sixteen_values)
 // Check it with: ./spanlab check histogram/tuned
 #pragma once
 

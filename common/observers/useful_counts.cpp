@@ -28,6 +28,7 @@ constexpr auto all_useful_measures = std::to_array<UsefulMeasure>({
     {"useful_swaps", &UsefulCounts::useful_swaps, "compare-and-swaps"},
     {"useful_launches", &UsefulCounts::useful_launches, "kernel launches"},
     {"useful_streams", &UsefulCounts::useful_streams, "streams that were given a kernel"},
+    {"reading_occupancy", &UsefulCounts::reading_occupancy, "the occupancy of the launch that loads most of the input"},
 });
 static_assert(all_useful_measures.size() * sizeof(std::uint64_t) == sizeof(UsefulCounts), "each needs a measure");
 

@@ -27,6 +27,7 @@ struct UsefulCounts {
   std::uint64_t useful_swaps = 0;
   std::uint64_t useful_launches = 0;
   std::uint64_t useful_streams = 0;
+  std::uint64_t reading_occupancy = 0;
 };
 
 struct UsefulMeasure {

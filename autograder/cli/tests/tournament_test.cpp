@@ -18,8 +18,10 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// The swaps that earn full marks. A `streaming` is wide loads plus some way of pooling bits, which is another task.
-const std::multimap<std::string, std::string> accepted_swaps = {{"logical_or_streaming", "shared_flag"},
+/// The swaps that earn full marks. A `streaming` is wide loads plus some way of pooling bits, which is another task. A
+/// thread with one byte has no repeat to notice.
+const std::multimap<std::string, std::string> accepted_swaps = {{"histogram_runs_in_a_large_grid", "global_atomics"},
+                                                                {"logical_or_streaming", "shared_flag"},
                                                                 {"logical_or_stops_early", "vote"},
                                                                 {"logical_or_volatile_look", "shared_flag"}};
 
@@ -54,8 +56,10 @@ std::vector<Entrant> all_entrants() {
 /// One file, built once and counted once on each case that is asked for.
 class Player {
  public:
-  Player(const course::Assignment& assignment, course::Task task, std::string text, const std::string& only_operator)
-      : task_(std::move(task)), submission_{&assignment, &task_, {}, std::move(text)}, only_operator_(only_operator) {}
+  Player(const course::Assignment& assignment, course::Task task, std::string text, std::string only_operator)
+      : task_(std::move(task)),
+        submission_{&assignment, &task_, {}, std::move(text)},
+        only_operator_(std::move(only_operator)) {}
 
   /// Returns null if it fails on the case.
   const emulated::CaseOutcome* outcome(const grading::Case& test) {

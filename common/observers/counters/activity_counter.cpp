@@ -13,15 +13,12 @@ class ActivityCounter : public Observer {
   [[nodiscard]] Interests interests() const override { return {.global = true, .shared = true, .warps = true}; }
 
   void on_launch_begin(const Grid& grid) override {
-    constexpr std::uint64_t percent = 100;
     launch_.launches = 1;
     launch_.blocks = grid.launch.grid.count();
     launch_.warps = launch_.blocks * grid.warps_per_block();
     launch_.threads = launch_.blocks * grid.threads_per_block();
     launch_.shared_bytes = grid.kernel.info.static_shared_bytes + grid.launch.dynamic_shared_bytes;
-    const std::uint64_t resident_blocks = blocks_per_multiprocessor(grid.threads_per_block(), launch_.shared_bytes);
-    launch_.occupancy =
-        percent * resident_blocks * grid.warps_per_block() * warp_size / h100::max_threads_per_multiprocessor;
+    launch_.occupancy = occupancy_of(grid);
   }
 
   void on_block_begin(const Block& block) override {
@@ -93,6 +90,13 @@ class ActivityCounter : public Observer {
 };
 
 }  // namespace
+
+std::uint64_t occupancy_of(const Grid& grid) {
+  constexpr std::uint64_t percent = 100;
+  const std::uint64_t resident_blocks = blocks_per_multiprocessor(
+      grid.threads_per_block(), grid.kernel.info.static_shared_bytes + grid.launch.dynamic_shared_bytes);
+  return percent * resident_blocks * grid.warps_per_block() * warp_size / h100::max_threads_per_multiprocessor;
+}
 
 std::unique_ptr<Observer> make_activity_counter(Counts& launch) { return std::make_unique<ActivityCounter>(launch); }
 

@@ -33,6 +33,9 @@ std::unique_ptr<emulator::Observer> make_library_tracker(std::vector<LibraryUse>
 emulator::LaneMask working_lanes(std::span<const emulator::Slot> operands, const emulator::Registers& registers,
                                  emulator::LaneMask lanes);
 
+/// The percentage of a multiprocessor's warps that fit, registers aside.
+std::uint64_t occupancy_of(const emulator::Grid& grid);
+
 constexpr std::uint32_t sector_bytes = 32;
 constexpr std::uint32_t line_bytes = 128;
 

@@ -49,6 +49,11 @@ TEST(UsefulWrites, LeaveOutAValueThatIsStoredAgain) {
   EXPECT_EQ(useful_counts_of("value_stored_twice", 32).useful_input_bytes, 32 * sizeof(int));
 }
 
+TEST(ReadingOccupancy, IsThatOfTheLaunchThatLoadsTheInput) {
+  // A multiprocessor holds 32 blocks and 64 warps.
+  EXPECT_EQ(useful_counts_of("join_repeated", 32).reading_occupancy, 50);
+}
+
 TEST(StripedCells, IncludeThoseThatAShortCircuitSkips) {
   EXPECT_EQ(useful_counts_of("stripes_read_until_one_is_set", 64).striped_cells, 32);
 }

@@ -1,6 +1,7 @@
 #include "observers/usefulness/register_values.hpp"
 
 #include <algorithm>
+#include <ranges>
 #include <span>
 
 namespace spanlab::observers {
@@ -120,11 +121,11 @@ void RegisterValues::leave_branches(ValueGraph& graph, const Path& path) {
   const Context& context = *path.context;
   const Instruction& present = path.site().instruction();
   const bool returns = present.opcode == Opcode::ret && !present.guarded;
-  for (auto branch = branches_.rbegin(); branch != branches_.rend(); ++branch) {
-    const LaneMask leaving = branch->lanes & path.lanes;
-    if (leaving == 0 || branch->context != &context || (path.pc < branch->end && !returns)) continue;
+  for (Branch& branch : std::views::reverse(branches_)) {
+    const LaneMask leaving = branch.lanes & path.lanes;
+    if (leaving == 0 || branch.context != &context || (path.pc < branch.end && !returns)) continue;
     std::vector<std::size_t> marked;
-    for (std::uint32_t pc = branch->begin; pc < branch->end; ++pc) {
+    for (std::uint32_t pc = branch.begin; pc < branch.end; ++pc) {
       for (const Slot slot : context.function->code[pc].results()) {
         if (!is_register(slot) || std::ranges::count(marked, row_of(context, slot)) != 0) continue;
         marked.push_back(row_of(context, slot));
@@ -133,8 +134,8 @@ void RegisterValues::leave_branches(ValueGraph& graph, const Path& path) {
         }
       }
     }
-    for (const unsigned lane : EachLane{leaving}) causes_[lane] = std::min(causes_[lane], branch->outer_causes[lane]);
-    branch->lanes &= ~leaving;
+    for (const unsigned lane : EachLane{leaving}) causes_[lane] = std::min(causes_[lane], branch.outer_causes[lane]);
+    branch.lanes &= ~leaving;
   }
   std::erase_if(branches_, [](const Branch& branch) { return branch.lanes == 0; });
 }

@@ -91,10 +91,18 @@ UsefulCounts tally(std::span<const Event> events, std::span<const ValueGraph::La
   std::vector<std::uint64_t> reloaded;
   std::map<std::uint32_t, std::vector<const Event*>> shared_writes;  // by block
   std::map<std::size_t, std::vector<const Event*>> global_writes;    // by launch
+  std::vector<std::uint64_t> bytes_loaded(launches.size());
+  const auto launch_of = [&](const Event& event) {
+    return std::ranges::upper_bound(launches, event.block, {}, &ValueGraph::Launch::first_block) - launches.begin() - 1;
+  };
   for (const Event& event : events) {
     switch (event.kind) {
       case Event::Kind::join: break;
-      case Event::Kind::input_load: counts.useful_input_bytes += event.place; break;
+      case Event::Kind::input_copy: counts.useful_input_bytes += event.place; break;
+      case Event::Kind::input_load:
+        counts.useful_input_bytes += event.place;
+        bytes_loaded[launch_of(event)] += event.place;
+        break;
       case Event::Kind::reload: reloaded.push_back(pair_of(event.allocation, event.place)); break;
       case Event::Kind::lane_pass: ++counts.passed_between_lanes; break;
       case Event::Kind::warp_pass: ++counts.passed_between_warps; break;
@@ -102,12 +110,11 @@ UsefulCounts tally(std::span<const Event> events, std::span<const ValueGraph::La
         count_write(event, counts);
         shared_writes[event.block].push_back(&event);
         break;
-      case Event::Kind::global_write: {
-        count_write(event, counts);
-        const auto later = std::ranges::upper_bound(launches, event.block, {}, &ValueGraph::Launch::first_block);
-        global_writes[later - launches.begin() - 1].push_back(&event);
-      }
+      case Event::Kind::global_write: count_write(event, counts); global_writes[launch_of(event)].push_back(&event);
     }
+  }
+  if (!launches.empty()) {
+    counts.reading_occupancy = launches[std::ranges::max_element(bytes_loaded) - bytes_loaded.begin()].occupancy;
   }
   std::ranges::sort(reloaded);
   counts.stored_values = reloaded.size() - std::ranges::unique(reloaded).size();

@@ -5,8 +5,8 @@
 
 namespace spanlab::observers {
 
-std::uint32_t ValueGraph::begin_launch(std::uint64_t blocks, emulator::StreamId stream) {
-  launches_.push_back({blocks_, stream});
+std::uint32_t ValueGraph::begin_launch(std::uint64_t blocks, emulator::StreamId stream, std::uint64_t occupancy) {
+  launches_.push_back({blocks_, stream, occupancy});
   blocks_ += static_cast<std::uint32_t>(blocks);
   return launches_.back().first_block;
 }

@@ -21,6 +21,7 @@ struct Event {
   enum class Kind : std::uint8_t {
     join,        ///< an application of op that is work
     input_load,  ///< `place` is the number of bytes
+    input_copy,  ///< the same for a copy that the host asked for
     reload,      ///< a load of what was stored in global memory
     lane_pass,   ///< a value came from another lane
     warp_pass,   ///< a value came from another warp
@@ -46,6 +47,7 @@ class ValueGraph {
   struct Launch {
     std::uint32_t first_block = 0;
     emulator::StreamId stream = 0;
+    std::uint64_t occupancy = 0;
   };
 
   /// Returns a value that depends on both.
@@ -66,7 +68,7 @@ class ValueGraph {
   }
 
   /// Returns the number of the launch's first block.
-  std::uint32_t begin_launch(std::uint64_t blocks, emulator::StreamId stream);
+  std::uint32_t begin_launch(std::uint64_t blocks, emulator::StreamId stream, std::uint64_t occupancy);
 
   /// Returns the events that `results` depend on, in their order.
   [[nodiscard]] std::vector<Event> events_behind(std::span<const Value> results) const;

@@ -61,7 +61,7 @@ void ValueTracker::on_transfer(const Transfer& transfer) {
   const bool has_source = from.allocation != nullptr && !memory_of(*from.allocation).is_empty();
   const bool copies_input = from.allocation != nullptr && from.allocation->info.read_only && to.allocation != nullptr;
   Value others = from.allocation == nullptr && !transfer.is_fill ? on_host_ : independent;
-  if (copies_input) others = graph_.add({.kind = Event::Kind::input_load, .place = transfer.bytes}, independent);
+  if (copies_input) others = graph_.add({.kind = Event::Kind::input_copy, .place = transfer.bytes}, independent);
   if (!has_source && others == independent && (to.allocation == nullptr || memory_of(*to.allocation).is_empty()))
     return;
 
@@ -76,7 +76,7 @@ void ValueTracker::on_transfer(const Transfer& transfer) {
 }
 
 void ValueTracker::on_launch_begin(const Grid& grid) {
-  first_block_ = graph_.begin_launch(grid.launch.grid.count(), grid.launch.request.stream);
+  first_block_ = graph_.begin_launch(grid.launch.grid.count(), grid.launch.request.stream, occupancy_of(grid));
 }
 
 void ValueTracker::on_block_begin(const Block& block) {
@@ -130,22 +130,10 @@ void ValueTracker::on_application(const Warp& warp, const Registers& registers, 
   }
 }
 
-void ValueTracker::on_exchange(const Exchange& exchange) {
-  if (exchange.op == ExchangeOp::sync || has_given_up()) return;
+/// `steering` has what each lane's choice of partners depends on.
+PerLane<Value> ValueTracker::exchanged(const Exchange& exchange, const PerLane<Value>& given,
+                                       const PerLane<Value>& steering) {
   const Warp& warp = exchange.warp;
-  RegisterValues& values = warps_[warp.slot].registers;
-  PerLane<Value> given{};
-  PerLane<Value> steering{};
-  for (const Path& part : exchange.parts) {
-    const std::span<const Slot> sources = part.site().instruction().sources();
-    for (const unsigned lane : EachLane{part.lanes}) {
-      steering[lane] = values.get(*part.context, sources[0], lane);
-      if (sources.size() > 1) given[lane] = values.get(*part.context, sources[1], lane);
-      if (sources.size() > 2)
-        steering[lane] = graph_.merge(steering[lane], values.get(*part.context, sources[2], lane));
-    }
-  }
-
   PerLane<Value> received{};
   for (LaneMask rest = exchange.lanes; rest != 0;) {
     const unsigned lead = first_lane(rest);
@@ -162,6 +150,25 @@ void ValueTracker::on_exchange(const Exchange& exchange) {
     for (const unsigned lane : EachLane{group}) received[lane] = graph_.merge(pooled, steering[lane]);
     rest &= ~group;
   }
+  return received;
+}
+
+void ValueTracker::on_exchange(const Exchange& exchange) {
+  if (exchange.op == ExchangeOp::sync || has_given_up()) return;
+  RegisterValues& values = warps_[exchange.warp.slot].registers;
+  PerLane<Value> given{};
+  PerLane<Value> steering{};
+  for (const Path& part : exchange.parts) {
+    const std::span<const Slot> sources = part.site().instruction().sources();
+    for (const unsigned lane : EachLane{part.lanes}) {
+      steering[lane] = values.get(*part.context, sources[0], lane);
+      if (sources.size() > 1) given[lane] = values.get(*part.context, sources[1], lane);
+      if (sources.size() > 2)
+        steering[lane] = graph_.merge(steering[lane], values.get(*part.context, sources[2], lane));
+    }
+  }
+
+  const PerLane<Value> received = exchanged(exchange, given, steering);
   for (const Path& part : exchange.parts) {
     for (const Slot slot : part.site().instruction().results()) {
       for (const unsigned lane : EachLane{part.lanes}) values.set(*part.context, slot, lane, received[lane]);

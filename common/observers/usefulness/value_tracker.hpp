@@ -48,6 +48,8 @@ class ValueTracker : public emulator::Observer {
   [[nodiscard]] bool has_given_up() const;
   [[nodiscard]] Event event_of(Event::Kind kind, const emulator::Warp& warp, unsigned lane) const;
   Value pass_on(Event::Kind kind, const emulator::Warp& warp, unsigned lane, Value value);
+  emulator::PerLane<Value> exchanged(const emulator::Exchange& exchange, const emulator::PerLane<Value>& given,
+                                     const emulator::PerLane<Value>& steering);
   MemoryValues& memory_of(const emulator::Allocation& allocation);
   MemoryValues& memory_of(const emulator::Access& access);
   Value read(const emulator::Access& access, unsigned lane, std::uint32_t offset);
