@@ -21,14 +21,14 @@ thread_local bool is_chevron_launch = false;
 
 void check_supported(const cudaLaunchAttribute& attribute) {
   switch (attribute.id) {
-    // Running the launches one after another, with any cache policy, is one of the things that these allow.
+    // The emulator either follows these, or may run the launches one after another and with any cache policy.
     case cudaLaunchAttributeIgnore:
     case cudaLaunchAttributeAccessPolicyWindow:
     case cudaLaunchAttributeSynchronizationPolicy:
     case cudaLaunchAttributeProgrammaticStreamSerialization:
     case cudaLaunchAttributePriority:
     case cudaLaunchAttributeMemSyncDomainMap:
-    case cudaLaunchAttributeMemSyncDomain: return;
+    case cudaLaunchAttributeMemSyncDomain:
     case cudaLaunchAttributeCooperative: return;
     case cudaLaunchAttributeClusterDimension:
       if (attribute.val.clusterDim.x * attribute.val.clusterDim.y * attribute.val.clusterDim.z > 1) {

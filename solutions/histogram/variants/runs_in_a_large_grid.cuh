@@ -10,7 +10,7 @@
 namespace histogram {
 
 __global__ void tally(const std::uint8_t* in, std::size_t n, std::uint32_t* bins) {
-  int last = -1;
+  unsigned last = 0;
   std::uint32_t repeats = 0;
   for (std::size_t i = blockIdx.x * blockDim.x + threadIdx.x; i < n; i += gridDim.x * blockDim.x, ++repeats) {
     if (in[i] == last) continue;
