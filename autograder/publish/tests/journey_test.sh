@@ -50,7 +50,8 @@ expect_sources_in() {
   while IFS= read -r file; do
     cmp "$source_root/$file" "$1/$file" || fail "the copy could not have been compiled"
     count=$((count + 1))
-  done < <(xargs ninja -C "$build" -t deps <"$REUSED_LIST" | sed -n 's/^    //p' | sort -u | grep -vF "$build/" |
+  done < <(xargs ninja -C "$build" -t deps <"$REUSED_LIST" | sed -n 's/^    //p' | sort -u |
+    (cd "$build" && xargs -d '\n' realpath -ms) | grep -vF "$build/" |
     while IFS= read -r file; do if [[ $file == "$source_root"/* ]]; then echo "${file#"$source_root"/}"; fi; done)
   ((count > 100)) || fail "only $count sources were compared"
 }
