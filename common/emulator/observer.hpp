@@ -43,6 +43,9 @@ struct Access {
   alignas(Row) PerLane<std::uint32_t> offsets;  ///< into `storage`; lanes that take no part repeat the first that does
 
   [[nodiscard]] bool writes() const { return instruction.opcode != Opcode::load; }
+  [[nodiscard]] bool is_at_grid_barrier() const {
+    return allocation != nullptr && allocation == warp.block->grid->barrier;
+  }
   [[nodiscard]] bool is_constant() const {
     return allocation != nullptr && allocation->kind == Allocation::Kind::constant;
   }

@@ -1,7 +1,5 @@
 #include "grading/mutation/trial.hpp"
 
-#include <algorithm>
-
 #include "run/emulated/check.hpp"
 
 namespace spanlab::mutation {
@@ -12,8 +10,8 @@ std::optional<result::Finding> first_error_of(const build::Builder& builder, con
   std::counting_semaphore<> one(1);
   const result::TaskResult task = emulated::check(
       builder, submission, {.seed = seed, .emulators = &one, .show_progress = [](const std::string&) {}});
-  const auto error = std::ranges::find(task.findings, result::Severity::error, &result::Finding::severity);
-  return error == task.findings.end() ? std::nullopt : std::optional(*error);
+  const result::Finding* error = result::first_error(task.findings);
+  return error == nullptr ? std::nullopt : std::optional(*error);
 }
 
 }  // namespace

@@ -104,11 +104,11 @@ void run_further_cases(const Submission& submission, const build::EmulatedBuild&
     CaseOutcome outcome = runner.run(test);
     // These sizes are the kit's own choice, so its limits there leave the verdict as it is.
     if (std::ranges::count(outcome.findings, result::Kind::unsupported, &result::Finding::kind) > 0) continue;
-    if (result::has_error(outcome.findings)) {
-      std::ranges::find(outcome.findings, result::Severity::error, &result::Finding::severity)
-          ->details.emplace_back(
-              "The usual cases passed. This one was chosen to fit your launches: here a grid has stopped growing, or "
-              "its tiles' totals fill a block or need more than one.");
+    const auto error = std::ranges::find(outcome.findings, result::Severity::error, &result::Finding::severity);
+    if (error != outcome.findings.end()) {
+      error->details.emplace_back(
+          "The usual cases passed. This one was chosen to fit your launches: here a grid has stopped growing, or "
+          "its tiles' totals fill a block or need more than one.");
     }
     cases.push_back(test);
     if (outcomes.emplace_back(std::move(outcome)).stops()) break;

@@ -227,15 +227,14 @@ bool draws_a_ticket(const Access& access) {
   const Instruction& instruction = access.instruction;
   const AtomicOp op = instruction.memory.atomic;
   return instruction.opcode == Opcode::atomic && (op == AtomicOp::add || op == AtomicOp::increment) &&
-         !instruction.results().empty() && lane_count(access.lanes) == 1 &&
-         access.allocation != access.warp.block->grid->barrier;
+         !instruction.results().empty() && lane_count(access.lanes) == 1 && !access.is_at_grid_barrier();
 }
 
 void perform(Machine& machine, Warp& warp, const Access& access) {
   const Instruction& instruction = access.instruction;
   if (access.allocation != nullptr) {
     if (access.allocation->unused_pages != 0) prepare_pages(access);
-    if (access.allocation == machine.grid.barrier) note_grid_barrier(machine, *warp.block, access);
+    if (access.is_at_grid_barrier()) note_grid_barrier(machine, *warp.block, access);
   }
   announce(machine, access);
   bool changed = false;

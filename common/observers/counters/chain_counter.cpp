@@ -199,7 +199,8 @@ class ChainCounter : public Observer {
   }
 
   /// A wait takes the chains of its own phase alone. A quick thread may have arrived for the next one already.
-  void pass_through_phase(const Access& access, bool is_of_grid) {
+  void pass_through_phase(const Access& access) {
+    const bool is_of_grid = access.is_at_grid_barrier();
     WarpChains& chains = catch_up(access.warp);
     auto& cells = access.writes() ? flags_ : ended_phases_;
     for (const unsigned lane : EachLane{access.lanes}) {
@@ -216,9 +217,8 @@ class ChainCounter : public Observer {
   /// A counter or a histogram's bin is no flag: its updates could come in any order, and only the queued span has them.
   [[gnu::noinline]] void pass_through_flags(const Access& access) {
     const MemoryForm& form = access.instruction.memory;
-    const bool is_of_grid = access.allocation != nullptr && access.allocation == access.warp.block->grid->barrier;
-    if (form.is_barrier || is_of_grid) {
-      pass_through_phase(access, is_of_grid);
+    if (form.is_barrier || access.is_at_grid_barrier()) {
+      pass_through_phase(access);
       return;
     }
     const bool is_flag = access.instruction.opcode != Opcode::atomic || form.atomic == AtomicOp::exchange ||

@@ -179,7 +179,7 @@ class RaceCheck : public Observer {
     } else if (form.is_barrier) {
       visit_pages(access);
       use_phase_barriers(access);
-    } else if (access.allocation != nullptr && access.allocation == block.grid->barrier) {
+    } else if (access.is_at_grid_barrier()) {
       if (access.writes()) order_.arrive_at_grid(block);
     } else {
       order_.observe(access);
