@@ -145,9 +145,12 @@ SpeedScale read_scale(const TableReader& table) {
   return scale;
 }
 
+constexpr std::uint64_t largest_log2_size = 31;
+
 std::uint64_t size_of(const TableReader& table, std::string_view key, std::uint64_t log2_size) {
-  constexpr std::uint64_t largest = 31;
-  if (log2_size > largest) table.fail(key, fmt::format("`{}` takes exponents of 2, up to {}", key, largest));
+  if (log2_size > largest_log2_size) {
+    table.fail(key, fmt::format("`{}` takes exponents of 2, up to {}", key, largest_log2_size));
+  }
   return std::uint64_t{1} << log2_size;
 }
 
@@ -158,7 +161,7 @@ SizeCap read_cap(const TableReader& table) {
 }
 
 Bench read_bench(const TableReader& table, const std::vector<Task>& tasks) {
-  table.allow_only({"tasks", "inputs", "operators", "log2_sizes", "parameters", "floor", "scored", "caps"});
+  table.allow_only({"tasks", "inputs", "operators", "log2_sizes", "sizes", "parameters", "floor", "scored", "caps"});
   Bench bench{.tasks = table.texts("tasks"), .inputs = table.texts("inputs"), .operators = read_operators(table)};
   for (const std::string& name : bench.tasks) {
     if (std::ranges::find(tasks, name, &Task::name) != tasks.end()) continue;
@@ -168,7 +171,13 @@ Bench read_bench(const TableReader& table, const std::vector<Task>& tasks) {
   for (const std::uint64_t log2_size : table.whole_numbers("log2_sizes")) {
     bench.sizes.push_back(size_of(table, "log2_sizes", log2_size));
   }
-  if (bench.sizes.empty()) table.fail("log2_sizes", "a [[bench]] needs `log2_sizes`");
+  for (const std::uint64_t size : table.whole_numbers("sizes")) {
+    if (size == 0 || size > std::uint64_t{1} << largest_log2_size) {
+      table.fail("sizes", fmt::format("`sizes` takes numbers from 1 to 2^{}", largest_log2_size));
+    }
+    bench.sizes.push_back(size);
+  }
+  if (bench.sizes.empty()) table.fail("log2_sizes", "a [[bench]] needs `log2_sizes` or `sizes`");
   std::ranges::sort(bench.sizes);
   bench.parameters = table.named_whole_numbers("parameters");
   bench.floor = table.flag("floor", true);
