@@ -1,21 +1,22 @@
 # shellcheck shell=bash
-# The three sets of submissions that the cost model is held to.
+# The sets of solutions that the cost model is held to. docs/cost_model.md describes them.
 
-# gather SET FOLDER lays a set out for --from, and prints its tasks' IDs.
-gather() {
-  local set=$1 into=$2 file id files
-  case $set in
+# task_of FILE prints the ID of the task that a solution is for.
+task_of() {
+  local id
+  id=$(sed -n 's|^// task: ||p' "$1")
+  echo "${id:-$(cut -d/ -f2 <<<"$1")/$(basename "$1" .cuh)}"
+}
+
+# files_of SET prints the set's files. Only `variants` has several for one task.
+files_of() {
+  local file files
+  case $1 in
     references) files=(solutions/*/*.cuh) ;;
-    variants) files=(solutions/*/variants/*.cuh) ;;
-    held_out) files=(solutions/*/held_out/*.cuh) ;;
-    *) echo "there is no set $set: name references, variants or held_out" >&2 && return 2 ;;
+    variants | plain | seen | unseen) files=(solutions/*/"$1"/*.cuh) ;;
+    *) echo "there is no set $1: name references, variants, plain, seen or unseen" >&2 && return 2 ;;
   esac
   for file in "${files[@]}"; do
-    id=$(sed -n 's|^// task: ||p' "$file")
-    [[ -n $id ]] || id=$(cut -d/ -f2 <<<"$file")/$(basename "$file" .cuh)
-    [[ -f assignments/$id.cuh && ! -f $into/$id.cuh ]] || continue
-    mkdir -p "$into/${id%/*}"
-    cp "$file" "$into/$id.cuh"
-    echo "$id"
+    if [[ -f assignments/$(task_of "$file").cuh ]]; then echo "$file"; fi
   done
 }

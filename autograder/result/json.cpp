@@ -47,7 +47,7 @@ void fields(auto& field, Prediction& it) {
   field("brent_us", it.brent_us)("queued_us", it.queued_us)("machine_us", it.machine_us)("terms", it.terms);
   field("binds", it.binds)("advice", it.advice)("extrapolated", it.extrapolated)("growth", it.growth);
   field("counted_up_to", it.counted_up_to)("floor_us", it.floor_us)("counts", it.counts);
-  field("variables", it.variables);
+  field("variables", it.variables)("low_us", it.low_us)("high_us", it.high_us);
 }
 
 void fields(auto& field, RecordedTime& it) {

@@ -108,6 +108,8 @@ struct Prediction {
   double brent_us = 0;
   double queued_us = 0;
   double machine_us = 0;
+  double low_us = 0;   ///< nine measured times in ten lie from here
+  double high_us = 0;  ///< to here. Both are 0 in a result that was stored without a range
   std::vector<Term> terms;
   std::string binds;   ///< the name of the term that sets most of the time
   std::string advice;  ///< what a student can do about that term

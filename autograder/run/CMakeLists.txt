@@ -39,10 +39,12 @@ spanlab_test(run_slow LABEL slow LINK spanlab_report spanlab_scoring spanlab_tes
   SOURCES build/tests/builder_test.cpp emulated/tests/whole_program_test.cpp
           gpu/tests/programs_test.cpp predicted/tests/predict_test.cpp slurm/tests/slurm_test.cpp)
 add_executable(model_accuracy predicted/tests/accuracy.cpp)
-target_link_libraries(model_accuracy PRIVATE spanlab_run)
+target_link_libraries(model_accuracy PRIVATE spanlab_run nlohmann_json::nlohmann_json)
 spanlab_precompiled(model_accuracy source)
-add_test(NAME Predictions.MeetTheirTargetsOnTheRecordings COMMAND model_accuracy)
-set_tests_properties(Predictions.MeetTheirTargetsOnTheRecordings PROPERTIES LABELS slow COST 1000)
+foreach(set references variants plain seen unseen)
+  add_test(NAME Predictions.MeetTheirTargets/${set} COMMAND model_accuracy ${set})
+  set_tests_properties(Predictions.MeetTheirTargets/${set} PROPERTIES LABELS slow COST 1000)
+endforeach()
 
 foreach(target run_test run_slow_test model_accuracy)
   target_compile_definitions(${target} PRIVATE SPANLAB_SOURCE="${PROJECT_SOURCE_DIR}" SPANLAB_GUEST="$<TARGET_FILE:sandbox_guest>"

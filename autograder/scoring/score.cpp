@@ -53,11 +53,16 @@ double measured_share(const course::BenchPoint& point, TaskResult& task) {
 }
 
 /// No answer is checked at a predicted size, so code that skips its work there would look impossibly fast.
+/// A prediction with a very wide range decides no points either.
 std::optional<double> predicted_share(const course::BenchPoint& point, const TaskResult& task) {
   const auto row = std::ranges::find(task.timings, point.name, &Timing::case_name);
   if (row == task.timings.end() || !row->prediction) return std::nullopt;
-  if (!is_possible(row->prediction->machine_us, row->prediction->floor_us)) return std::nullopt;
-  return share_on(*point.bench->scored, row->prediction->machine_us, row->prediction->floor_us);
+  constexpr double widest_range = 4;
+  const result::Prediction& predicted = *row->prediction;
+  if (!is_possible(predicted.machine_us, predicted.floor_us) || predicted.high_us > widest_range * predicted.low_us) {
+    return std::nullopt;
+  }
+  return share_on(*point.bench->scored, predicted.machine_us, predicted.floor_us);
 }
 
 /// Returns the mean share over the scored cases. If there is none to be had, it adds a finding that says why.

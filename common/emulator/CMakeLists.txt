@@ -15,7 +15,7 @@ spanlab_library(emulator
     context.cpp device.cpp grid.cpp matrix.cpp matrix_product.cpp memory.cpp program.cpp streams.cpp symbols.cpp zeroed_bytes.cpp
     decode/allocate_rows.cpp decode/control.cpp decode/decoder.cpp decode/exchange.cpp decode/flow_graph.cpp
     decode/inline_calls.cpp decode/matrix.cpp decode/memory.cpp decode/operands.cpp decode/order_blocks.cpp decode/parameters.cpp
-    decode/phase_barriers.cpp decode/polling.cpp decode/simplify.cpp
+    decode/machine_cost.cpp decode/phase_barriers.cpp decode/polling.cpp decode/simplify.cpp
     execute/access.cpp execute/atomics.cpp execute/barriers.cpp execute/builtins.cpp execute/calls.cpp
     execute/endless.cpp execute/exchanges.cpp execute/heap.cpp execute/interpreter.cpp
     execute/scheduler.cpp execute/spin.cpp

@@ -73,9 +73,11 @@ struct Warp {
   unsigned slot = 0;   ///< dense over the resident warps, for observers to keep their state by
   LaneMask alive = 0;
   Path running;
-  std::vector<Path> paths;      ///< the lanes that are alive and not running
-  std::uint64_t steps = 0;      ///< instructions so far
-  std::uint64_t divisions = 0;  ///< among them
+  std::vector<Path> paths;          ///< the lanes that are alive and not running
+  std::uint64_t steps = 0;          ///< instructions so far
+  std::uint64_t divisions = 0;      ///< among them
+  std::uint64_t machine_steps = 0;  ///< see MachineCost
+  std::uint64_t logic_steps = 0;
   unsigned tickets = 0;         ///< how often a lone lane has drawn a number from a global counter
   PerLane<LaneMask> members{};  ///< for each lane at an exchange, the mask that it gave
   SpinState spin;

@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "emulator/compute/computation.hpp"
+#include "emulator/machine_cost.hpp"
 #include "emulator/matrix.hpp"
 #include "ptx/debug_info.hpp"
 #include "ptx/module.hpp"
@@ -98,6 +99,7 @@ struct Instruction {
   BarrierOp barrier = BarrierOp::sync;
   ExchangeOp exchange = ExchangeOp::sync;
   AsyncOp async = AsyncOp::commit_copies;
+  MachineCost cost;
   Slot guard;
   Computation operands;
   MemoryForm memory;

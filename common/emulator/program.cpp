@@ -138,6 +138,7 @@ const Function* Program::function(const std::string& name) {
   simplify(function, constants_);
   find_joins(function);
   find_polling_reads(function);
+  if (build_ == Build::optimised) estimate_machine_costs(function);
   allocate_rows(function);
   for (const Computation& step : function.prologue) step.execute(step, constants_.registers(), all_lanes);
   return &functions_.emplace(name, std::move(function)).first->second;

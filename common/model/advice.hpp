@@ -20,6 +20,9 @@ constexpr std::string_view uncoalesced =
     "neighbouring elements, and each of them up to 16 bytes at a time.";
 constexpr std::string_view many_atomics =
     "L2 is doing atomics as fast as it can. Combine in registers or shared memory first, and send fewer.";
+constexpr std::string_view local_arrays =
+    "An array that a thread indexes by a variable lives in local memory, and those of all the threads do not fit in "
+    "the caches. Put it in shared memory, or make it smaller.";
 constexpr std::string_view transfers = "Copies and fills take most of the time. Write the result where it belongs.";
 constexpr std::string_view host_copies =
     "The link to the host is far slower than the GPU's memory. Keep the data on the device.";
@@ -31,6 +34,9 @@ constexpr std::string_view latency =
 constexpr std::string_view on_chip_latency =
     "Warps mostly wait for their own earlier steps: barriers, shared memory and shuffles, one after another. Shorten "
     "that chain, spread it over more elements a thread, or keep more warps resident.";
+constexpr std::string_view look_back =
+    "Blocks spend most of their lives looking back. Make the tiles larger, let a whole warp read 32 flags at once, and "
+    "keep a tile's value in the same word as its flag.";
 
 // Instruction issue
 constexpr std::string_view instructions =
@@ -72,6 +78,9 @@ constexpr std::string_view hot_swaps =
 // Critical path
 constexpr std::string_view imbalance =
     "One block runs long after the others have ended. Split the longest piece of work among more threads and blocks.";
+constexpr std::string_view chain =
+    "Each block waits for the one before it, so they end one at a time. Let a block publish what it has before it "
+    "waits, as a look-back does.";
 constexpr std::string_view one_block =
     "A single block does the work, one step after another, while the rest of the GPU idles. Split it among more.";
 

@@ -28,7 +28,7 @@ double brent_us(const Workload& workload, const Profile& profile, std::uint64_t 
   for (const Step& step : workload.steps) {
     if (step.kind == Step::Kind::launch) {
       clocks += static_cast<double>(step.counts.instructions) / lanes + static_cast<double>(step.counts.*span);
-    } else if (step.kind != Step::Kind::synchronise && step.kind != Step::Kind::allocate) {
+    } else if (step.kind == Step::Kind::fill || step.kind == Step::Kind::copy || step.kind == Step::Kind::host_copy) {
       clocks += static_cast<double>(step.bytes) / word_bytes / lanes + 1;
     }
   }
@@ -51,7 +51,9 @@ class Timeline {
   [[nodiscard]] double end() const { return std::max(host_, device_); }
 
   void add(const Step& step, const StepTerms& terms) {
-    if (step.kind == Step::Kind::allocate) {
+    if (step.kind == Step::Kind::new_stream) {
+      if (host_counts_) host_ += profile_.stream_us;
+    } else if (step.kind == Step::Kind::allocate) {
       host_ += allocation_us(step.bytes);
     } else if (step.kind == Step::Kind::synchronise) {
       // Each of these was measured with the call before it, which has been paid for.
@@ -92,17 +94,44 @@ class Timeline {
   std::map<std::uint32_t, double> streams_;
 };
 
-/// The time that each limit has set, by the advice that goes with it.
+/// The measured time over the predicted one.
+struct Range {
+  double low;
+  double high;
+};
+
+/// Returns how far out the model has been where this set the time. docs/cost_model.md says on which code.
+Range range_for(Limit limit, std::string_view cause) {
+  constexpr std::array weakest{advice::hot_swaps, advice::local_arrays, advice::look_back, advice::imbalance,
+                               advice::one_block};
+  if (std::ranges::count(weakest, cause) > 0) return {0.4, 2};
+  if (cause == advice::host_pace) return {0.6, 1.7};
+  switch (limit) {
+    case Limit::starting: return {0.9, 1.15};
+    case Limit::launches: return {0.8, 1.2};
+    case Limit::traffic:
+    case Limit::shared:
+    case Limit::hottest: return {0.7, 1.4};
+    default: return {0.65, 1.7};
+  }
+}
+
+/// The time that each limit has set, by the advice that goes with it, and the range that they give together.
 class Blame {
  public:
   void add(Limit limit, std::string_view advice, double us) {
     const auto index = static_cast<std::size_t>(limit);
     totals_.at(index) += us;
     by_advice_.at(index)[advice] += us;
+    const Range range = range_for(limit, advice);
+    low_us_ += range.low * us;
+    high_us_ += range.high * us;
   }
 
   void explain(Prediction& prediction) const {
     const auto worst = static_cast<std::size_t>(std::ranges::max_element(totals_) - totals_.begin());
+    prediction.low_us = low_us_;
+    prediction.high_us = high_us_;
     prediction.binds = limit_names.at(worst);
     prediction.advice =
         std::ranges::max_element(by_advice_.at(worst), {}, [](const auto& entry) { return entry.second; })->first;
@@ -111,6 +140,8 @@ class Blame {
  private:
   std::array<double, limit_count> totals_{};
   std::array<std::map<std::string_view, double>, limit_count> by_advice_;
+  double low_us_ = 0;
+  double high_us_ = 0;
 };
 
 }  // namespace
@@ -142,6 +173,11 @@ Prediction predict(const Workload& workload, const Profile& profile) {
   prediction.terms.back().us = launches_us;
   blame.add(Limit::launches, host_counts ? advice::host_pace : advice::launches, launches_us);
   blame.explain(prediction);
+  if (workload.counts_are_guessed) {
+    constexpr double wider = 1.5;
+    prediction.low_us /= wider;
+    prediction.high_us *= wider;
+  }
   return prediction;
 }
 

@@ -20,6 +20,8 @@ struct Prediction {
   double brent_us = 0;
   double queued_us = 0;
   double machine_us = 0;
+  double low_us = 0;  ///< nine measured times in ten are meant to lie between this and `high_us`
+  double high_us = 0;
   std::vector<Term> terms;  ///< all of them, in the order of term_names(). They overlap, so their sum is no time
   std::string_view binds;   ///< the term that sets the largest share of machine_us
   std::string_view advice;  ///< what a student can do about it

@@ -33,8 +33,11 @@ constexpr auto all_constants = std::to_array<Constant>({
     {"latency", "l2_latency_ns", &Profile::l2_latency_ns, "a load that hits L2"},
     {"latency", "shared_latency_ns", &Profile::shared_latency_ns, "a load from shared memory"},
     {"latency", "instruction_latency_ns", &Profile::instruction_latency_ns, "an instruction of a warp that runs alone"},
+    {"latency", "fence_ns", &Profile::fence_ns, "a store and __threadfence()"},
+    {"latency", "hand_over_ns", &Profile::hand_over_ns, "from setting a flag until a waiting block sees it"},
     {"multiprocessor", "clock_ns", &Profile::clock_ns, ""},
     {"multiprocessor", "issue_ns", &Profile::issue_ns, "a warp's instruction, among many warps"},
+    {"multiprocessor", "logic_ns", &Profile::logic_ns, "the same if all compare, select, mask or shift"},
     {"multiprocessor", "shared_pass_ns", &Profile::shared_pass_ns, "a pass over the banks"},
     {"multiprocessor", "shuffle_ns", &Profile::shuffle_ns, ""},
     {"multiprocessor", "barrier_ns", &Profile::barrier_ns, "for each warp that takes part"},
@@ -42,6 +45,7 @@ constexpr auto all_constants = std::to_array<Constant>({
     {"queue", "block_start_ns", &Profile::block_start_ns, "starting a block, anywhere on the GPU"},
     {"queue", "atomic_ns", &Profile::atomic_ns, "an atomic, among many on random addresses"},
     {"queue", "hot_atomic_ns", &Profile::hot_atomic_ns, "an atomic, among many on one address"},
+    {"queue", "hot_swap_ns", &Profile::hot_swap_ns, "a thread's failed try, when whole warps swap one word"},
     {"queue", "hot_store_ns", &Profile::hot_store_ns, "a warp's store, when all warps store to one address"},
     {"queue", "hot_block_store_ns", &Profile::hot_block_store_ns, "the same when one thread of each block does"},
     {"call", "first_launch_us", &Profile::first_launch_us, "a block on each multiprocessor, between two events"},
@@ -51,6 +55,22 @@ constexpr auto all_constants = std::to_array<Constant>({
     {"call", "synchronise_us", &Profile::synchronise_us, "a launch and waiting for it"},
     {"call", "host_copy_us", &Profile::host_copy_us, "cudaMemcpy of one word to the host"},
     {"call", "allocate_us", &Profile::allocate_us, "cudaMalloc or cudaFree"},
+    {"call", "stream_us", &Profile::stream_us, "creating a stream and destroying it"},
+});
+
+/// A constant that format 1 lacks is estimated from a related one, by their ratio on an H100.
+struct Estimate {
+  double Profile::* field;
+  double Profile::* from;
+  double ratio;
+};
+
+constexpr auto estimates_for_format_1 = std::to_array<Estimate>({
+    {&Profile::fence_ns, &Profile::l2_latency_ns, 2.1},
+    {&Profile::hand_over_ns, &Profile::l2_latency_ns, 1.46},
+    {&Profile::logic_ns, &Profile::issue_ns, 1.83},
+    {&Profile::hot_swap_ns, &Profile::hot_atomic_ns, 0.25},
+    {&Profile::stream_us, &Profile::host_launch_us, 1.9},
 });
 
 constexpr std::string_view ending = ".toml";
@@ -85,12 +105,14 @@ toml::table parse(const fs::path& file) {
   }
 }
 
-void check_format(const fs::path& file, const toml::table& root) {
+int format_of(const fs::path& file, const toml::table& root) {
   const toml::node* format = root.get("format");
   if (format == nullptr) refuse_lack(file, "`format`");
-  if (format->value<int>() != profile_format) {
-    refuse(file, format->source(), fmt::format("this spanlab reads profiles of `format = {}`", profile_format));
+  const int number = format->value_or(0);
+  if (number < 1 || number > profile_format) {
+    refuse(file, format->source(), fmt::format("this spanlab reads profiles of `format` 1 to {}", profile_format));
   }
+  return number;
 }
 
 /// A misspelt name would otherwise be reported as the right one's absence, with no line.
@@ -134,11 +156,16 @@ std::span<const Constant> constants() { return all_constants; }
 
 Profile load_profile(const fs::path& file) {
   const toml::table root = parse(file);
-  check_format(file, root);
+  const int format = format_of(file, root);
   check_names(file, root);
   Profile profile{.name = file.stem().string(), .gpu = root["gpu"].value_or(std::string())};
   if (profile.gpu.empty()) refuse_lack(file, "`gpu = \"its name\"`");
-  for (const Constant& constant : all_constants) profile.*constant.field = read_constant(file, root, constant);
+  const auto estimates = std::span(estimates_for_format_1).first(format == 1 ? estimates_for_format_1.size() : 0);
+  for (const Constant& constant : all_constants) {
+    if (std::ranges::count(estimates, constant.field, &Estimate::field) > 0) continue;
+    profile.*constant.field = read_constant(file, root, constant);
+  }
+  for (const auto& [field, from, ratio] : estimates) profile.*field = ratio * profile.*from;
   return profile;
 }
 

@@ -12,7 +12,7 @@
 
 namespace spanlab::model {
 
-constexpr int profile_format = 1;
+constexpr int profile_format = 2;
 constexpr std::string_view default_profile = "h100";
 
 /// constants() says what each number means.
@@ -39,9 +39,12 @@ struct Profile {
   double l2_latency_ns = 0;
   double shared_latency_ns = 0;
   double instruction_latency_ns = 0;
+  double fence_ns = 0;
+  double hand_over_ns = 0;
 
   double clock_ns = 0;
   double issue_ns = 0;
+  double logic_ns = 0;
   double shared_pass_ns = 0;
   double shuffle_ns = 0;
   double barrier_ns = 0;
@@ -50,6 +53,7 @@ struct Profile {
 
   double atomic_ns = 0;
   double hot_atomic_ns = 0;
+  double hot_swap_ns = 0;
   double hot_store_ns = 0;
   double hot_block_store_ns = 0;
 
@@ -60,6 +64,7 @@ struct Profile {
   double synchronise_us = 0;
   double host_copy_us = 0;
   double allocate_us = 0;
+  double stream_us = 0;
 };
 
 struct Constant {

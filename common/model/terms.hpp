@@ -24,12 +24,13 @@ struct Bound {
 struct StepTerms {
   std::array<Bound, limit_count> bounds{};  ///< that of `launches` is left to whoever knows the steps around it
   double shared_out_us = 0;                 ///< how long it occupies the whole GPU, at the least
+  double block_life_us = 0;                 ///< on average
 
   Bound& operator[](Limit limit) { return bounds.at(static_cast<std::size_t>(limit)); }
   const Bound& operator[](Limit limit) const { return bounds.at(static_cast<std::size_t>(limit)); }
 
   [[nodiscard]] Limit binding() const;
-  /// The step's time, launch cost aside.
+  /// The step's time, launch cost aside. It is near the largest term, and more if others are nearly as large.
   [[nodiscard]] double us() const;
 };
 

@@ -18,6 +18,7 @@ struct Step {
     host_copy,    ///< to or from the host. If the host waits for it, a `synchronise` follows
     synchronise,  ///< the host waits for the device
     allocate,     ///< cudaMalloc or cudaFree; the workspace is free
+    new_stream,   ///< cudaStreamCreate, which also pays for destroying the stream
   };
 
   Kind kind = Kind::launch;
@@ -32,7 +33,8 @@ struct Step {
 };
 
 struct Workload {
-  std::vector<Step> steps;  ///< in the host's order
+  std::vector<Step> steps;          ///< in the host's order
+  bool counts_are_guessed = false;  ///< they were extrapolated from sizes that did not show enough
 };
 
 }  // namespace spanlab::model

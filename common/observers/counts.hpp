@@ -79,6 +79,19 @@ struct Counts {
   std::uint64_t longest_shared_trips = 0;
   std::uint64_t longest_l2_trips = 0;
   std::uint64_t longest_memory_trips = 0;
+  std::uint64_t machine_steps = 0;
+  std::uint64_t logic_steps = 0;
+  std::uint64_t swaps = 0;
+  std::uint64_t hot_run_turns = 0;
+  std::uint64_t local_sectors = 0;
+  std::uint64_t local_bytes = 0;
+  std::uint64_t path_fences = 0;
+  std::uint64_t longest_fences = 0;
+  std::uint64_t longest_hand_overs = 0;
+  std::uint64_t look_backs = 0;
+  std::uint64_t look_back_flags = 0;
+  std::uint64_t look_back_trips = 0;
+  std::uint64_t look_back_fences = 0;
 };
 
 struct Measure {
@@ -96,9 +109,6 @@ std::span<const Measure> measures();
 
 /// Those that are counted even without Watch::for_model.
 std::span<const Measure> plain_measures();
-
-/// A GPU has no instruction for a division. ptxas makes about this many of one, around a reciprocal.
-constexpr std::uint64_t steps_of_a_division = 17;
 
 /// Adds the counts of work that follows `total`.
 void accumulate(Counts& total, const Counts& next);

@@ -70,6 +70,12 @@ class Calibration {
         ns_each(256, [&](unsigned rounds) { chase_shared<<<1, warp_size>>>(zeros(), rounds); }) / unrolled);
     say("instruction_latency_ns",
         ns_each(1024, [&](unsigned rounds) { arithmetic<<<1, warp_size>>>(zeros(), rounds); }) / unrolled);
+    say("fence_ns", ns_each(256, [&](unsigned rounds) { store_and_fence<<<1, warp_size>>>(zeros(), rounds); }));
+    const auto pass_along = [&](unsigned blocks) {
+      hand_over<<<blocks, 1>>>(zeros());
+      check(cudaMemsetAsync(zeros(), 0, blocks * sizeof(unsigned)));
+    };
+    say("hand_over_ns", ns_each(2048, pass_along));
   }
 
   void multiprocessor() const {
@@ -84,6 +90,7 @@ class Calibration {
       return ns_each(128, run) / warps_each;
     };
     say("issue_ns", on_all(arithmetic) / unrolled);
+    say("logic_ns", on_all(logic) / unrolled);
     say("shared_pass_ns", on_all(conflict) / warp_size);
     say("shuffle_ns", on_all(shuffle) / unrolled);
     say("barrier_ns", on_all(meet) / unrolled);
@@ -103,6 +110,17 @@ class Calibration {
     };
     say("atomic_ns", atomics_on(words_in(l2_bytes_ / 8), 1 << 15));
     say("hot_atomic_ns", atomics_on(1, 1 << 11));
+    // One swap succeeds in each round, in which half the threads try on average. So twice the threads make a round
+    // longer by the tries of half of them.
+    const auto round_ns = [&](unsigned threads) {
+      const auto run = [&] {
+        swap_together<<<threads / block_threads, block_threads>>>(zeros());
+        check(cudaMemsetAsync(zeros(), 0, sizeof(unsigned)));
+      };
+      return ns_per_us * time_us(run, Hold::if_possible) / threads;
+    };
+    constexpr unsigned swapping = 4096;
+    say("hot_swap_ns", (round_ns(2 * swapping) - round_ns(swapping)) / (0.5 * swapping));
     const auto stores_by = [&](unsigned writers) {
       const auto* bytes = static_cast<const unsigned char*>(buffer_.data()) + mebibyte;
       const auto run = [&](unsigned blocks) { store_together<<<blocks, block_threads>>>(bytes, zeros(), writers); };
@@ -138,6 +156,12 @@ class Calibration {
     say("host_copy_us", copy_us(sizeof(unsigned)));
     say("host_gb_per_s", gb_per_s(pageable.size(), ns_per_us * copy_us(pageable.size())));
     say("allocate_us", us_each([] { const DeviceBuffer allocated(4 * mebibyte); }, Hold::never) / 2);
+    const auto use_a_stream = [&] {
+      cudaStream_t stream = nullptr;
+      check(cudaStreamCreate(&stream));
+      check(cudaStreamDestroy(stream));
+    };
+    say("stream_us", us_each(use_a_stream, Hold::never));
   }
 
  private:

@@ -72,6 +72,34 @@ static __global__ void arithmetic(unsigned* zeros, unsigned rounds) {
   keep(a + b, zeros);
 }
 
+/// Shifts to the right and exclusive ors, which only one of the two kinds of unit can do.
+static __global__ void logic(unsigned* zeros, unsigned rounds) {
+  unsigned a = zeros[0] + threadIdx.x;
+  unsigned b = a + 1;
+  for (unsigned round = 0; round < rounds; ++round) {
+#pragma unroll
+    for (unsigned step = 0; step < unrolled / 4; ++step) {
+      a = (a >> 1) ^ b;
+      b = (b >> 3) ^ a;
+    }
+  }
+  keep(a + b, zeros);
+}
+
+static __global__ void store_and_fence(volatile unsigned* zeros, unsigned rounds) {
+  for (unsigned round = 0; round < rounds; ++round) {
+    zeros[threadIdx.x] = 0;
+    __threadfence();
+  }
+}
+
+/// Each block, of one thread, waits for the flag of the block before it and then sets its own.
+static __global__ void hand_over(volatile unsigned* flags) {
+  while (blockIdx.x > 0 && flags[blockIdx.x - 1] == 0) {
+  }
+  flags[blockIdx.x] = 1;
+}
+
 /// Every load takes one pass for each lane.
 static __global__ void conflict(unsigned* zeros, unsigned rounds) {
   __shared__ unsigned cells[warp_size * warp_size];
@@ -127,6 +155,15 @@ static __global__ void gather(unsigned* zeros, unsigned words) {
 /// With one word, the compiler still cannot see that the lanes share it.
 static __global__ void add_anywhere(unsigned* zeros, unsigned words, unsigned zero) {
   atomicAdd(&zeros[scrambled(thread_number()) % words], zero);
+}
+
+/// Every thread adds 1 to one word by compare-and-swap, and tries until it succeeds.
+static __global__ void swap_together(unsigned* word) {
+  unsigned seen = *word;
+  for (unsigned expected = seen + 1; seen != expected;) {
+    expected = seen;
+    seen = atomicCAS(word, expected, expected + 1);
+  }
 }
 
 /// The first `writers` threads of each block store to one word. They load first, since L1 merges stores that follow

@@ -149,8 +149,10 @@ Extension extend(std::span<const SampledRun> runs, const SampledRun& dry_run) {
     const std::uint64_t weight = traced.step.blocks == 1 ? idle_multiprocessors : 1;
     if (extended.is_rough) rough_instructions += weight * extended.counts.warp_instructions;
     for (std::size_t i = 0; i < extended.laws.size(); ++i) laws[i] = std::max(laws[i], extended.laws[i]);
-    if (extension.doubt.empty())
-      std::tie(extension.doubt, extension.needed_size) = std::tie(extended.doubt, extended.needed_size);
+    if (!extension.doubt.empty()) continue;
+    extension.doubt = extended.doubt;
+    extension.needed_size =
+        extended.doubt.empty() ? std::max(extension.needed_size, extended.needed_size) : extended.needed_size;
   }
   constexpr std::uint64_t minor_part = 10;
   extension.is_rough = rough_instructions > total_of(extension.trace).warp_instructions / minor_part;
@@ -158,7 +160,7 @@ Extension extend(std::span<const SampledRun> runs, const SampledRun& dry_run) {
   return extension;
 }
 
-std::optional<std::string> validate_on_largest_sample(std::span<const SampledRun> runs, const SampledRun& dry_run) {
+std::optional<Miss> validate_on_largest_sample(std::span<const SampledRun> runs, const SampledRun& dry_run) {
   // This is wide enough for the noise of a random input with a heavy tail.
   constexpr double tolerance = 1.4;
   const Counts counted = total_of(runs.back().trace);
@@ -168,17 +170,20 @@ std::optional<std::string> validate_on_largest_sample(std::span<const SampledRun
   const auto launches = static_cast<std::uint64_t>(std::ranges::count_if(dry_run.trace.steps, is_launch));
   const bool has_all_launches = expected.launches == launches;
   if (launches != counted.launches || (has_all_launches && !agree(expected.blocks, counted.blocks, tolerance, 2))) {
-    return unforeseen_at(dry_run.n);
+    return Miss{unforeseen_at(dry_run.n)};
   }
+  std::optional<Miss> miss;
   for (const Measure& measure : observers::measures()) {
     const bool is_tested = measure.field == &Counts::instructions || measure.field == &Counts::sectors ||
                            measure.field == &Counts::global_atomics;
     if (!is_tested || agree(expected.*measure.field, counted.*measure.field, tolerance, few)) continue;
-    return fmt::format(
-        "the fit fails on a size that it has not seen: at n = {} it expects {} for `{}`, and {} were counted",
-        sample_size_text(dry_run.n), expected.*measure.field, measure.name, counted.*measure.field);
+    miss = {fmt::format(
+                "the fit fails on a size that it has not seen: at n = {} it expects {} for `{}`, and {} were counted",
+                sample_size_text(dry_run.n), expected.*measure.field, measure.name, counted.*measure.field),
+            agree(expected.*measure.field, counted.*measure.field, tolerance * tolerance, few)};
+    if (!miss->is_mild) break;
   }
-  return std::nullopt;
+  return miss;
 }
 
 std::string unforeseen_at(std::uint64_t n) {

@@ -24,8 +24,14 @@ struct Extension {
 
 Extension extend(std::span<const SampledRun> runs, const SampledRun& dry_run);
 
+/// Says how the method failed its test.
+struct Miss {
+  std::string reason;
+  bool is_mild = false;  ///< a prediction with a wide range is still of use
+};
+
 /// Predicts the largest run from the smaller ones and a `dry_run` of its size. Returns what is wrong, if anything.
-std::optional<std::string> validate_on_largest_sample(std::span<const SampledRun> runs, const SampledRun& dry_run);
+std::optional<Miss> validate_on_largest_sample(std::span<const SampledRun> runs, const SampledRun& dry_run);
 
 /// Returns the reason to give when the launches depend on results that could not be predicted.
 std::string unforeseen_at(std::uint64_t n);

@@ -60,11 +60,14 @@ double floor_us(const grading::Outline& outline, const model::Profile& profile) 
 Forecast forecast_from(Estimate estimate, std::uint64_t n, const model::Profile& profile) {
   Forecast forecast;
   for (const runtime::TracedStep& traced : estimate.trace.steps) forecast.workload.steps.push_back(traced.step);
+  forecast.workload.counts_are_guessed = estimate.is_guess;
 
   const model::Prediction times = model::predict(forecast.workload, profile);
   forecast.prediction = {.brent_us = times.brent_us,
                          .queued_us = times.queued_us,
                          .machine_us = times.machine_us,
+                         .low_us = times.low_us,
+                         .high_us = times.high_us,
                          .binds = std::string(times.binds),
                          .advice = std::string(times.advice),
                          .counts = total_of(estimate.trace),

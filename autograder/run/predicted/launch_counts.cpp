@@ -1,6 +1,7 @@
 // A launch grows in one of three ways. Its grid grows with n, and each count follows its own law. Or the grid was too
 // small to grow in the sizes that ran, and the launch is several copies of one that did run. Or the grid is capped, and
-// the launch is several copies of a narrowed launch, whose two blocks each have the real share of the work.
+// the launch is several copies of a narrowed launch, whose two blocks each have the real share of the work. If it
+// cannot be narrowed, each block is guessed to take as much longer as its share is larger.
 #include "run/predicted/launch_counts.hpp"
 
 #include <fmt/core.h>
@@ -39,6 +40,11 @@ Scope scope_of(const Measure& measure) {
   return is_chain || measure.combine == Measure::Combine::max ? Scope::block : Scope::grid;
 }
 
+/// Returns whether a count of one block is taken to grow with the block's share of the work.
+bool grows_with_share(const Measure& measure) {
+  return measure.name.ends_with("span") || measure.name.starts_with("longest_") || measure.name.ends_with("read_bytes");
+}
+
 /// Returns whether an untrusted law in this count comes from the code. In others it may be noise, or a table filling.
 bool shows_true_growth(Field field) {
   constexpr std::array telling{&Counts::instructions, &Counts::warp_instructions, &Counts::instruction_span,
@@ -46,16 +52,29 @@ bool shows_true_growth(Field field) {
   return std::ranges::count(telling, field) > 0;
 }
 
+/// Returns a launch's reads, or its writes if the `whole` grid reads nothing.
+double load_of(const Counts& counts, const Counts& whole) {
+  return static_cast<double>(whole.global_reads > 0 ? counts.global_reads : counts.global_writes);
+}
+
 /// Returns the counts of the narrowed launch in which two blocks did the work of all, or null if there is none.
-const Counts* narrowed_of(const SampledLaunch& sampled) {
+/// `overhead` is what the whole grid reads, or else writes, whatever the size. Two blocks need not do that part.
+const Counts* narrowed_of(const SampledLaunch& sampled, double overhead) {
   constexpr double most_of_it = 0.7;
   const Counts& whole = sampled.launch->step.counts;
   if (sampled.launch->step.blocks == narrowed_blocks) return &whole;
-  const Field field = whole.global_reads > 0 ? &Counts::global_reads : &Counts::global_writes;
   const auto found = std::ranges::find_if(sampled.launch->narrowed, [&](const Counts& narrowed) {
-    return static_cast<double>(narrowed.*field) >= most_of_it * static_cast<double>(whole.*field);
+    return load_of(narrowed, whole) >= most_of_it * (load_of(whole, whole) - overhead);
   });
   return found != sampled.launch->narrowed.end() ? &*found : nullptr;
+}
+
+/// Returns the part of a fixed grid's load that does not grow with n, such as merging a table for each block.
+double overhead_of(const LaunchSeries& series) {
+  if (series.grid_grows || series.launches.size() < 2) return 0;
+  const Counts& largest = series.largest().launch->step.counts;
+  const double rise = load_of(largest, largest) - load_of(series.launches.rbegin()[1].launch->step.counts, largest);
+  return rise > 0 ? std::max(0.0, load_of(largest, largest) - 2 * rise) : 0;
 }
 
 struct CountEstimate {
@@ -73,6 +92,7 @@ class Extender {
         series_(*match.series),
         largest_(series_.largest()),
         blocks_(static_cast<double>(launch.step.blocks)),
+        overhead_(overhead_of(series_)),
         may_narrow_(may_narrow) {
     choose_basis();
   }
@@ -85,11 +105,13 @@ class Extender {
           looped > estimate.count && scope_of(measure) != Scope::address) {
         estimate = {looped, Law::linear};
       }
+      if (larger_share_ > 1 && grows_with_share(measure)) estimate = {estimate.count * larger_share_, Law::root};
       result_.counts.*measure.field = static_cast<std::uint64_t>(std::llround(std::min(estimate.count, 0x1p62)));
       result_.laws.push_back(estimate.law);
     }
     if (is_narrowed_) allow_for_imbalance();
     set_shape();
+    keep_blocks_alike();
     apply_bounds();
     result_.is_rough = iterations > 0 || basis_.size() < fewest_samples ||
                        (series_.grid_grows && largest_.blocks() < std::min(blocks_, enough_blocks));
@@ -110,21 +132,22 @@ class Extender {
   [[nodiscard]] bool share_grows() const {
     constexpr double noticeable = 1.15;
     const double full_blocks = series_.grid_grows ? largest_.blocks() - 1 : largest_.blocks();
-    return series_.load_grows && match_.ratio * full_blocks > noticeable * blocks_;
+    const bool load_grows = series_.load_grows || (overhead_ > 0 && match_.has_size_argument);
+    return load_grows && match_.ratio * full_blocks > noticeable * blocks_;
   }
 
   /// Returns whether a fixed grid is still not full at the real size, so that no thread reads more than before.
   [[nodiscard]] bool leaves_blocks_idle() const {
-    const auto narrowed = static_cast<double>(narrowed_of(largest_)->thread_read_bytes);
+    const auto narrowed = static_cast<double>(narrowed_of(largest_, overhead_)->thread_read_bytes);
     const auto whole = static_cast<double>(largest_.launch->step.counts.thread_read_bytes);
     return !series_.grid_grows && whole > 0 && narrowed * match_.ratio * narrowed_blocks / blocks_ <= whole;
   }
 
   void choose_basis() {
     const bool can_tell = may_narrow_ && largest_.blocks() >= 2 * narrowed_blocks;
-    is_narrowed_ = share_grows() && can_tell && narrowed_of(largest_) != nullptr && !leaves_blocks_idle();
+    is_narrowed_ = share_grows() && can_tell && narrowed_of(largest_, overhead_) != nullptr && !leaves_blocks_idle();
     for (const SampledLaunch& sampled : series_.launches) {
-      const Counts* const counts = is_narrowed_ ? narrowed_of(sampled) : &sampled.launch->step.counts;
+      const Counts* const counts = is_narrowed_ ? narrowed_of(sampled, overhead_) : &sampled.launch->step.counts;
       if (counts == nullptr) basis_.clear();
       if (counts != nullptr) basis_.push_back({sampled.run, counts});
     }
@@ -135,8 +158,7 @@ class Extender {
     const double full_at = largest_n() * std::max(1.0, blocks_ / largest_.blocks());
     result_.needed_size =
         static_cast<std::uint64_t>(largest_.blocks() < enough_blocks ? 2 * largest_n() : room_to_fit * full_at);
-    result_.doubt = fmt::format("the grid of `{}` stops growing at {} blocks, and the sizes that ran do not fill it",
-                                name(), launch_.step.blocks);
+    if (!is_narrowed_) larger_share_ = std::max(1.0, match_.ratio * largest_.blocks() / blocks_);
   }
 
   [[nodiscard]] std::vector<Sample> samples_of(Field field) const {
@@ -165,7 +187,10 @@ class Extender {
     const Law nearest = fit.law == Law::root ? Law::logarithmic : Law::linear;
     const double usual = fit_law(nearest, samples).value_or(fit).at(n);
     if (fit.at(n) <= harmless * usual) return {fit.at(n), nearest};
-    if (shows_true_growth(measure.field) && result_.doubt.empty()) {
+    // Look-backs and swaps repeat as often as the emulator's schedule makes them, which says nothing of the code.
+    const Counts& sampled = largest_.launch->step.counts;
+    const bool follows_schedule = sampled.look_backs + sampled.compare_and_swaps > 0;
+    if (shows_true_growth(measure.field) && !follows_schedule && result_.doubt.empty()) {
       result_.doubt = fmt::format("the count `{}` of `{}` grows like {}, which is none of 1, log n, n and n log n",
                                   measure.name, name(), name_of(fit.law));
     }
@@ -175,7 +200,7 @@ class Extender {
   /// Fits a block's count to a variable of the input, such as its longest segment, if that predicts it better than n.
   [[nodiscard]] std::optional<CountEstimate> by_variable(const Measure& measure, const Fit& by_n, double n) const {
     constexpr double close = 0.02;
-    const bool is_whole_input = match_.n == static_cast<double>(call_.n);
+    const bool is_whole_input = n == static_cast<double>(call_.n);
     if (scope_of(measure) != Scope::block || !is_whole_input || is_narrowed_ || basis_.size() < fewest_samples) {
       return std::nullopt;
     }
@@ -218,8 +243,9 @@ class Extender {
     const Scope scope = scope_of(measure);
     if (scope == Scope::address && is_narrowed_) {
       const auto on_whole_grid = static_cast<double>(largest_.launch->step.counts.*measure.field);
-      constexpr double about_as_many = 0.75;
-      if (on_whole_grid >= about_as_many * at_largest(measure.field)) {
+      // An address of each block's own gets only a block's part of what it got with two blocks.
+      const double if_shared = std::min(0.75, 0.25 + 2 * narrowed_blocks / largest_.blocks());
+      if (on_whole_grid >= if_shared * at_largest(measure.field)) {
         const double for_a_block = (on_whole_grid - at_largest(measure.field)) / (largest_.blocks() - narrowed_blocks);
         CountEstimate estimate = fitted(measure, match_.n);
         // Some blocks of the whole grid may have been idle.
@@ -279,6 +305,22 @@ class Extender {
     }
   }
 
+  /// If no block stood out at the sizes that ran, none does at the real size. The average is the steadier figure.
+  void keep_blocks_alike() {
+    constexpr double stands_out = 1.5;
+    constexpr std::array parts{std::pair{&Counts::longest_steps, &Counts::path_steps},
+                               std::pair{&Counts::longest_shared_trips, &Counts::path_shared_trips},
+                               std::pair{&Counts::longest_l2_trips, &Counts::path_l2_trips},
+                               std::pair{&Counts::longest_memory_trips, &Counts::path_memory_trips}};
+    const Counts& sampled = largest_.launch->step.counts;
+    const double average = static_cast<double>(sampled.path_steps) / largest_.blocks();
+    if (largest_.blocks() < enough_blocks || static_cast<double>(sampled.longest_steps) > stands_out * average) return;
+    for (const auto& [longest, all] : parts) {
+      const auto most = static_cast<std::uint64_t>(stands_out * static_cast<double>(result_.counts.*all) / blocks_);
+      result_.counts.*longest = std::min(result_.counts.*longest, std::max(most, sampled.*longest));
+    }
+  }
+
   /// Sets the counts that the launch's shape gives exactly.
   void set_shape() {
     const model::Step& step = launch_.step;
@@ -318,10 +360,12 @@ class Extender {
   const LaunchSeries& series_;
   const SampledLaunch& largest_;
   double blocks_;
+  double overhead_;
   bool may_narrow_;
   bool is_narrowed_ = false;
   std::vector<Counted> basis_;  ///< the series' launches, or their narrowed versions
   double copies_ = 1;           ///< of the largest launch's grid
+  double larger_share_ = 1;     ///< the work of a block in a capped grid, over that of one that ran
   ExtendedLaunch result_;
 };
 
@@ -329,7 +373,7 @@ class Extender {
 
 ExtendedLaunch extend_launch(const TracedStep& launch, std::span<const LaunchMatch> matches, const SampledRun& call) {
   ExtendedLaunch nearest = Extender(launch, matches.front(), call).extend();
-  if (nearest.doubt.empty() || nearest.needed_size != 0) return nearest;
+  if (nearest.doubt.empty()) return nearest;
   for (const LaunchMatch& match : matches.subspan(1)) {
     if (match.series->launches.size() < fewest_samples) continue;
     const ExtendedLaunch other = Extender(launch, match, call).extend();

@@ -16,7 +16,7 @@ struct ExtendedLaunch {
   std::vector<Law> laws;          ///< in the order of observers::measures(); an untrusted law marks a guess
   bool is_rough = false;          ///< its series has few sizes or few blocks, or has not yet begun to loop
   std::string doubt;              ///< why the counts are not to be trusted, if so
-  std::uint64_t needed_size = 0;  ///< the size that must run to remove the doubt; 0 if none would
+  std::uint64_t needed_size = 0;  ///< the size that must run to remove a doubt or a guess; 0 if none would
 };
 
 /// Extrapolates from the first match. A count with an untrusted law is taken from the next match that has no doubt: a

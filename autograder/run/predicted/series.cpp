@@ -4,7 +4,6 @@
 #include <cmath>
 #include <tuple>
 
-#include "run/predicted/extension.hpp"
 #include "run/predicted/read_backs.hpp"
 
 namespace spanlab::predicted {
@@ -78,7 +77,7 @@ Estimate Series::counted(std::uint64_t n) {
   return {run != runs_.end() ? run->trace : prober_.count(sized(n), false).trace, grading_.outline(sized(n)), n};
 }
 
-std::optional<std::string> Series::check_largest_run(const grading::Outline& outline) {
+std::optional<Miss> Series::check_largest_run(const grading::Outline& outline) {
   const std::uint64_t n = runs_.back().n;
   std::vector<bool> is_known;
   is_known.reserve(outline.buffers.size());
@@ -95,7 +94,7 @@ std::optional<std::string> Series::check_largest_run(const grading::Outline& out
   const ReadBacks real = read_backs_of(runs_.back());
   const bool guess_matters = !are_near(expected, real) &&
                              !have_same_launches(foreseen.trace, prober_.run_dry(sized(n), at_largest, real).trace);
-  return tests_[{n, is_known}] = guess_matters ? unforeseen_at(n) : validate_on_largest_sample(runs_, foreseen);
+  return tests_[{n, is_known}] = guess_matters ? Miss{unforeseen_at(n)} : validate_on_largest_sample(runs_, foreseen);
 }
 
 bool Series::shows_the_growth_of(const grading::Numbers& variables) const {
@@ -122,13 +121,13 @@ Estimate Series::at(std::uint64_t n) {
     Extension extension =
         extend(runs_, prober_.run_dry(sized(n), outline, expected_read_backs(runs_, {n, outline.variables})));
     if (has_room && extension.is_rough) continue;
-    if (extension.doubt.empty()) extension.doubt = check_largest_run(outline).value_or("");
-    if (extension.doubt.empty()) {
-      return {std::move(extension.trace), std::move(outline), runs_.back().n, std::move(extension.growth)};
-    }
-    if (extension.needed_size == 0 && retries-- > 0) extension.needed_size = next_size();
-    const std::uint64_t wanted = std::min(extension.needed_size, n);
-    if (wanted == 0 || cost_at(wanted) > budget_.most) throw NoPrediction(extension.doubt);
+    const bool is_guess = extension.needed_size != 0;
+    if (is_guess && cost_at(std::min(extension.needed_size, n)) <= budget_.most) continue;
+    const std::optional<Miss> miss = extension.doubt.empty() ? check_largest_run(outline) : Miss{extension.doubt};
+    if (miss && retries-- > 0 && cost_at(next_size()) <= budget_.most) continue;
+    if (miss && !miss->is_mild) throw NoPrediction(miss->reason);
+    return {std::move(extension.trace), std::move(outline), runs_.back().n, std::move(extension.growth),
+            miss || is_guess};
   }
   return counted(n);
 }

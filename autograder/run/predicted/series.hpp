@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "run/predicted/extension.hpp"
 #include "run/predicted/prober.hpp"
 
 namespace spanlab::predicted {
@@ -24,6 +25,7 @@ struct Estimate {
   grading::Outline outline;
   std::uint64_t counted_up_to = 0;
   std::map<std::string, std::string> growth;  ///< empty unless it is extrapolated
+  bool is_guess = false;                      ///< the sizes that ran did not fill a grid, or narrowly failed their test
 };
 
 /// The prober and the grading must outlive it.
@@ -46,7 +48,7 @@ class Series {
   [[nodiscard]] bool shows_the_growth_of(const grading::Numbers& variables) const;
   Estimate counted(std::uint64_t n);
   /// Returns why the smaller runs fail to predict the largest, if they do. Host code sees only the inputs in `outline`.
-  std::optional<std::string> check_largest_run(const grading::Outline& outline);
+  std::optional<Miss> check_largest_run(const grading::Outline& outline);
 
   Prober& prober_;
   const grading::Grading& grading_;
@@ -55,7 +57,7 @@ class Series {
   std::vector<SampledRun> runs_;
   std::string failure_;  ///< why the next size could not run
   /// Caches the results of check_largest_run(), by the largest size and the inputs that are known.
-  std::map<std::pair<std::uint64_t, std::vector<bool>>, std::optional<std::string>> tests_;
+  std::map<std::pair<std::uint64_t, std::vector<bool>>, std::optional<Miss>> tests_;
 };
 
 }  // namespace spanlab::predicted

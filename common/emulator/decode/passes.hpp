@@ -20,6 +20,10 @@ void simplify(Function& function, ConstantPool& constants);
 void find_joins(Function& function);
 /// Sets MemoryForm::polls.
 void find_polling_reads(Function& function);
+/// Returns what a computation costs before estimate_machine_costs() has seen its surroundings.
+MachineCost machine_cost_of(const ptx::Instruction& computation);
+/// Sets Instruction::cost.
+void estimate_machine_costs(Function& function);
 /// Packs registers into as few rows as their lifetimes allow, which keeps a block's registers in the cache.
 void allocate_rows(Function& function);
 

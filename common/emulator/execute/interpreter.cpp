@@ -51,6 +51,8 @@ class WarpRun {
       const Instruction& instruction = *next++;
       const LaneMask lanes = instruction.guarded ? active & registers.predicate(instruction.guard) : active;
       ++warp_.steps;
+      warp_.machine_steps += instruction.cost.steps;
+      warp_.logic_steps += instruction.cost.logic_steps;
       if (warp_.follower != nullptr) [[unlikely]] {
         path_.pc = static_cast<std::uint32_t>(&instruction - code);
         warp_.follower->on_step(warp_, instruction, registers, lanes);

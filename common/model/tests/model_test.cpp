@@ -3,6 +3,7 @@
 
 #include <filesystem>
 #include <fstream>
+#include <regex>
 
 #include "model/predict.hpp"
 #include "model/terms.hpp"
@@ -32,7 +33,7 @@ TEST(Machine, NamesTheTermThatBinds) {
   const std::pair<std::string_view, Step> kernels[] = {
       {"memory traffic", launch(1000, {.footprint_read = 1000 * mebibyte})},
       {"memory latency", launch(64, {.path_memory_trips = 64'000, .longest_memory_trips = 1001})},
-      {"instruction issue", launch(1000, {.warp_instructions = many})},
+      {"instruction issue", launch(1000, {.machine_steps = many})},
       {"shared memory", launch(1000, {.bank_conflicts = many, .shared_passes = many})},
       {"starting blocks", launch(many)},
       {"hottest address", launch(1000, {.hot_atomic_turns = many})},
@@ -47,17 +48,51 @@ TEST(Machine, NamesTheTermThatBinds) {
   }
 }
 
-TEST(Machine, PricesADivisionAsManyInstructions) {
+TEST(Machine, BlamesDivisionsThatMakeMostOfTheInstructions) {
   constexpr std::uint64_t many = 1 << 24;
-  const Prediction dividing = predicted({launch(1000, {.warp_instructions = many, .divisions = many})});
-  const Prediction plain = predicted({launch(1000, {.warp_instructions = observers::steps_of_a_division * many})});
-  EXPECT_DOUBLE_EQ(dividing.machine_us, plain.machine_us);
-  EXPECT_THAT(dividing.advice, HasSubstr("division"));
+  EXPECT_THAT(predicted({launch(1000, {.divisions = many, .machine_steps = 20 * many})}).advice, HasSubstr("division"));
 }
 
-TEST(Machine, TakesTheLargestTermPlusTheLaunch) {
-  const Prediction prediction = predicted({launch(1'000'000, {.hot_atomic_turns = 2'000'000})});
-  EXPECT_NEAR(prediction.machine_us, 2000 * h100().hot_atomic_ns + h100().first_launch_us, 1e-6);
+TEST(Machine, TakesALoneTermAsItIsPlusTheLaunch) {
+  const Prediction prediction = predicted({launch(132, {.machine_steps = 132'000'000})});
+  EXPECT_NEAR(prediction.machine_us, 1000 * h100().issue_ns + h100().first_launch_us, 1e-6);
+}
+
+TEST(Machine, AddsNearlyEqualTermsInPart) {
+  const auto with_shuffles_for = [](double us) {
+    const auto count = [](double time_us, double ns) { return static_cast<std::uint64_t>(132'000 * time_us / ns); };
+    const Counts counts{.shuffles = count(us, h100().shuffle_ns), .machine_steps = count(1000, h100().issue_ns)};
+    return predicted({launch(132, counts)}).machine_us - h100().first_launch_us;
+  };
+  EXPECT_NEAR(with_shuffles_for(1000), 1260, 1);
+  EXPECT_NEAR(with_shuffles_for(100), 1000, 1);
+}
+
+TEST(Machine, PutsAChainOfBlocksOnTheCriticalPath) {
+  const Prediction chain = predicted({launch(10'000, {.longest_fences = 10'000, .longest_hand_overs = 10'000})});
+  EXPECT_EQ(chain.binds, "critical path");
+  EXPECT_THAT(chain.advice, HasSubstr("waits for the one before it"));
+  EXPECT_NEAR(chain.machine_us / (10 * (h100().fence_ns + h100().hand_over_ns)), 1, 0.01);
+}
+
+TEST(Machine, FindsALookBackFasterTheMoreFlagsItReadsAtOnce) {
+  const auto latency_with = [](std::uint64_t flags) {
+    return predicted({launch(100'000, {.look_backs = 100'000, .look_back_flags = flags})}).terms.at(1).us;
+  };
+  EXPECT_NEAR(latency_with(1) / latency_with(16), 4, 0.1);
+}
+
+TEST(Machine, GivesAWiderRangeWhereItIsWeak) {
+  const auto width = [](const Workload& workload) {
+    const Prediction prediction = predict(workload, h100());
+    EXPECT_LT(prediction.low_us, prediction.machine_us);
+    EXPECT_GT(prediction.high_us, prediction.machine_us);
+    return prediction.high_us / prediction.low_us;
+  };
+  const double of_starting = width({{launch(1 << 24)}});
+  EXPECT_LT(of_starting, 1.5);
+  EXPECT_GT(width({{launch(1000, {.hot_swaps = 4096, .swaps = 4096})}}), 3);
+  EXPECT_GT(width({{launch(1 << 24)}, true}), 2 * of_starting);
 }
 
 TEST(Machine, FindsInL2OnlyWhatFitsAndWasTouchedBefore) {
@@ -133,8 +168,21 @@ std::string complaint_after(std::string_view old, std::string_view replacement) 
   return complaint;
 }
 
+TEST(Profiles, OfFormat1GetEstimatesForTheConstantsThatTheyLack) {
+  const std::string text =
+      std::regex_replace(std::regex_replace(to_toml(h100()), std::regex("format = 2"), "format = 1"),
+                         std::regex("\n(fence|hand_over|logic|hot_swap)_ns.*|\nstream_us.*"), "");
+  const fs::path file = fs::path(testing::TempDir()) / ("format-1-" + std::to_string(getpid()) + ".toml");
+  std::ofstream(file) << text;
+  const Profile old = load_profile(file);
+  fs::remove(file);
+  for (const Constant& constant : constants()) {
+    EXPECT_NEAR(old.*constant.field / h100().*constant.field, 1, 0.5) << constant.name;
+  }
+}
+
 TEST(Profiles, ThatAreMalformedAreRefusedWithTheirLine) {
-  EXPECT_THAT(complaint_after("format = 1", "format = 2"), HasSubstr(":2: this spanlab reads profiles of"));
+  EXPECT_THAT(complaint_after("format = 2", "format = 3"), HasSubstr(":2: this spanlab reads profiles of"));
   EXPECT_THAT(complaint_after("= 132", "= 0"), HasSubstr(":6: `multiprocessors` must be a number"));
   EXPECT_THAT(complaint_after("= 132", "= nan"), HasSubstr(":6: `multiprocessors` must be a number"));
   EXPECT_THAT(complaint_after("= 132", "= \"many\""), HasSubstr(":6: `multiprocessors` must be a number"));

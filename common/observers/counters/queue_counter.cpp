@@ -39,6 +39,14 @@ class QueueCounter : public Observer {
   void on_block_begin(const Block& block) override {
     if (has_loaded_.size() <= block.warps.back().slot) has_loaded_.resize(block.warps.back().slot + 1);
     for (const Warp& warp : block.warps) has_loaded_[warp.slot] = false;
+    if (first_queues_.size() <= block.slot) first_queues_.resize(block.slot + 1);
+    first_queues_[block.slot] = {};
+  }
+
+  /// On sorted input, neighbouring blocks wait in one queue, and the other queues stand empty until their turn.
+  void on_block_end(const Block& block) override {
+    const FirstQueue& first = first_queues_[block.slot];
+    if (first.turns > 0 && first.queue == std::exchange(last_queue_, first.queue)) launch_.hot_run_turns += first.turns;
   }
 
   void on_access(const Access& access) override {
@@ -59,6 +67,12 @@ class QueueCounter : public Observer {
   }
 
  private:
+  /// Where a block's first atomic went, and how many turns the block has taken there.
+  struct FirstQueue {
+    Address queue = 0;
+    std::uint64_t turns = 0;
+  };
+
   static Address address_of(const Access& access, unsigned lane) {
     return access.allocation->address + access.offsets[lane];
   }
@@ -85,7 +99,10 @@ class QueueCounter : public Observer {
       turns = std::max(turns, on_word);
       if (i + 1 < count && addresses[i + 1] / sector_bytes == addresses[i] / sector_bytes) continue;
       launch_.atomic_turns += turns;
-      atomics_.join(addresses[i] / atomic_queue_bytes, turns, launch_.hot_atomic_turns);
+      const Address queue = addresses[i] / atomic_queue_bytes;
+      atomics_.join(queue, turns, launch_.hot_atomic_turns);
+      FirstQueue& first = first_queues_[access.warp.block->slot];
+      if (first.turns == 0 || first.queue == queue) first = {queue, first.turns + turns};
       turns = 0;
     }
   }
@@ -103,13 +120,16 @@ class QueueCounter : public Observer {
         continue;
       }
       changed[count++] = access.offsets[lane];
+      ++launch_.swaps;
       swaps_.join(address_of(access, lane), 1, launch_.hot_swaps);
     }
   }
 
   Counts& launch_;
   Dependences dependences_;
-  std::vector<bool> has_loaded_;  ///< by slot: since the warp's last store
+  std::vector<bool> has_loaded_;          ///< by slot: since the warp's last store
+  std::vector<FirstQueue> first_queues_;  ///< by the slot of the block
+  Address last_queue_ = 0;
   Queues stores_;
   Queues atomics_;
   Queues swaps_;

@@ -27,6 +27,7 @@ Handle Streams::serve(const call::CreateStream& request) {
   if (request.flags != cudaStreamDefault && request.flags != cudaStreamNonBlocking) {
     throw CallFailed{cudaErrorInvalidValue};
   }
+  context_.tracer().add_stream();
   streams_[next_handle_] = {context_.device().create_stream(request.flags == cudaStreamDefault),
                             {request.flags, std::clamp(request.priority, h100::highest_stream_priority, 0)}};
   return next_handle_++;

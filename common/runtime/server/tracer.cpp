@@ -66,6 +66,8 @@ void Tracer::add_allocation(std::uint64_t bytes, bool is_workspace) {
 
 void Tracer::add_free(std::uint64_t bytes) { add({.kind = StepKind::allocate, .bytes = bytes}); }
 
+void Tracer::add_stream() { add({.kind = StepKind::new_stream}); }
+
 /// To wait again at once, as each piece of a long copy does, costs nothing.
 void Tracer::add_wait() {
   if (trace_.steps.empty() || trace_.steps.back().step.kind != StepKind::synchronise)

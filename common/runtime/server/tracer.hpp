@@ -23,6 +23,7 @@ class Tracer {
   void add_fill(emulator::StreamId stream, std::uint64_t bytes);
   void add_allocation(std::uint64_t bytes, bool is_workspace);
   void add_free(std::uint64_t bytes);
+  void add_stream();
   void add_wait();
 
   [[nodiscard]] bool narrows(const emulator::Launch& launch) const;

@@ -1,6 +1,6 @@
 // Compares the predictions with the recorded measurements, and prints the tables of docs/cost_model.md.
 //
-//   model_accuracy [references|variants|held_out] [--rows]
+//   model_accuracy [references|variants|plain|seen|unseen] [--rows]
 //
 // It fails if any GPU misses a target. `--rows` also lists every row.
 #include <fmt/core.h>
@@ -9,11 +9,14 @@
 #include <cmath>
 #include <map>
 
+#include <nlohmann/json.hpp>
+
 #include "course/plan.hpp"
 #include "model/predict.hpp"
 #include "result/json.hpp"
 #include "run/predicted/forecast.hpp"
 #include "support/files.hpp"
+#include "support/hash.hpp"
 
 namespace spanlab::predicted {
 namespace {
@@ -22,14 +25,26 @@ namespace fs = std::filesystem;
 
 constexpr std::uint64_t smallest_size = 1U << 16;
 constexpr std::uint64_t largest_size = 1U << 26;
-constexpr double most_median_error = 0.2;
-constexpr double least_within_twofold = 0.9;
-constexpr double least_in_order = 0.95;
 constexpr double clear_difference = 1.5;
 constexpr std::size_t worst_shown = 8;
 
+struct Targets {
+  double most_median_error = 0.1;
+  double least_within_twofold = 0.97;
+  double least_in_range = 0.9;
+  double least_in_order = 0.95;
+};
+
+/// Two sets were written to be odd, and are held to less.
+Targets targets_for(const std::string& set) {
+  if (set == "variants") return {.least_within_twofold = 0.93};
+  if (set == "plain") return {.most_median_error = 0.15};
+  return {};
+}
+
 struct Row {
   std::string task;
+  std::string file;  ///< under solutions/
   std::string case_name;
   std::uint64_t n = 0;
   double measured_us = 0;
@@ -75,34 +90,38 @@ Score score_of(const std::vector<Row>& rows, Model time) {
           pairs};
 }
 
-fs::path source_of(const std::string& set, const course::Selected& selected) {
-  const fs::path folder = fs::path(SPANLAB_SOURCE) / "solutions" / selected.assignment->name;
-  const std::string file = selected.task->name + ".cuh";
-  if (set != "variants") return set == "references" ? folder / file : folder / set / file;
-  for (const fs::directory_entry& entry : fs::directory_iterator(folder / set)) {
-    const bool is_whole = entry.path().extension() == ".cuh";
-    if (is_whole && read_file(entry).starts_with("// task: " + selected.task->id() + "\n")) return entry.path();
+/// One solution's recorded timings, at the sizes that are tested.
+struct Recorded {
+  std::string task;
+  std::string file;
+  std::vector<result::Timing> timings;
+};
+
+void read_recording(const fs::path& path, std::vector<Recorded>& into) {
+  const std::string text = read_file(path);
+  const nlohmann::json entries = nlohmann::json::parse(text).at("tasks");
+  const std::vector<result::TaskResult> tasks = result::from_json(text).tasks;
+  for (std::size_t i = 0; i < tasks.size(); ++i) {
+    Recorded& each = into.emplace_back(tasks[i].id, entries.at(i).value("file", "solutions/" + tasks[i].id + ".cuh"));
+    if (hash_of(read_file(fs::path(SPANLAB_SOURCE) / each.file)) != tasks[i].source_hash) {
+      throw std::runtime_error(each.file + " has changed. Record it again with benchmarks/record");
+    }
+    std::ranges::copy_if(tasks[i].timings, std::back_inserter(each.timings), [](const result::Timing& timing) {
+      return timing.measured_us && timing.n >= smallest_size && timing.n <= largest_size;
+    });
   }
-  throw std::runtime_error("the recorded variant of " + selected.task->id() + " is gone");
 }
 
-/// Returns each task's recorded timings at the sizes that are tested.
-std::map<std::string, std::vector<result::Timing>> recorded(const std::string& set, const course::Course& course,
-                                                            const std::string& profile) {
-  std::vector<fs::path> folders = {fs::path(SPANLAB_SOURCE) / "benchmarks/recorded" / set};
+std::vector<Recorded> recorded(const std::string& set, const course::Course& course, const std::string& profile) {
+  std::vector<Recorded> all;
   if (set == "references") {
-    folders.clear();
-    for (const course::Assignment& assignment : course.assignments) folders.push_back(assignment.folder / "recorded");
-  }
-  std::map<std::string, std::vector<result::Timing>> timings;
-  for (const fs::path& folder : folders) {
-    for (const result::TaskResult& task : result::from_json(read_file(folder / (profile + ".json"))).tasks) {
-      std::ranges::copy_if(task.timings, std::back_inserter(timings[task.id]), [](const result::Timing& timing) {
-        return timing.measured_us && timing.n >= smallest_size && timing.n <= largest_size;
-      });
+    for (const course::Assignment& assignment : course.assignments) {
+      read_recording(assignment.folder / "recorded" / (profile + ".json"), all);
     }
+  } else {
+    read_recording(fs::path(SPANLAB_SOURCE) / "benchmarks/recorded" / set / (profile + ".json"), all);
   }
-  return timings;
+  return all;
 }
 
 grading::Spec spec_of(const result::Timing& timing, const course::Selected& selected) {
@@ -118,11 +137,12 @@ class Forecaster {
  public:
   std::vector<Row> rows(const std::string& set, const model::Profile& profile) {
     std::vector<Row> all;
-    for (const auto& [id, timings] : recorded(set, course_, profile.name)) {
-      std::map<std::string, Forecast>& known = known_[{id, profile.multiprocessors}];
-      fill(known, set, course_.select({id}).at(0), timings, profile);
+    for (const auto& [id, file, timings] : recorded(set, course_, profile.name)) {
+      std::map<std::string, Forecast>& known = known_[{file, profile.multiprocessors}];
+      fill(known, fs::path(SPANLAB_SOURCE) / file, course_.select({id}).at(0), timings, profile);
       for (const result::Timing& timing : timings) {
-        Row& row = all.emplace_back(id, timing.case_name, timing.n, *timing.measured_us, known.at(timing.case_name));
+        Row& row = all.emplace_back(id, file.substr(file.find('/') + 1), timing.case_name, timing.n,
+                                    *timing.measured_us, known.at(timing.case_name));
         if (row.forecast.prediction) row.predicted = model::predict(row.forecast.workload, profile);
       }
     }
@@ -130,13 +150,12 @@ class Forecaster {
   }
 
  private:
-  void fill(std::map<std::string, Forecast>& known, const std::string& set, const course::Selected& selected,
+  void fill(std::map<std::string, Forecast>& known, const fs::path& file, const course::Selected& selected,
             std::vector<result::Timing> timings, const model::Profile& profile) const {
     std::erase_if(timings, [&](const result::Timing& timing) { return known.contains(timing.case_name); });
     std::vector<grading::Spec> specs;
     specs.reserve(timings.size());
     for (const result::Timing& timing : timings) specs.push_back(spec_of(timing, selected));
-    const fs::path file = source_of(set, selected);
     const emulated::Submission submission{selected.assignment, selected.task, file, read_file(file)};
     std::vector<Forecast> made = forecast(builder_, submission, specs, {profile});
     for (std::size_t i = 0; i < made.size(); ++i) known[timings[i].case_name] = std::move(made[i]);
@@ -150,29 +169,31 @@ class Forecaster {
 };
 
 void print_row(const Row& row) {
-  fmt::print("| `{}` | `{}` | {:.1f} | ", row.task, row.case_name, row.measured_us);
+  fmt::print("| `{}` | `{}` | {:.1f} | ", row.file, row.case_name, row.measured_us);
   if (row.predicted) {
-    fmt::print("{:.1f} | {} |\n", row.predicted->machine_us, row.predicted->binds);
+    fmt::print("{:.1f} | {:.1f} to {:.1f} | {} |\n", row.predicted->machine_us, row.predicted->low_us,
+               row.predicted->high_us, row.predicted->binds);
   } else {
-    fmt::print("none | {} |\n", row.forecast.no_prediction);
+    fmt::print("none | | {} |\n", row.forecast.no_prediction);
   }
 }
 
-/// Prints the worst row of each of the tasks that are predicted worst.
+/// Prints the worst row of each of the solutions that are predicted worst.
 void print_worst(std::vector<Row> rows) {
   std::ranges::sort(rows, std::greater{},
                     [](const Row& row) { return factor_of(row, &model::Prediction::machine_us); });
-  fmt::print("\n| task | case | measured us | predicted us | binds |\n| --- | --- | ---: | ---: | --- |\n");
+  fmt::print(
+      "\n| file | case | measured us | predicted us | range | binds |\n| --- | --- | ---: | ---: | --- | --- |\n");
   std::vector<std::string> shown;
   for (const Row& row : rows) {
-    if (shown.size() == worst_shown || std::ranges::count(shown, row.task) != 0) continue;
-    shown.push_back(row.task);
+    if (shown.size() == worst_shown || std::ranges::count(shown, row.file) != 0) continue;
+    shown.push_back(row.file);
     print_row(row);
   }
 }
 
 /// Prints the scores, and returns whether the machine model meets the targets.
-bool print_scores(const std::vector<Row>& rows) {
+bool print_scores(const std::vector<Row>& rows, const Targets& targets) {
   fmt::print("| model | median error | within 2x | in order |\n| --- | ---: | ---: | ---: |\n");
   Score score;
   for (const auto& [name, time] : {std::pair{"work and span", &model::Prediction::brent_us},
@@ -182,8 +203,20 @@ bool print_scores(const std::vector<Row>& rows) {
     fmt::print("| {} | {:.1f}% | {:.1f}% | {:.1f}% of {} |\n", name, 100 * score.median_error,
                100 * score.within_twofold, 100 * score.in_order, score.pairs);
   }
-  return score.median_error <= most_median_error && score.within_twofold >= least_within_twofold &&
-         score.in_order >= least_in_order;
+  double inside = 0;
+  std::vector<double> widths;
+  for (const Row& row : rows) {
+    if (!row.predicted) continue;
+    inside += row.predicted->low_us <= row.measured_us && row.measured_us <= row.predicted->high_us ? 1 : 0;
+    widths.push_back(row.predicted->high_us / row.predicted->low_us);
+  }
+  std::ranges::sort(widths);
+  const double in_range = inside / static_cast<double>(rows.size());
+  fmt::print("\n{:.1f}% are in their range, whose ends differ by {:.2f}x at the median\n", 100 * in_range,
+             widths.at(widths.size() / 2));
+  return widths.size() == rows.size() && score.median_error <= targets.most_median_error &&
+         score.within_twofold >= targets.least_within_twofold && score.in_order >= targets.least_in_order &&
+         in_range >= targets.least_in_range;
 }
 
 bool is_accurate(const std::string& set, bool lists_rows) {
@@ -196,7 +229,7 @@ bool is_accurate(const std::string& set, bool lists_rows) {
     fmt::print("\n{}, {}: {} rows, {} with no prediction\n\n", name, set, rows.size(),
                std::ranges::count_if(rows, [](const Row& row) { return !row.predicted; }));
     if (lists_rows) std::ranges::for_each(rows, print_row);
-    const bool is_met = print_scores(rows);
+    const bool is_met = print_scores(rows, targets_for(set));
     print_worst(rows);
     if (!is_met) fmt::print("\nA target is missed on {}.\n", name);
     all_met = all_met && is_met;
