@@ -17,6 +17,9 @@ if(fmt_VERSION VERSION_GREATER_EQUAL 12) # where <fmt/core.h> declares fmt::form
   target_compile_definitions(fmt::fmt INTERFACE FMT_DEPRECATED_HEAVY_CORE)
 endif()
 find_package(CUDAToolkit 12 REQUIRED)
+# Editors find the toolkit's headers here, wherever it is installed: see .clangd.
+list(GET CUDAToolkit_INCLUDE_DIRS 0 cuda_headers)
+file(CREATE_LINK "${cuda_headers}" "${PROJECT_BINARY_DIR}/cuda-include" SYMBOLIC)
 find_package(LibArchive) # without it there is no spanlab-class
 if(SPANLAB_TESTS OR SPANLAB_TASK_TESTS)
   enable_testing()

@@ -26,8 +26,9 @@ if(SPANLAB_TASK_TESTS)
 endif()
 
 spanlab_test(check LABEL slow LINK spanlab_grading spanlab_report spanlab_testing
-  SOURCES tests/assignments_test.cpp tests/check_command_test.cpp tests/handout.cpp tests/tournament_test.cpp
+  SOURCES tests/advice_test.cpp
+          tests/assignments_test.cpp tests/check_command_test.cpp tests/handout.cpp tests/tournament_test.cpp
           tests/untrusted_test.cpp)
 if(SPANLAB_TESTS)
-  add_dependencies(check_test sandbox)
+  add_dependencies(check_test class)
 endif()

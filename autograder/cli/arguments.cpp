@@ -20,12 +20,9 @@ namespace {
 
 /// Reads "1024" or "2^10". CLI11's own conversion would accept -1, and read 010 as eight.
 std::uint64_t whole_number(const std::string& option, std::string_view text) {
-  const bool is_power = text.starts_with("2^");
-  const std::optional<std::uint64_t> value = decimal_number(text.substr(is_power ? 2 : 0));
-  if (!value || (is_power && *value >= 64)) {
-    throw CLI::ValidationError(option, fmt::format("`{}` is no whole number, such as 1024 or 2^10", text));
-  }
-  return is_power ? std::uint64_t{1} << *value : *value;
+  const std::optional<std::uint64_t> value = number_or_power(text);
+  if (!value) throw CLI::ValidationError(option, fmt::format("`{}` is no whole number, such as 1024 or 2^10", text));
+  return *value;
 }
 
 struct OptionAdder {

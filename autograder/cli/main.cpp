@@ -7,6 +7,7 @@
 #include "grading/doctor.hpp"
 #include "grading/own_files.hpp"
 #include "grading/test_programs.hpp"
+#include "grading/watch.hpp"
 #include "report/output_files.hpp"
 #include "report/program_run.hpp"
 #include "report/terminal.hpp"
@@ -36,6 +37,7 @@ Options selection_options(pipeline::Selection& it) {
 struct Grading {
   pipeline::OwnRequest request;
   report::Outputs outputs;
+  bool watch = false;
 
   Options options() {
     return selection_options(request.selection) +
@@ -52,6 +54,7 @@ struct Grading {
 
   [[nodiscard]] ExitStatus run() const {
     outputs.require_writable();
+    if (watch) pipeline::watch_own_files(request, [this](const result::Result& it) { outputs.present(it, false); });
     const result::Result result = pipeline::grade_own_files(request);
     outputs.present(result, request.purpose == pipeline::Purpose::bench);
     return exit_status_of(result.status());
@@ -60,9 +63,12 @@ struct Grading {
 
 Command check_command() {
   const auto it = std::make_shared<Grading>();
-  const Options own{{"--case", "Run one case, and show all its counts and output", &it->request.only_case, "C"},
-                    {"--figures", "Save what the tasks draw as SVG files", &it->outputs.figures, "DIR"},
-                    {"-j,--jobs", "Cases to run at once (default: one on each processor)", &it->request.jobs, "N"}};
+  const Options own{
+      {"--case", "Run one case, and show its counts, its costs by line and its output", &it->request.only_case, "C"},
+      {"--watch", "Grade again whenever a file is saved, until Ctrl-C", &it->watch},
+      {"--details", "Show every task's tables: contract, costs by line and times", &it->outputs.details},
+      {"--figures", "Save what the tasks draw as SVG files", &it->outputs.figures, "DIR"},
+      {"-j,--jobs", "Cases to run at once (default: one on each processor)", &it->request.jobs, "N"}};
   return {"check", "Grade tasks: answers, hazards and contracts", it->options() + own, [it] { return it->run(); }};
 }
 
@@ -78,8 +84,8 @@ Command run_command() {
   const auto it = std::make_shared<emulated::RunRequest>();
   const auto run = [it] {
     const result::ProgramRun ran = emulated::run_users_program(*it);
-    const std::string subject = std::filesystem::path(it->files.front()).filename();
-    fmt::print("{}", it->json ? to_json(ran) : report::render_program_run(subject, ran, report::Style::of(stdout)));
+    fmt::print("{}",
+               it->json ? to_json(ran) : report::render_program_run(it->files.front(), ran, report::Style::of(stdout)));
     return exit_status_of(ran.status);
   };
   return {
@@ -89,7 +95,9 @@ Command run_command() {
       {{"files", "Its .cu, .cpp and .c files", &it->files, "FILE", {}, true},
        {"-I,--include", "Also look for headers here", &it->include_folders, "DIR"},
        {"-D,--define", "Define a macro", &it->defines, "NAME[=VALUE]"},
-       {"--no-checks", "Do not look for races or uninitialised values, which is faster", &it->no_checks},
+       {"--no-checks", "Do not look for races or uninitialised values, or count by line, which is faster",
+        &it->no_checks},
+       {"--by-line", "Count by line even with --no-checks", &it->by_line},
        {"--seed", "Picks the order of warps and blocks (default: 1)", &it->seed, "S"},
        {"--step-limit", "Warp instructions after which it is a hang (default: 2^32; 0: never)", &it->step_limit, "N"},
        {"--host-seconds", "The same for the host code's processor time (default: 60)", &it->host_seconds, "N"},
@@ -138,9 +146,9 @@ Command gtest_command() {
   const auto it = std::make_shared<Arguments>();
   const auto run = [it] {
     ExitStatus status = ExitStatus::passed;
-    for (const auto& [id, findings, path] : build_test_programs(it->selection, it->debug, it->architecture)) {
-      for (const result::Finding& finding : findings)
-        fmt::print(stderr, "{}", report::render_finding(id, finding, report::Style::of(stderr)));
+    for (const auto& [task, path] : build_test_programs(it->selection, it->debug, it->architecture)) {
+      for (const result::Finding& finding : task.findings)
+        fmt::print(stderr, "{}", report::render_finding(task, finding, report::Style::of(stderr)));
       if (path.empty()) status = ExitStatus::failed;
       if (!path.empty()) fmt::print("{}\n", path.string());
     }

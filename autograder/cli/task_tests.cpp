@@ -55,7 +55,9 @@ class Suite {
 
   /// Prints a finding. An error fails the test at the student's line, so that an IDE can jump there.
   void show(const result::Finding& finding) const {
-    const std::string text = report::render_finding(submission_.task->id(), finding, {});
+    const result::TaskResult task{
+        .id = submission_.task->id(), .source = submission_.text.value_or(""), .path = submission_.file};
+    const std::string text = report::render_finding(task, finding, {});
     if (finding.severity != result::Severity::error) {
       fmt::print("{}", text);
       return;

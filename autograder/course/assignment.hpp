@@ -64,6 +64,7 @@ struct Task {
   std::vector<Bound> contract;
   std::vector<Bound> rules;    ///< the assignment's, then its own
   bool further_cases = false;  ///< it must be right at any n, so cases may be added that fit its launches
+  std::string lecture;         ///< where its idea is taught. It ends the advice on a broken contract
 
   [[nodiscard]] std::string id() const { return assignment + "/" + name; }
   [[nodiscard]] std::string file_name() const { return name + ".cuh"; }

@@ -114,7 +114,7 @@ std::vector<std::string> read_libraries(const TableReader& table) {
 
 Task read_task(const TableReader& table, const TableReader& top) {
   table.allow_only({"name", "title", "problem", "level", "hours", "enabled", "points", "operators", "libraries",
-                    "contract", "rule"});
+                    "contract", "rule", "lecture"});
   Task task;
   task.name = table.text("name");
   require_identifier(table, "name", task.name);
@@ -130,6 +130,7 @@ Task read_task(const TableReader& table, const TableReader& top) {
   task.operators = read_operators(table.has("operators") ? table : top);
   task.libraries = read_libraries(table);
   task.further_cases = top.flag("further_cases", false);
+  if (table.has("lecture")) task.lecture = table.text("lecture");
 
   const std::vector<std::string> known = known_variables(top);
   task.contract = read_bounds(table, "contract", known);

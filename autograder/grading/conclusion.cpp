@@ -7,6 +7,7 @@
 #include "grading/compare/compare.hpp"
 #include "run/emulated/outcomes.hpp"
 #include "support/case_name.hpp"
+#include "support/files.hpp"
 #include "support/text.hpp"
 
 namespace spanlab::pipeline {
@@ -127,12 +128,16 @@ class Concluder {
       rubric.speed = terms_.speed;
     }
     TaskResult task = scoring::score(rubric, observed(work));
+    if (settings.purpose != Purpose::grade) task.path = shortest_path(work.submission.file).string();
     for (result::Finding& finding : task.findings) {
+      if (finding.kind == result::Kind::contract && !declared.lecture.empty()) {
+        finding.advice += fmt::format(" {}.", declared.lecture);
+      }
       if (work_.settings.purpose == Purpose::grade && finding.case_name.ends_with(instructors_case_mark)) {
         finding.details.emplace_back("This case is the instructor's own, so your copy of the course lacks it.");
         continue;
       }
-      if (terms_.program.empty() || finding.case_name.empty() || finding.kind == result::Kind::contract) continue;
+      if (terms_.program.empty() || finding.case_name.empty()) continue;
       finding.command = fmt::format("{} check {} --case {}{}", terms_.program, task.id, shell_word(finding.case_name),
                                     terms_.arguments);
     }

@@ -119,6 +119,11 @@ std::optional<std::string> observe_on_slurm(const OwnRequest& request, const Wor
 }  // namespace
 
 result::Result grade_own_files(const OwnRequest& request) {
+  Records records;
+  return grade_own_files(request, records);
+}
+
+result::Result grade_own_files(const OwnRequest& request, Records& records) {
   request.slurm.require_consistent();
   if (request.only_size && (*request.only_size == 0 || *request.only_size > largest_size))
     throw InputError("--size must be from 1 to 2^30");
@@ -138,7 +143,6 @@ result::Result grade_own_files(const OwnRequest& request) {
   settings.confined = machine.builder.sandbox().confines();
   settings.describe_tools(&machine.builder.toolchain());
   Work work = Planner(course, scope_of(request, course, from), settings, profile_for(request, gpu)).plan(from);
-  Records records;
   if (request.slurm.wanted && !work.tasks.empty()) {
     gpu = observe_on_slurm(request, work, machine.builder.cache(), records);
     if (gpu) work.profile = profile_for(request, gpu);

@@ -2,6 +2,7 @@
 /// `check` and `bench`: the pipeline on one person's own files.
 #pragma once
 
+#include "grading/records.hpp"
 #include "grading/selection.hpp"
 #include "grading/work.hpp"
 #include "run/slurm/slurm.hpp"
@@ -22,5 +23,7 @@ struct OwnRequest {
 
 /// Throws InputError for a mistake in the request, and MachineFault if the machine fails twice.
 result::Result grade_own_files(const OwnRequest& request);
+/// Does the same, but runs no stage that `records` already has, and adds the others to it.
+result::Result grade_own_files(const OwnRequest& request, Records& records);
 
 }  // namespace spanlab::pipeline

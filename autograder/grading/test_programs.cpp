@@ -2,9 +2,11 @@
 
 #include <fmt/format.h>
 
+#include "run/emulated/outcomes.hpp"
 #include "run/gpu/choice.hpp"
 #include "run/gpu/programs.hpp"
 #include "support/encoding.hpp"
+#include "support/files.hpp"
 #include "support/parallel.hpp"
 
 namespace spanlab::pipeline {
@@ -28,9 +30,10 @@ std::vector<TestProgram> build_test_programs(const Selection& selection, bool de
   std::vector<TestProgram> built(submissions.size());
   in_parallel(submissions.size(), processor_count(), [&](std::size_t i) {
     const build::Build build = programs.one_process_test(submissions[i], selection.seed, gpu::DeviceDebug{debug});
-    built[i] = {submissions[i].task->id(), {}, build.output};
+    built[i] = {emulated::nothing_observed(submissions[i]), build.output};
+    built[i].task.path = shortest_path(submissions[i].file).string();
     for (const observers::Finding& finding : build.findings)
-      built[i].findings.push_back(placed(finding, submissions[i], ""));
+      built[i].task.findings.push_back(placed(finding, submissions[i], ""));
   });
   return built;
 }

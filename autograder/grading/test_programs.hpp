@@ -7,8 +7,7 @@
 namespace spanlab::pipeline {
 
 struct TestProgram {
-  std::string task_id;
-  std::vector<result::Finding> findings;
+  result::TaskResult task;     ///< with the compiler's findings
   std::filesystem::path path;  ///< empty if the task does not compile
 };
 

@@ -22,7 +22,7 @@ std::string described(const Settings& settings) {
 
 std::string described(const course::Task& task) {
   const auto& [assignment, name, title, problem, core, hours, enabled, points, operators, libraries, contract, rules,
-               further_cases] = task;
+               further_cases, lecture] = task;
   std::string text = fmt::format("{}", std::tie(assignment, name, problem, operators, libraries, further_cases));
   for (const course::Bound& bound : contract) text += "\ncontract " + bound.text();
   for (const course::Bound& bound : rules) text += "\nrule " + bound.text();

@@ -40,6 +40,12 @@ bool has_word(std::string_view formula, std::string_view word) {
   return false;
 }
 
+std::string file_of(const result::TaskResult& task) { return task.id.substr(task.id.rfind('/') + 1) + ".cuh"; }
+
+bool went_wrong(const result::TaskResult& task) {
+  return task.status == result::Status::failed || task.status == result::Status::needs_review;
+}
+
 std::string remark_on(const result::TaskResult& task) {
   if (const result::Finding* error = first_error(task.findings)) {
     return spaced(name_of(error->kind)) + (error->case_name.empty() ? "" : " in " + error->case_name);

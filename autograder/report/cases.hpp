@@ -31,6 +31,10 @@ std::string share(const std::optional<double>& points, double most);
 
 bool has_word(std::string_view formula, std::string_view word);
 
+/// Returns the name of the task's file, as its findings give it.
+std::string file_of(const result::TaskResult& task);
+/// Returns whether it failed or needs review.
+bool went_wrong(const result::TaskResult& task);
 /// Returns the task's first error, or how many cases it passed.
 std::string remark_on(const result::TaskResult& task);
 /// Returns "right", "wrong", "not answered", "waits for its task" or "needs review".

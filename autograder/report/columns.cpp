@@ -31,14 +31,16 @@ std::vector<std::string> bounds_in(TimingRows rows) {
   return bounds;
 }
 
-/// Returns what the clause counts, or a letter if that is long or another clause counts the same.
-std::string heading_of(const std::vector<std::string>& bounds, std::size_t index) {
-  constexpr std::size_t longest = 8;
-  constexpr std::size_t letters = 26;
-  std::string counted = parts_of(bounds[index]).counted;
-  const auto counts_it = [&](const std::string& bound) { return parts_of(bound).counted == counted; };
-  if (counted.size() <= longest && std::ranges::count_if(bounds, counts_it) == 1) return counted;
-  return fmt::format("({})", static_cast<char>('a' + index % letters));
+/// Returns what the clause counts. A quotient by a whole formula is called a ratio.
+std::string heading_of(std::string_view bound) {
+  const std::string counted = parts_of(bound).counted;
+  return mentions(counted, "/ (") ? fmt::format("{} ratio", trimmed(before(counted, "/ ("))) : counted;
+}
+
+/// Returns one model's microseconds without their unit. Every predicted time in a table or a sentence is put so.
+std::string predicted_text(const Timing& row, double Prediction::* us) {
+  if (!row.prediction) return time_text(us == &Prediction::machine_us ? row.predicted_us : std::nullopt);
+  return marked(row.prediction->extrapolated, time_text(*row.prediction.*us));
 }
 
 void add_clauses(std::vector<Column>& columns, const TaskResult& task, const std::vector<std::string>& bounds) {
@@ -54,8 +56,8 @@ void add_clauses(std::vector<Column>& columns, const TaskResult& task, const std
       return marked(counts_of(task, row).extended_by != nullptr, compact(clause->counted));
     };
     const int rank = i == 0 ? 0 : second_clause_rank + static_cast<int>(i) - 1;
-    columns.push_back({Group::promised, heading_of(bounds, i), promised, rank});
-    columns.push_back({Group::counted, heading_of(bounds, i), counted, rank});
+    columns.push_back({Group::promised, heading_of(bounds[i]), promised, rank});
+    columns.push_back({Group::counted, heading_of(bounds[i]), counted, rank});
   }
 }
 
@@ -83,11 +85,7 @@ void add_measures(std::vector<Column>& columns, const TaskResult& task, TimingRo
 
 void add_models(std::vector<Column>& columns) {
   const auto add = [&](const char* heading, double Prediction::* us) {
-    columns.push_back({Group::predicted, heading, [us](const Timing& row) {
-                         if (!row.prediction)
-                           return time_text(us == &Prediction::machine_us ? row.predicted_us : std::nullopt);
-                         return marked(row.prediction->extrapolated, time_text(*row.prediction.*us));
-                       }});
+    columns.push_back({Group::predicted, heading, [us](const Timing& row) { return predicted_text(row, us); }});
   };
   add("Brent", &Prediction::brent_us);
   add("queued", &Prediction::queued_us);
@@ -177,6 +175,24 @@ bool has_time_or_reason(const Timing& row) {
   return row.predicted_us || row.prediction || row.measured_us || row.reference || !row.no_prediction.empty();
 }
 
+const Timing* slowest_row(const TaskResult& task) {
+  const Timing* slowest = nullptr;
+  const auto rank = [](const Timing& row) { return std::pair(row.measured_us, row.predicted_us); };
+  for (const Timing& row : task.timings) {
+    if ((row.measured_us || row.predicted_us) && (slowest == nullptr || rank(row) > rank(*slowest))) slowest = &row;
+  }
+  return slowest;
+}
+
+std::string time_sentence(const Timing& row) {
+  std::string text;
+  if (row.measured_us)
+    text += fmt::format("measured {} us{}", time_text(row.measured_us), row.predicted_us ? ", " : "");
+  if (row.predicted_us) text += fmt::format("predicted {} us", predicted_text(row, &Prediction::machine_us));
+  text += fmt::format(" on {} at n = {}", CaseName::parse(row.case_name).series(), size_text(row.n));
+  return row.prediction ? fmt::format("{}, bound by {}", text, row.prediction->binds) : text;
+}
+
 std::vector<Column> columns_for(const TaskResult& task, TimingRows rows) {
   std::vector<Column> columns;
   add_clauses(columns, task, bounds_in(rows));
@@ -194,9 +210,9 @@ std::vector<Remark> remarks_on(const result::Result& result, const TaskResult& t
   for (const Column& column : shown) named += column.group == Group::counted ? column.heading + " " : "";
   const std::vector<std::string> bounds = bounds_in(rows);
   for (std::size_t i = 0; i < bounds.size(); ++i) {
-    const std::string heading = heading_of(bounds, i);
+    const std::string heading = heading_of(bounds[i]);
     if (std::ranges::find(shown, heading, &Column::heading) == shown.end()) continue;
-    remarks.push_back({"promised", heading.starts_with('(') ? heading + " " + bounds[i] : bounds[i]});
+    remarks.push_back({"promised", bounds[i]});
     named += parts_of(bounds[i]).counted + " ";
   }
   if (bounds.empty()) {

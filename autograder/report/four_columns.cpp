@@ -3,12 +3,12 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cmath>
 
 #include "report/cases.hpp"
 #include "report/columns.hpp"
 #include "report/timings.hpp"
 #include "support/encoding.hpp"
+#include "support/text.hpp"
 
 namespace spanlab::report {
 namespace {
@@ -27,13 +27,25 @@ std::vector<const Timing*> rows_to_show(const result::TaskResult& task, Detail d
     std::ranges::stable_sort(group_rows, {}, &Timing::n);
     rows.insert(rows.end(), detail == Detail::every_size ? group_rows.begin() : group_rows.end() - 1, group_rows.end());
   }
-  if (detail != Detail::extremes || rows.empty()) return rows;
-  // A reason for having no prediction, such as a wrong answer, says more than any time.
-  const Timing* slowest = std::ranges::max(rows, {}, [](const Timing* row) {
-    return row->measured_us.value_or(row->predicted_us.value_or(row->no_prediction.empty() ? 0 : HUGE_VAL));
-  });
-  return slowest == rows.front() ? std::vector{slowest} : std::vector{rows.front(), slowest};
+  return rows;
 }
+
+/// Breaks a long heading into short lines, after a `_` or at a space.
+std::vector<std::string> heading_lines(std::string_view heading) {
+  constexpr std::size_t usual_width = 10;
+  std::vector<std::string> lines(1);
+  while (!heading.empty()) {
+    const std::size_t end = std::min(heading.find_first_of("_ "), heading.size() - 1) + 1;
+    const std::string_view word = heading.substr(0, end);
+    if (!lines.back().empty() && lines.back().size() + trimmed(word).size() > usual_width) lines.emplace_back();
+    lines.back() += word;
+    heading.remove_prefix(end);
+  }
+  for (std::string& line : lines) line = std::string(trimmed(line));
+  return lines;
+}
+
+std::string ended(const std::string& line) { return line.substr(0, line.find_last_not_of(' ') + 1) + "\n"; }
 
 std::string title_of(Group group) {
   return fmt::format("{}{}", name_of(group), group >= Group::predicted ? " us" : "");
@@ -48,7 +60,9 @@ class Layout {
       : columns_(std::move(columns)), by_size_(row_name == RowName::size), name_width_(names_heading().size()) {
     for (const Timing* row : rows) name_width_ = std::max(name_width_, name_of_row(*row).size());
     for (const Column& column : columns_) {
-      std::size_t& width = widths_.emplace_back(column.heading.size());
+      std::size_t& width = widths_.emplace_back(0);
+      for (const std::string& part : heading_lines(column.heading)) width = std::max(width, part.size());
+      heading_height_ = std::max(heading_height_, heading_lines(column.heading).size());
       for (const Timing* row : rows) width = std::max(width, column.cell(*row).size());
     }
   }
@@ -65,8 +79,16 @@ class Layout {
     return text;
   }
 
+  /// Returns whole lines. Every heading ends on the last of them.
   [[nodiscard]] std::string headings() const {
-    return line(names_heading(), [](const Column& column) { return column.heading; });
+    std::string text;
+    for (std::size_t left = heading_height_; left > 0; --left) {
+      text += ended(line(left == 1 ? names_heading() : "", [&](const Column& column) {
+        const std::vector<std::string> parts = heading_lines(column.heading);
+        return left <= parts.size() ? parts[parts.size() - left] : "";
+      }));
+    }
+    return text;
   }
 
   [[nodiscard]] std::string row(const Timing& timing) const {
@@ -110,6 +132,7 @@ class Layout {
   std::vector<std::size_t> widths_;
   bool by_size_;
   std::size_t name_width_;
+  std::size_t heading_height_ = 1;
 };
 
 /// Adds the columns rank by rank, and skips each rank that does not fit on the screen.
@@ -154,8 +177,6 @@ std::string render_remarks(const std::vector<Remark>& remarks, const Style& styl
   return text;
 }
 
-std::string ended(const std::string& line) { return line.substr(0, line.find_last_not_of(' ') + 1) + "\n"; }
-
 }  // namespace
 
 std::string render_columns(const result::Result& result, const result::TaskResult& task, Detail detail,
@@ -164,7 +185,7 @@ std::string render_columns(const result::Result& result, const result::TaskResul
   if (rows.empty()) return {};
   const Layout layout = layout_for(columns_for(task, rows), rows);
   std::string text = style.paint(Tone::strong, task.id) + ": promised, counted, predicted, measured\n";
-  text += style.paint(Tone::faint, ended(layout.titles()) + ended(layout.headings()));
+  text += style.paint(Tone::faint, ended(layout.titles()) + layout.headings());
   std::string subheading;
   for (const Timing* row : rows) {
     if (layout.subheading(*row) != subheading) {

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <cctype>
+#include <span>
 
 #include "report/stylesheet.hpp"
 #include "support/encoding.hpp"
@@ -34,13 +35,28 @@ std::string opening_tag(std::string_view tag, Attributes attributes) {
   return markup + ">";
 }
 
-Html table_row(std::string_view cell_tag, const std::vector<Html>& cells, std::string_view alignment) {
+/// `labels`, if there are any, are the headings that a cell shows in a folded table.
+Html table_row(std::string_view cell_tag, const std::vector<Html>& cells, std::string_view alignment,
+               std::span<const Html> labels = {}) {
   Html row;
   for (std::size_t i = 0; i < cells.size(); ++i) {
     const bool is_plain = i >= alignment.size() || alignment[i] == 'l';
-    row += element(cell_tag, {{"class", is_plain ? "" : alignment.substr(i, 1)}}, cells[i]);
+    const bool has_label = i > 0 && i < labels.size() && !labels[i].empty() && !cells[i].empty();
+    std::string tag = opening_tag(cell_tag, {{"class", is_plain ? "" : alignment.substr(i, 1)}});
+    if (has_label) tag.insert(tag.size() - 1, fmt::format(" data-label=\"{}\"", labels[i].markup()));
+    row += Html::trusted(fmt::format("{}{}</{}>", tag, cells[i].markup(), cell_tag));
   }
   return element("tr", row) + "\n";
+}
+
+Html table_of(const std::vector<std::vector<Html>>& rows, std::string_view alignment, bool folds) {
+  if (rows.empty()) return {};
+  const std::span<const Html> labels = folds ? rows.front() : std::span<const Html>{};
+  Html body;
+  for (std::size_t i = 1; i < rows.size(); ++i) body += table_row("td", rows[i], alignment, labels);
+  const Html head = element("thead", table_row("th", rows.front(), alignment));
+  return element("div", {{"class", "scroll"}},
+                 element("table", {{"class", folds ? "folding" : ""}}, head + element("tbody", body)));
 }
 
 }  // namespace
@@ -59,6 +75,14 @@ Html element(std::string_view tag, const Html& content) { return element(tag, {}
 
 Html element(std::string_view tag, Attributes attributes, const Html& content) {
   return Html::trusted(fmt::format("{}{}</{}>", opening_tag(tag, attributes), content.markup(), tag));
+}
+
+Html prose(std::string_view text) {
+  Html html;
+  for (; mentions(after(text, "`"), "`"); text = after(after(text, "`"), "`")) {
+    html += Html(before(text, "`")) + element("code", between(text, "`", "`"));
+  }
+  return html + text;
 }
 
 Html link_to_file(std::string_view relative_path, const Html& content, std::string_view anchor) {
@@ -83,11 +107,11 @@ Html tile(std::string_view figure, std::string_view label) {
 }
 
 Html html_table(const std::vector<std::vector<Html>>& rows, std::string_view alignment) {
-  if (rows.empty()) return {};
-  Html body;
-  for (std::size_t i = 1; i < rows.size(); ++i) body += table_row("td", rows[i], alignment);
-  const Html head = element("thead", table_row("th", rows.front(), alignment));
-  return element("div", {{"class", "scroll"}}, element("table", head + element("tbody", body)));
+  return table_of(rows, alignment, false);
+}
+
+Html folding_table(const std::vector<std::vector<Html>>& rows, std::string_view alignment) {
+  return table_of(rows, alignment, true);
 }
 
 std::string html_page(std::string_view title, const Html& body, std::string_view trusted_script) {

@@ -42,6 +42,9 @@ using Attributes = std::initializer_list<std::pair<std::string_view, std::string
 Html element(std::string_view tag, const Html& content);
 Html element(std::string_view tag, Attributes attributes, const Html& content);
 
+/// Returns text in which each pair of backticks marks code.
+Html prose(std::string_view text);
+
 /// Returns a link to a file by its path from the page's folder. No path can name another scheme or host.
 Html link_to_file(std::string_view relative_path, const Html& content, std::string_view anchor = {});
 
@@ -57,6 +60,10 @@ Html tile(std::string_view figure, std::string_view label);
 /// Returns a table whose first row holds the headings. `alignment` has an `l` or an `r` for each column, or a `w` for
 /// prose that may wrap. A table that is wider than the screen scrolls by itself.
 Html html_table(const std::vector<std::vector<Html>>& rows, std::string_view alignment);
+
+/// Returns the same table, whose headings must be plain text. On a narrow screen each row becomes a few lines, with its
+/// headings beside the cells, so that nothing lies off to the side.
+Html folding_table(const std::vector<std::vector<Html>>& rows, std::string_view alignment);
 
 /// Returns a whole document with the kit's stylesheet. It can load nothing, and runs no script unless one is given.
 std::string html_page(std::string_view title, const Html& body, std::string_view trusted_script = {});

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "report/cases.hpp"
 #include "report/comparisons.hpp"
 #include "report/csv.hpp"
 #include "report/page.hpp"
@@ -49,23 +50,13 @@ void write_files(const Outputs& outputs, const result::Result& result, std::FILE
   }
 }
 
-std::string check_text(const result::Result& result, const Style& style) {
-  const bool in_full = result.tasks.size() == 1 || result.only_case;
-  const Detail detail = in_full ? Detail::largest_size : Detail::extremes;
-  // What is wrong comes last, so that it stays on the screen.
-  std::string times;
-  std::string findings;
-  for (const result::TaskResult& task : result.tasks) {
-    times += render_columns(result, task, detail, style);
-    findings += render_task(task, in_full, style);
-  }
-  const bool all_passed = result.score() == result.max_score();
-  return (in_full && all_passed ? findings + times : times + findings) + render_summary(result, style);
-}
-
 std::string bench_text(const result::Result& result, const Style& style) {
   std::string text;
-  for (const result::TaskResult& task : result.tasks) text += render_bench(result, task, style);
+  for (const bool is_failure : {true, false}) {
+    for (const result::TaskResult& task : result.tasks) {
+      if (went_wrong(task) == is_failure) text += render_bench(result, task, style);
+    }
+  }
   for (const result::Comparison& comparison : result.comparisons) text += render_comparison(comparison, style);
   return result.gpu ? text : text + "No GPU was used, so no time was measured.\n";
 }
@@ -95,7 +86,9 @@ void Outputs::require_writable() const {
 }
 
 void Outputs::present(const result::Result& result, bool is_bench) const {
-  fmt::print("{}", json ? to_json(result) : (is_bench ? bench_text : check_text)(result, Style::of(stdout)));
+  const Style style = Style::of(stdout);
+  if (json) fmt::print("{}", to_json(result));
+  if (!json) fmt::print("{}", is_bench ? bench_text(result, style) : render_check(result, details, style));
   write_files(*this, result, stderr);
 }
 

@@ -11,7 +11,8 @@ struct Outputs {
   bool json = false;
   std::string csv;
   std::string report;
-  std::string figures;  ///< a folder for what the tasks draw
+  std::string figures;   ///< a folder for what the tasks draw
+  bool details = false;  ///< `check` prints the tables of every task
 
   /// Throws InputError if a file cannot be written. Call it before the work, so that none is lost.
   void require_writable() const;

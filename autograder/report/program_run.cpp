@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "report/line_costs.hpp"
 #include "report/terminal.hpp"
 #include "support/encoding.hpp"
 
@@ -22,8 +23,10 @@ std::string shortened(std::string_view name) {
 std::string render_kernel(const result::KernelCost& kernel, const Style& style) {
   const result::Location& at = kernel.location;
   const std::string place = at.line == 0 ? "" : fmt::format("  {}:{}", printable(at.file), at.line);
-  return fmt::format("kernel {}{}\n{}", style.paint(Tone::strong, printable(shortened(kernel.name))),
-                     style.paint(Tone::faint, place), render_counts(kernel.counts, observers::plain_measures()));
+  constexpr std::size_t most_lines = 10;
+  return fmt::format("kernel {}{}\n{}{}", style.paint(Tone::strong, printable(shortened(kernel.name))),
+                     style.paint(Tone::faint, place), render_counts(kernel.counts, observers::plain_measures()),
+                     render_line_costs(kernel.lines, most_lines, style));
 }
 
 std::string counted(const result::ProgramRun& run, Severity severity) {
@@ -44,11 +47,11 @@ std::string render_verdict(std::string_view subject, const result::ProgramRun& r
 
 }  // namespace
 
-std::string render_program_run(std::string_view subject, const result::ProgramRun& run, const Style& style) {
+std::string render_program_run(std::string_view file, const result::ProgramRun& run, const Style& style) {
   std::string text;
+  for (const result::Finding& finding : run.findings) text += "\n" + render_finding(file, finding, style);
   for (const result::KernelCost& kernel : run.kernels) text += "\n" + render_kernel(kernel, style);
-  for (const result::Finding& finding : run.findings) text += "\n" + render_finding(subject, finding, style);
-  return text + "\n" + render_verdict(subject, run, style);
+  return text + "\n" + render_verdict(file.substr(file.rfind('/') + 1), run, style);
 }
 
 }  // namespace spanlab::report

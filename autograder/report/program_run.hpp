@@ -10,7 +10,8 @@
 
 namespace spanlab::report {
 
-/// Returns each kernel's counts, then the findings, then a summary line. `subject` names the program.
-std::string render_program_run(std::string_view subject, const result::ProgramRun& run, const Style& style);
+/// Returns the findings, then each kernel's counts and costliest lines, then a summary line. `file` is the path of the
+/// program's first source.
+std::string render_program_run(std::string_view file, const result::ProgramRun& run, const Style& style);
 
 }  // namespace spanlab::report

@@ -25,7 +25,9 @@ p, ul { margin: 0.5rem 0; max-width: 68rem; }
 a { color: var(--blue); text-decoration: none; }
 a:hover { text-decoration: underline; }
 code, pre { font-family: var(--code); font-size: 0.86rem; tab-size: 4; }
-pre { margin: 0.5rem 0; padding: 0.6rem 0.8rem; background: var(--ground); border-radius: 6px; overflow-x: auto; }
+pre { margin: 0.5rem 0; padding: 0.6rem 0.8rem; background: var(--ground); border-radius: 6px;
+      white-space: pre-wrap; }
+pre.scroll { white-space: pre; }
 summary { cursor: pointer; color: var(--blue); margin: 0.4rem 0; }
 .faint, figcaption, footer { color: var(--faint); }
 figcaption, footer, .small { font-size: 0.88rem; }
@@ -44,7 +46,14 @@ h2 .badge { margin-left: 0.4rem; vertical-align: 0.2em; }
 .tile span { color: var(--faint); font-size: 0.88rem; }
 
 /* Tables. A cell of class r is a number, and one of class w is prose. */
-.scroll { overflow-x: auto; margin: 0.5rem 0; }
+/* A shadow marks each side on which there is more: the two covers move with the content, and hide it at the ends. */
+.scroll, .note pre.scroll {
+  overflow-x: auto; margin: 0.5rem 0;
+  background: linear-gradient(to right, white 50%, transparent) left / 2.4rem 100% no-repeat local,
+              linear-gradient(to left, white 50%, transparent) right / 2.4rem 100% no-repeat local,
+              linear-gradient(to right, #0004, transparent) left / 0.8rem 100% no-repeat scroll,
+              linear-gradient(to left, #0004, transparent) right / 0.8rem 100% no-repeat scroll, white;
+}
 table { border-collapse: collapse; font-size: 0.9rem; font-variant-numeric: tabular-nums; }
 th, td { padding: 0.22rem 0.65rem; text-align: left; vertical-align: baseline; white-space: nowrap; }
 th { color: var(--faint); font-weight: 600; border-bottom: 1px solid var(--faint); vertical-align: bottom; }
@@ -95,6 +104,7 @@ table.source { width: 100%; }
 .source td.number { color: var(--faint); text-align: right; border-left: 1px solid var(--rule); }
 .source td.r { background: linear-gradient(to left, #ffd5ab var(--share, 0%), transparent 0); }
 .source tr.flagged td.text, .source tr.flagged td.number { background: #ffe3e3; }
+.source tr { scroll-margin-top: 30vh; }
 .source tr.shared td { background: #fff1c2; }
 .source tr:target td.text, .source tr:target td.number { background: #fff1c2; }
 
@@ -116,6 +126,19 @@ table.source { width: 100%; }
   .source th span { width: auto; white-space: nowrap; writing-mode: vertical-rl; }
   th, td { padding-inline: 0.35rem; }
   .w { min-width: 8rem; }
+  .note { padding-inline: 0.6rem; }
+  pre { font-size: 0.75rem; }
+  .tiles { gap: 0.4rem; }
+  .tile { padding: 0.4rem 0.7rem; }
+  .tile b { font-size: 1rem; }
+  .folding, .folding tbody { display: block; }
+  .folding thead, .folding td:empty { display: none; }
+  .folding tr { display: flex; flex-wrap: wrap; align-items: baseline; gap: 0.1rem 0.9rem; padding: 0.45rem 0;
+                border-bottom: 1px solid var(--rule); }
+  .folding td { min-width: 0; padding: 0; border: 0; text-align: left; white-space: normal; }
+  .folding td:first-child { flex: 1 0 100%; font-weight: 600; }
+  .folding td.w:first-child { font-weight: inherit; }
+  .folding td[data-label]::before { content: attr(data-label) " "; color: var(--faint); }
 }
 
 @page { margin: 14mm 12mm; }
@@ -129,7 +152,7 @@ table.source { width: 100%; }
   .columns th, .columns td { padding-inline: 0.3rem; }
   th, td:first-child, td.words { white-space: normal; }
   th, td:not(.w, .text) { overflow-wrap: normal; }
-  pre { white-space: pre-wrap; font-size: 0.75rem; }
+  pre, pre.scroll { white-space: pre-wrap; font-size: 0.75rem; }
   .source td, .source th { padding: 0 0.3rem; font-size: 0.68rem; }
   figcaption { font-size: 0.78rem; }
   .tile b { font-size: 1.1rem; }

@@ -6,7 +6,9 @@
 #include <algorithm>
 #include <array>
 
+#include "support/encoding.hpp"
 #include "support/files.hpp"
+#include "support/text.hpp"
 
 namespace spanlab::report {
 namespace {
@@ -36,6 +38,16 @@ std::string Style::paint(Tone tone, std::string_view text) const {
   if (!colour || tone == Tone::plain || text.empty()) return std::string(text);
   return fmt::format("{0}[{1}m{2}{0}[0m", escape, codes.at(static_cast<std::size_t>(tone)), text);
 }
+
+std::string indented(std::string_view text, std::size_t depth) {
+  std::string lines;
+  for (const std::string_view line : lines_of(text)) {
+    lines += fmt::format("{:{}}{}\n", "", line.empty() ? 0 : depth, printable(line));
+  }
+  return lines;
+}
+
+bool is_laid_out(std::string_view text) { return text.starts_with(' ') || mentions(text, "  "); }
 
 std::string superscript(int exponent) {
   constexpr auto digits = std::to_array<std::string_view>({"⁰", "¹", "²", "³", "⁴", "⁵", "⁶", "⁷", "⁸", "⁹"});

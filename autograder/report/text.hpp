@@ -27,6 +27,12 @@ struct Style {
   [[nodiscard]] std::string paint(Tone tone, std::string_view text) const;
 };
 
+/// Indents each line that is not empty, and replaces what could steer a terminal.
+std::string indented(std::string_view text, std::size_t depth);
+
+/// Returns whether spaces place the words of this text, as in a table, so that it must not be wrapped.
+bool is_laid_out(std::string_view text);
+
 std::string superscript(int exponent);
 
 /// Aligns the cells in columns, two spaces apart. `alignment` has an `l` or an `r` for each. Cells may be coloured.

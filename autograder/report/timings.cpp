@@ -114,7 +114,7 @@ std::string render_bench(const result::Result& result, const result::TaskResult&
     return body.empty() ? "" : fmt::format("{}: {}\n{}\n", style.paint(Tone::strong, task.id), heading, body);
   };
   std::string text;
-  for (const result::Finding& finding : task.findings) text += render_finding(task.id, finding, style) + "\n";
+  for (const result::Finding& finding : task.findings) text += render_finding(task, finding, style) + "\n";
   if (task.status == result::Status::not_attempted) return text + task.id + ": not attempted\n\n";
 
   std::string promised;

@@ -22,7 +22,6 @@ std::string render_timings(std::span<const result::Timing> timings, const Style&
 enum class Detail : std::uint8_t {
   every_size,
   largest_size,  ///< of each input
-  extremes,      ///< the largest size of the first input and of the slowest
 };
 
 /// Returns promised, counted, predicted and measured side by side in 100 columns, or nothing if there is no time.

@@ -66,7 +66,12 @@ void fields(auto& field, Timing& it) {
 
 void fields(auto& field, LineCost& it) {
   field("line", it.line)("warp_instructions", it.warp_instructions)("sectors", it.sectors);
-  field("bank_conflicts", it.bank_conflicts)("contention", it.contention);
+  field("bank_conflicts", it.bank_conflicts)("contention", it.contention)("work", it.work);
+}
+
+void fields(auto& field, PlacedCost& it) {
+  field("file", it.location.file);
+  fields(field, it.cost);
 }
 
 void fields(auto& field, LineCosts& it) { field("case", it.case_name)("lines", it.lines); }
@@ -84,7 +89,7 @@ void fields(auto& field, TaskResult& it) {
   field("points", it.points)("max_points", it.max_points)("source_hash", it.source_hash);
   field("cases", it.cases)("cases_passed", it.cases_passed)("findings", it.findings)("contract", it.contract);
   field("costs", it.costs)("timings", it.timings)("figures", it.figures)("output", it.output);
-  field("source", it.source)("by_line", it.by_line)("promised", it.promised);
+  field("source", it.source)("by_line", it.by_line)("promised", it.promised)("path", it.path);
   it.attempted = it.status != Status::not_attempted;
 }
 
@@ -263,7 +268,10 @@ std::string to_json(ProgramRun run) {
   }
   Json& kernels = field.object["kernels"] = Json::array();
   for (KernelCost& it : run.kernels) {
-    kernels.push_back({{"name", it.name}, {"location", Writer::written(it.location)}, {"counts", plain(it.counts)}});
+    kernels.push_back({{"name", it.name},
+                       {"location", Writer::written(it.location)},
+                       {"counts", plain(it.counts)},
+                       {"lines", Writer::written(it.lines)}});
   }
   field.object["total"] = plain(run.total);
   return text_of(field.object);

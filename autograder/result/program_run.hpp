@@ -11,11 +11,18 @@
 
 namespace spanlab::result {
 
+/// What one line of a program's source did in one kernel.
+struct PlacedCost {
+  Location location;  ///< empty for the code of libraries that no line of the user's led to
+  LineCost cost;
+};
+
 /// All the launches of one kernel.
 struct KernelCost {
   std::string name;
   Location location;
   observers::Counts counts;
+  std::vector<PlacedCost> lines;  ///< in the order of the source
 };
 
 struct ProgramRun {

@@ -51,6 +51,12 @@ const Finding* first_error(const std::vector<Finding>& findings) {
   return found == findings.end() ? nullptr : &*found;
 }
 
+bool broke_contract(const TaskResult& task) {
+  return std::ranges::any_of(task.findings, [](const Finding& finding) {
+    return finding.kind == Kind::contract && finding.severity == Severity::error;
+  });
+}
+
 bool gave_right_answers(const TaskResult& task) {
   return task.attempted && task.cases_passed >= task.cases && std::ranges::all_of(task.findings, [](const Finding& it) {
            return it.severity != Severity::error || it.kind == Kind::contract;

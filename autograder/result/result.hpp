@@ -159,6 +159,7 @@ struct LineCost {
   std::uint64_t sectors = 0;
   std::uint64_t bank_conflicts = 0;
   std::uint64_t contention = 0;  ///< writes and atomics that queued behind another to the same address
+  std::uint64_t work = 0;
 };
 
 /// The task's file, line by line, in one case.
@@ -206,8 +207,9 @@ struct TaskResult {
   std::vector<LineCosts> by_line;
   std::vector<std::string> promised;  ///< the contract's clauses, and where each holds
   std::string output;                 ///< the end of what it printed in the case that failed, or in the only case
-  bool attempted = false;             ///< there is a file, and it is not the skeleton
-  bool timed = false;                 ///< it was run on a GPU
+  std::string path;        ///< leads from the working folder to the file; empty in a result that is handed back
+  bool attempted = false;  ///< there is a file, and it is not the skeleton
+  bool timed = false;      ///< it was run on a GPU
 
   /// Returns nothing if it needs review.
   [[nodiscard]] std::optional<double> score() const;
@@ -215,6 +217,8 @@ struct TaskResult {
   [[nodiscard]] double max_score() const;
 };
 
+/// Returns whether it has a `contract` error.
+bool broke_contract(const TaskResult& task);
 /// Returns whether the task was right in every case. It may have broken its contract.
 bool gave_right_answers(const TaskResult& task);
 

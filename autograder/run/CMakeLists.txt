@@ -3,6 +3,7 @@ spanlab_library(run
     build/builder.cpp build/cache.cpp build/diagnostics.cpp build/kit.cpp build/known_good.cpp build/nvcc_flags.cpp
     build/sandbox_choice.cpp build/step.cpp build/toolchain.cpp
     emulated/case_runner.cpp emulated/cases.cpp emulated/check.cpp emulated/contract.cpp emulated/counted_sweep.cpp
+    emulated/costly_lines.cpp emulated/follow_ups.cpp
     emulated/emulated_program.cpp emulated/further_cases.cpp emulated/grading_library.cpp emulated/host_death.cpp
     emulated/host_lines.cpp emulated/line_costs.cpp emulated/outcomes.cpp emulated/progress_notes.cpp
     emulated/task_program.cpp emulated/whole_program.cpp

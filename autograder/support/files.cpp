@@ -116,7 +116,13 @@ bool is_within(const fs::path& path, const fs::path& folder) {
   return text.starts_with(start) && (text.size() == start.size() || start.ends_with('/') || text[start.size()] == '/');
 }
 
-std::optional<fs::path> find_program(const std::string& name) {
+std::filesystem::path shortest_path(const std::filesystem::path& file) {
+  const std::filesystem::path whole = std::filesystem::absolute(file).lexically_normal();
+  const std::filesystem::path relative = whole.lexically_relative(std::filesystem::current_path());
+  return !relative.empty() && *relative.begin() != ".." ? relative : whole;
+}
+
+std::optional<std::filesystem::path> find_program(const std::string& name) {
   if (name.find('/') != std::string::npos) {
     return is_executable(name) ? std::optional{fs::absolute(name)} : std::nullopt;
   }

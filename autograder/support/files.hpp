@@ -43,6 +43,9 @@ void require_writable(const std::filesystem::path& file);
 /// Returns whether `path` is `folder` or lies below it, as they are spelled.
 bool is_within(const std::filesystem::path& path, const std::filesystem::path& folder);
 
+/// Returns the path from the working folder if the file lies below it, and else the whole path.
+std::filesystem::path shortest_path(const std::filesystem::path& file);
+
 /// Searches PATH, as a shell does. A name with a slash is only checked.
 std::optional<std::filesystem::path> find_program(const std::string& name);
 

@@ -42,6 +42,13 @@ std::optional<std::uint64_t> decimal_number(std::string_view text) {
   return error == std::errc{} && end == text.data() + text.size() ? std::optional(number) : std::nullopt;
 }
 
+std::optional<std::uint64_t> number_or_power(std::string_view text) {
+  constexpr std::uint64_t bits = 64;
+  if (!text.starts_with("2^")) return decimal_number(text);
+  const std::optional<std::uint64_t> exponent = decimal_number(text.substr(2));
+  return exponent && *exponent < bits ? std::optional(std::uint64_t{1} << *exponent) : std::nullopt;
+}
+
 std::string in_small_letters(std::string_view text) {
   std::string small(text);
   std::ranges::transform(small, small.begin(), [](unsigned char letter) { return std::tolower(letter); });

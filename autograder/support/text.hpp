@@ -33,6 +33,9 @@ unsigned leading_number(std::string_view text);
 /// Returns nothing unless the whole text is decimal digits.
 std::optional<std::uint64_t> decimal_number(std::string_view text);
 
+/// Reads "1024" or "2^10". Returns nothing for any other text.
+std::optional<std::uint64_t> number_or_power(std::string_view text);
+
 /// Changes ASCII letters only.
 std::string in_small_letters(std::string_view text);
 

@@ -43,14 +43,18 @@ struct KernelCounts {
   Counts counts;
 };
 
-/// What one of the user's lines did, with the library code that it called.
+/// What one of the user's lines did in one kernel, with the library code that it called; or what one call in host code
+/// launched, allocated or copied.
 struct LineCounts {
   std::string file;
   std::uint32_t line = 0;
-  std::uint64_t warp_instructions = 0;
-  std::uint64_t sectors = 0;
-  std::uint64_t bank_conflicts = 0;
-  std::uint64_t contention = 0;  ///< stores and atomics that queued behind another to the same address
+  std::uint32_t host_call = 0;      ///< if not 0, it is host code, and has no file or line until someone looks them up
+  std::uint32_t kernel = 0;         ///< an index into Observation::kernels, unless it is host code
+  Counts counts;                    ///< only the measures that are sums, and that belong to one line
+  std::uint64_t queued_writes = 0;  ///< global stores and atomics that queued behind another to the same address
+
+  /// Returns the stores and atomics that queued, in global or in shared memory.
+  [[nodiscard]] std::uint64_t contention() const { return queued_writes + counts.shared_collisions; }
 };
 
 /// A file, not the user's, whose device code ran.
@@ -79,6 +83,7 @@ struct Observation {
   std::vector<LineCounts> lines;          ///< with `lines`
   std::vector<UsefulCounts> useful;       ///< with `usefulness`, one. None if the run was too long to follow
   std::vector<SharedValue> shared;        ///< with `shared`
+  std::vector<Location> early_returns;    ///< the first barrier that opened after some of its block had returned
 };
 
 }  // namespace spanlab::observers

@@ -35,6 +35,7 @@ struct Watcher::Observers {
   std::vector<LibraryUse> libraries;
   std::vector<LineCounts> lines;
   std::vector<SharedValue> shared;
+  std::vector<Location> early_returns;
   UninitialisedCheck uninitialised{findings};
   std::optional<ValueTracker> values;
   std::vector<std::unique_ptr<Observer>> owned;
@@ -48,6 +49,7 @@ struct Watcher::Observers {
          {make_bounds_check, make_barrier_check, make_warp_mask_check, make_hang_check, make_abort_check}) {
       add(list, make(into));
     }
+    add(list, make_early_return_recorder(early_returns));
   }
 
   void add_counters(std::vector<Observer*>& list, const Watch& watch) {
@@ -74,7 +76,7 @@ Watcher::Watcher(emulator::Device& device, const Watch& watch, Observer* hazard_
   if (plan.run_optimised)
     all.add_fault_checks(plan.optimised_observers, watch.hazards ? all.optimised_findings : all.findings);
   if (watch.counts) all.add_counters(plan.optimised_observers, watch);
-  if (watch.counts && watch.lines) all.add(plan.optimised_observers, make_line_counter(all.ledger.launch(), all.lines));
+  if (watch.counts && watch.lines) all.add(plan.optimised_observers, make_line_counter(all.ledger, all.lines));
   if (watch.counts && watch.usefulness) plan.optimised_observers.push_back(&all.values.emplace());
   if (watch.hazards) {
     all.add_fault_checks(plan.debug_observers, all.findings);
@@ -146,6 +148,7 @@ Observation Watcher::observation() {
                    all.applications, all.libraries,      all.lines};
   if (const auto useful = all.values ? all.values->counts() : std::nullopt) seen.useful = {*useful};
   seen.shared = all.shared;
+  seen.early_returns = all.early_returns;
   return seen;
 }
 

@@ -60,7 +60,7 @@ Run run_example(const std::string& file, const Words& arguments) {
   if (!arguments.empty()) command.emplace_back("--");
   command.insert(command.end(), arguments.begin(), arguments.end());
   const process::Exit exit = kit::run_spanlab(command, checkout());
-  if (exit.code > 1 || contains(exit.output, "error[compile]")) throw std::runtime_error(exit.output + exit.errors);
+  if (exit.code > 1 || contains(exit.output, " [compile]\n")) throw std::runtime_error(exit.output + exit.errors);
   // If the program printed nothing, the report's empty first line makes an empty paragraph.
   return {joined(command, " "), split((exit.output.starts_with('\n') ? "\n" : "") + exit.output, "\n\n"),
           exit.succeeded()};
@@ -82,7 +82,7 @@ std::string counts(const Words& request) {
     if (!paragraph.starts_with("kernel ")) continue;
     const std::string signature = replaced(split(paragraph, "(").front(), "void ", "");
     table += fmt::format("\n| `{}` |", replaced(signature, "kernel ", ""));
-    const Words cells = words_of(paragraph.substr(paragraph.find('\n')));
+    const Words cells = words_of(split(paragraph.substr(paragraph.find('\n')), "\n  line ").front());
     for (const std::string& measure : measures) {
       const auto name = std::ranges::find(cells, measure);
       table += fmt::format(" {} |", name == cells.end() ? "0" : *(name + 1));  // a count of zero is not printed
@@ -99,12 +99,15 @@ std::string finding(const Words& request) {
   arguments.insert(arguments.end(), request.begin() + 2, request.end());
   const process::Exit exit = desk.check(arguments);
   const Words paragraphs = split(exit.output, "\n\n");
-  const auto first = std::ranges::find_if(paragraphs, [](const std::string& it) { return contains(it, ": error["); });
+  const auto first = std::ranges::find_if(paragraphs, [](const std::string& it) { return contains(it, ": error: "); });
   if (first == paragraphs.end()) throw std::runtime_error("no finding in: " + exit.output + exit.errors);
   Words lines = split(*first, "\n");
   // A line of a variant is nearly a line of a solution.
   const std::string file = split(variant.task_id, "/").back() + ".cuh:";
-  std::erase_if(lines, [&](const std::string& line) { return contains(line, file) || contains(line, "Run it alone"); });
+  std::erase_if(lines, [&](const std::string& line) {
+    return line.starts_with(' ') && (contains(line, file) || contains(line, "Run it alone"));
+  });
+  lines.front() = replaced(lines.front(), "mine/", "assignments/");
   return fmt::format("```text\n{}\n```\n", joined(lines, "\n"));
 }
 

@@ -90,29 +90,44 @@ Instance make_general(const Spec& spec) {
   return instance;
 }
 
-/// The number of bits of a counter that would lose just so many counts by wrapping round, or 0.
-unsigned wrapped_width(std::uint32_t expected, std::uint32_t actual) {
-  for (const unsigned bits : {16U, 8U}) {
-    if (actual < expected && (expected - actual) % (1U << bits) == 0) return bits;
-  }
-  return 0;
+/// Whether the bins are those of the input without the bytes that do not fill a last load of 2, 4, 8 or 16.
+bool lacks_only_the_tail(std::span<const std::uint8_t> in, std::span<const std::uint32_t> expected,
+                         std::span<const std::uint32_t> actual) {
+  return std::ranges::any_of(std::array<std::size_t, 4>{2, 4, 8, 16}, [&](std::size_t width) {
+    std::vector<std::uint32_t> bins(expected.begin(), expected.end());
+    for (const std::uint8_t byte : in.last(in.size() % width)) --bins[byte];
+    return std::ranges::equal(bins, actual);
+  });
 }
 
-std::string advice_on_counts(std::uint64_t n, std::uint64_t counted, std::uint32_t expected, std::uint32_t actual) {
-  constexpr std::uint64_t vector_bytes = 16;
-  constexpr std::uint64_t most_repeats = 1024;
-  if (counted == n) return "Every element was counted, but some in the wrong bin. Check the index of each counter.";
-  if (counted > most_repeats * (n + 1)) return "Clear every counter before counting: `bins` starts as garbage too.";
-  if (counted > n)
-    return "Too much was counted. Check for padding that counts as a value, and for shares that overlap.";
-  if (n - counted < vector_bytes && counted % 4 == 0) {
-    return "The last few bytes may be left out: n need not be a multiple of the width of your loads.";
+/// Whether every bin is right, or short by a multiple of what a counter of so many bits loses when it wraps round.
+bool is_short_by_wraps(unsigned bits, std::span<const std::uint32_t> expected, std::span<const std::uint32_t> actual) {
+  return std::ranges::equal(expected, actual, [bits](std::uint32_t wanted, std::uint32_t got) {
+    return got <= wanted && (wanted - got) % (1U << bits) == 0;
+  });
+}
+
+std::string guess_from_counts(std::span<const std::uint8_t> in, std::span<const std::uint32_t> expected,
+                              std::span<const std::uint32_t> actual) {
+  if (lacks_only_the_tail(in, expected, actual)) {
+    return "Exactly the last few bytes are left out: n need not be a multiple of the width of your loads.";
   }
-  if (const unsigned bits = wrapped_width(expected, actual); bits != 0 && counted > 0) {
-    return "This bin is short by a multiple of " + std::to_string(1U << bits) +
+  for (const unsigned bits : {16U, 8U}) {
+    if (!is_short_by_wraps(bits, expected, actual)) continue;
+    return "Every wrong bin is short by a multiple of " + std::to_string(1U << bits) +
            ". Either a small counter overflowed, or whole shares of the input were left out.";
   }
-  return "Counts were lost. Check that every element is visited, and that every table reaches the result.";
+  return "";
+}
+
+std::string advice_on_counts(std::uint64_t n, std::uint64_t counted) {
+  constexpr std::uint64_t most_repeats = 1024;
+  if (counted == n) return "The total is right, but some counts are in the wrong bin. Check the index of each counter.";
+  if (counted > most_repeats * (n + 1)) {
+    return "That is far more than the input holds. Check that every counter is cleared: `bins` starts as garbage too.";
+  }
+  if (counted > n) return "Too much was counted. Check that each element is counted once, and that nothing else is.";
+  return "Counts were lost. Check that every element is visited, and that every counter reaches the result.";
 }
 
 Explanation explain_bytes(const Spec& spec, const Instance& instance, const Mismatch& mismatch) {
@@ -122,8 +137,23 @@ Explanation explain_bytes(const Spec& spec, const Instance& instance, const Mism
   Explanation explanation = explain_values<ops::Add>(spec, instance, mismatch);
   explanation.details.push_back("The bins add up to " + std::to_string(counted) + ", and n is " +
                                 std::to_string(spec.n) + ".");
-  explanation.advice = advice_on_counts(spec.n, counted, expected[mismatch.index], actual[mismatch.index]);
+  explanation.advice = advice_on_counts(spec.n, counted);
+  explanation.guess = guess_from_counts(view<std::uint8_t>(instance.buffers[0]), expected, actual);
   return explanation;
+}
+
+/// Whether the bins are what they would be if `bin_of` had given each index a bin, so that none was skipped.
+template <class Op, class BinOf>
+bool fits_without_skipping(const Instance& instance, const Mismatch& mismatch, BinOf bin_of) {
+  using T = Op::Value;
+  const auto indices = view<std::uint32_t>(instance.buffers[0]);
+  const auto values = view<T>(instance.buffers[1]);
+  std::vector<T> bins(view<T>(mismatch.actual).size(), Op::identity);
+  for (std::size_t i = 0; i < indices.size(); ++i) {
+    T& bin = bins[bin_of(std::size_t{indices[i]}, bins.size())];
+    bin = Op::combine(bin, values[i]);
+  }
+  return std::ranges::equal(bins, view<T>(mismatch.actual));
 }
 
 template <class Op>
@@ -136,10 +166,14 @@ Explanation explain_general(const Spec& spec, const Instance& instance, const Mi
     explanation.advice = "No index names this bin, so it must hold `identity`, which need not be zero.";
   } else if (view<typename Op::Value>(mismatch.actual)[mismatch.index] == 0 && Op::identity != 0) {
     explanation.advice = "Zero is the identity of addition only. Start each bin from `identity`.";
-  } else if (instance.variables.at("kept") < spec.n) {
-    explanation.advice = "Some indices are bin_count or more. They must be skipped, and not wrapped, cut or clamped.";
   } else {
     explanation.advice = "Each value of a bin must be joined in exactly once, with op.";
+  }
+  if (fits_without_skipping<Op>(instance, mismatch, std::modulus{})) {
+    explanation.guess = "Indices of bin_count or more have wrapped round into the bins. They must be skipped.";
+  } else if (fits_without_skipping<Op>(instance, mismatch,
+                                       [](auto index, auto bins) { return std::min(index, bins - 1); })) {
+    explanation.guess = "Indices of bin_count or more have gone to the last bin. They must be skipped.";
   }
   return explanation;
 }

@@ -95,18 +95,15 @@ Explanation explain_miss(std::span<const bool> in) {
   Explanation explanation{"*any is 0, but " + element + " is true"};
   if (trues > 1) {
     explanation.message += ", and so are " + std::to_string(trues - 1) + " more";
-    explanation.advice = "See whether a later write of 0 undoes the answer: only a true may be written by many.";
-    return explanation;
+  } else {
+    explanation.details = {"It is the only true. With one element a thread it falls to lane " +
+                           std::to_string(first % warp_threads) + " of the grid's warp " +
+                           std::to_string(first / warp_threads) + "."};
   }
-  explanation.details = {"It is the only true. With one element a thread it falls to lane " +
-                         std::to_string(first % warp_threads) + " of the grid's warp " +
-                         std::to_string(first / warp_threads) + "."};
   explanation.advice =
-      "Follow that element to *any. Does a thread read it, if n is no multiple of your block or your load? Does that "
-      "thread, or one that it tells, write? Does anything write 0 afterwards?";
-  if (first == warp_threads) {
-    explanation.advice += " In a test for a lane, mind that == binds tighter than &.";
-  }
+      "Follow that element to *any. Does a thread read it? Does that thread, or one that it tells, write? Does "
+      "anything "
+      "write 0 afterwards?";
   return explanation;
 }
 

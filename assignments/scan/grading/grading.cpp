@@ -90,9 +90,9 @@ Explanation explain_scan(const Spec& spec, const Instance& instance, const Misma
   const auto in = view<typename Op::Value>(instance.buffers[0]);
   Explanation explanation = explain_values<Op>(spec, instance, mismatch, {row_of<Op>("in", in)});
   if (is_other_scan<Op>(spec, mismatch)) {
-    explanation.advice = is_exclusive(spec)
-                             ? "This is the inclusive scan. The task is exclusive: out[i] stops before in[i]."
-                             : "This is the exclusive scan. The task is inclusive: out[i] takes in[i] in too.";
+    explanation.guess = is_exclusive(spec)
+                            ? "This is the inclusive scan. The task is exclusive: out[i] stops before in[i]."
+                            : "This is the exclusive scan. The task is inclusive: out[i] takes in[i] in too.";
   }
   return explanation;
 }

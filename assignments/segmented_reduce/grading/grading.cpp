@@ -81,8 +81,11 @@ Explanation explain_offsets(const Spec& spec, const Instance& instance, const Mi
   const std::size_t s = mismatch.index;
   if (s == lengths.size()) {
     explanation.advice = "There are m + 1 offsets. The last is the sum of all the lengths, which is 0 if m is.";
-  } else if (view<std::uint32_t>(mismatch.actual)[s] == expected[s + 1]) {
-    explanation.advice = "That is where the segment ends. offsets[s] is where it begins, so it leaves lengths[s] out.";
+  }
+  if (s < lengths.size() &&
+      std::ranges::equal(view<std::uint32_t>(mismatch.actual).first(lengths.size()), expected.subspan(1))) {
+    explanation.guess =
+        "Each offset is where the segment ends. offsets[s] is where it begins, so it leaves lengths[s] out.";
   }
   return explanation;
 }
@@ -109,8 +112,9 @@ Explanation explain_reduce(const Spec& spec, const Instance& instance, const Mis
   };
   Explanation explanation = explain_values<Op>(spec, instance, mismatch, {{"covers", elements}});
   if (is_packed(offsets, view<T>(instance.buffers[mismatch.buffer]), view<T>(mismatch.actual))) {
-    explanation.advice = "The totals are right, but they have closed up: an empty segment needs its place in out too.";
-  } else if (offsets[mismatch.index] == offsets[mismatch.index + 1]) {
+    explanation.guess = "The totals are right, but they have closed up: an empty segment needs its place in out too.";
+  }
+  if (offsets[mismatch.index] == offsets[mismatch.index + 1]) {
     explanation.advice =
         "This segment is empty, so its result is `identity`, which need not be zero. That holds "
         "when n is 0 too.";

@@ -15,6 +15,7 @@ namespace {
 
 using report::element;
 using report::Html;
+using report::prose;
 using report::Tone;
 using Rows = std::vector<std::vector<Html>>;
 
@@ -36,7 +37,7 @@ Html link_to(const Gradebook& book, std::size_t person, const std::string& item)
   return link_to(who, who.label(), column == book.columns.end() ? "" : who.cells[column - book.columns.begin()].anchor);
 }
 
-Html faint(const Html& text) { return element("p", {{"class", "faint"}}, text); }
+Html faint(std::string_view text) { return element("p", {{"class", "faint"}}, prose(text)); }
 
 Html collapsed(std::string_view summary, const Html& content) {
   return element("details", element("summary", summary) + content);
@@ -50,12 +51,12 @@ Html links_to(const Gradebook& book, const std::vector<std::size_t>& people, con
 
 /// Shows the first few rows, and puts the others in a collapsed table.
 Html long_table(const Rows& rows, std::string_view alignment) {
-  if (rows.size() <= most_shown + 1) return report::html_table(rows, alignment);
+  if (rows.size() <= most_shown + 1) return report::folding_table(rows, alignment);
   const auto cut = rows.begin() + most_shown + 1;
   Rows rest{rows.front()};
   rest.insert(rest.end(), cut, rows.end());
-  return report::html_table({rows.begin(), cut}, alignment) +
-         collapsed(fmt::format("{} more", rest.size() - 1), report::html_table(rest, alignment));
+  return report::folding_table({rows.begin(), cut}, alignment) +
+         collapsed(fmt::format("{} more", rest.size() - 1), report::folding_table(rest, alignment));
 }
 
 Html headline(const Gradebook& book) {
@@ -73,7 +74,7 @@ Html headline(const Gradebook& book) {
       element("h1", "Class: " + book.subject) + faint(fmt::format("From {}. {}", book.source, book.conditions()));
   html += element("div", {{"class", "tiles"}}, tiles);
   for (const std::string& warning : book.warnings) {
-    html += element("div", {{"class", "note warning"}}, element("p", warning));
+    html += element("div", {{"class", "note warning"}}, element("p", prose(warning)));
   }
   return html;
 }
@@ -87,12 +88,13 @@ Html reviews(const Gradebook& book) {
   }
   if (book.reviews.empty()) return heading + (unmarked.empty() ? faint("Nothing does.") : unmarked);
   Rows rows{{"student", "item", "why"}};
-  for (const auto& [person, item, why, cause] : book.reviews) rows.push_back({link_to(book, person, item), item, why});
+  for (const auto& [person, item, why, cause] : book.reviews)
+    rows.push_back({link_to(book, person, item), item, prose(why)});
   return heading +
          element("p",
                  "These students have no total yet. Mend the submission, or give an override in the policy file, "
                  "and run the same command again.") +
-         report::html_table(rows, "llw") + unmarked;
+         report::folding_table(rows, "llw") + unmarked;
 }
 
 Html changes(const Gradebook& book) {
@@ -103,7 +105,7 @@ Html changes(const Gradebook& book) {
   for (const Change& change : *book.changes) {
     const auto person = std::ranges::find(book.people, change.id, &Person::id);
     rows.push_back({person == book.people.end() ? Html(change.label) : link_to(*person),
-                    element("b", from_and_to(change)) + element("div", change.why)});
+                    element("b", from_and_to(change)) + element("div", prose(change.why))});
   }
   return heading + long_table(rows, "ww");
 }
@@ -152,7 +154,7 @@ Html scores(const Gradebook& book) {
     for (const std::size_t count : tally.by_status) row.emplace_back(std::to_string(count));
     row.emplace_back(fmt::format("{} of {}", points_text(tally.mean), points_text(tally.max_score)));
   }
-  return element("h2", "Score distribution") + distribution(book) + report::html_table(rows, "lrrrrr");
+  return element("h2", "Score distribution") + distribution(book) + report::folding_table(rows, "lrrrrr");
 }
 
 Html commonest_faults(const Gradebook& book) {
@@ -165,16 +167,16 @@ Html commonest_faults(const Gradebook& book) {
   for (const auto& [kind, group] : alike) groups.push_back(group);
   std::ranges::stable_sort(groups, std::greater{}, &std::vector<const Fault*>::size);
 
-  Rows rows{{"count", "task", "fault", "for instance", "who"}};
+  Rows rows{{"task", "count", "fault", "for instance", "who"}};
   for (const std::vector<const Fault*>& group : groups) {
     std::vector<std::size_t> people;
     people.reserve(group.size());
     for (const Fault* fault : group) people.push_back(fault->person);
     const Fault& first = *group.front();
-    rows.push_back(
-        {std::to_string(group.size()), first.task, first.kind, first.message, links_to(book, people, first.task)});
+    rows.push_back({first.task, std::to_string(group.size()), first.kind, prose(first.message),
+                    links_to(book, people, first.task)});
   }
-  return heading + faint("By the first error of each task that failed.") + long_table(rows, "rllww");
+  return heading + faint("By the first error of each task that failed.") + long_table(rows, "lrlww");
 }
 
 Html similar_submissions(const Gradebook& book) {
@@ -199,15 +201,15 @@ Html similar_submissions(const Gradebook& book) {
 Html ranking(const Gradebook& book, std::vector<Speed> speeds) {
   constexpr double percent = 100;
   std::ranges::stable_sort(speeds, {}, &Speed::us);
-  Rows rows{{"rank", "student", "µs", "of the memory floor"}};
+  Rows rows{{"student", "rank", "µs", "of the memory floor"}};
   std::size_t rank = 0;
   for (std::size_t i = 0; i < speeds.size(); ++i) {
     const Speed& speed = speeds[i];
     if (i == 0 || speed.us != speeds[i - 1].us) rank = i + 1;
-    rows.push_back({std::to_string(rank), link_to(book, speed.person, speed.task), readable(speed.us),
+    rows.push_back({link_to(book, speed.person, speed.task), std::to_string(rank), readable(speed.us),
                     speed.of_floor ? fmt::format("{:.0f}%", percent * *speed.of_floor) : ""});
   }
-  return element("div", element("h3", speeds.front().task + ", " + speeds.front().basis) + long_table(rows, "rlrr"));
+  return element("div", element("h3", speeds.front().task + ", " + speeds.front().basis) + long_table(rows, "lrrr"));
 }
 
 Html speed_rankings(const Gradebook& book) {
@@ -230,8 +232,11 @@ Html speed_rankings(const Gradebook& book) {
 
 Html cell_of(const Cell& cell) {
   constexpr std::array tones{Tone::good, Tone::bad, Tone::plain, Tone::doubtful};
-  const std::string text = cell.score ? points_text(cell.score) + (cell.overridden ? " (override)" : "") : "review";
-  return report::badge(tones.at(static_cast<std::size_t>(cell.status)), text);
+  constexpr std::array words{"", " failed", " not attempted", ""};
+  const auto status = static_cast<std::size_t>(cell.status);
+  const std::string text =
+      cell.score ? points_text(cell.score) + (cell.overridden ? " (override)" : words.at(status)) : "review";
+  return report::badge(tones.at(status), text);
 }
 
 Html other_files(const Person& person) {
@@ -244,36 +249,36 @@ Html other_files(const Person& person) {
 }
 
 Html everyone(const Gradebook& book) {
-  Rows rows{{"id", "name"}};
+  Rows rows{{"id", "name", "total"}};
   rows[0].insert(rows[0].end(), book.columns.begin(), book.columns.end());
   for (const policy::MarkColumn& column : book.mark_columns) rows[0].emplace_back(column.title);
   const bool has_files = std::ranges::any_of(book.people, [](const Person& it) { return !it.other_files.empty(); });
-  rows[0].insert(rows[0].end(), {"total", "", has_files ? "other files" : ""});
+  rows[0].insert(rows[0].end(), {"", has_files ? "other files" : ""});
   for (const Person& person : book.people) {
     std::vector<Html>& row = rows.emplace_back(std::vector<Html>{link_to(person, person.id), person.name});
     if (!person.group.empty()) row.back() += " " + element("span", {{"class", "faint"}}, person.group);
+    const char* const lacking = person.grade.is_unmarked ? "unmarked" : "review";
+    row.push_back(person.grade.total ? element("b", points_text(person.grade.total)) : Html(lacking));
     for (const Cell& cell : person.cells) row.push_back(link_to(person, cell_of(cell), cell.anchor));
     for (const policy::MarkColumn& column : book.mark_columns)
       row.emplace_back(mark_of(person, column) ? points_text(mark_of(person, column)) : "");
-    const char* const lacking = person.grade.is_unmarked ? "unmarked" : "review";
-    row.push_back(person.grade.total ? element("b", points_text(person.grade.total)) : Html(lacking));
     row.emplace_back(person.submission.empty() ? "missing" : "");
     if (person.grade.late) row.back() += "late";
     row.push_back(other_files(person));
   }
   const std::size_t numbers = book.columns.size() + book.mark_columns.size() + 1;
-  return element("h2", "Students") + report::html_table(rows, "ll" + std::string(numbers, 'r') + "ll");
+  return element("h2", "Students") + report::folding_table(rows, "ll" + std::string(numbers, 'r') + "ll");
 }
 
 Html remarks(const Gradebook& book) {
   Html html;
   if (!book.remarks.empty()) {
     Rows rows{{"student", "what"}};
-    for (const auto& [person, text] : book.remarks) rows.push_back({link_to(book.people[person]), text});
+    for (const auto& [person, text] : book.remarks) rows.push_back({link_to(book.people[person]), prose(text)});
     html += element("h2", "Files chosen and grades adjusted") + long_table(rows, "lw");
   }
   Html items;
-  for (const std::string& note : book.notes) items += element("li", note);
+  for (const std::string& note : book.notes) items += element("li", prose(note));
   return items.empty() ? html : html + element("h2", "Notes") + element("ul", items);
 }
 

@@ -14,6 +14,7 @@ namespace {
 
 using report::element;
 using report::Html;
+using report::prose;
 
 /// A printed row holds so many characters of code.
 constexpr std::size_t columns_of_code = 108;
@@ -25,14 +26,6 @@ std::string shortened(std::string_view text, std::size_t bytes) {
   if (text.size() <= bytes) return std::string(text);
   while (bytes > 0 && (text[bytes] & 0xc0) == 0x80) --bytes;
   return std::string(text.substr(0, bytes)) + "…";
-}
-
-/// Sets what stands between backticks as code.
-Html prose(std::string_view text) {
-  Html html;
-  for (bool is_code = false; !text.empty(); is_code = !is_code, text = after(text, "`"))
-    html += is_code ? element("code", before(text, "`")) : Html(before(text, "`"));
-  return html;
 }
 
 struct CodeLine {

@@ -76,6 +76,7 @@ TEST_F(Check, ShowsTheSmallestFailureWhichItsCommandRepeats) {
   EXPECT_EQ(desk().check({"tiny/negate", "--case", "n=5"}).code, 0) << "any size may be asked for";
   EXPECT_EQ(desk().check({"tiny/negate", "--case", "n=6"}).code, 1);
   EXPECT_EQ(desk().check({"tiny/negate", "--case", "m=6"}).code, 2);
+  EXPECT_EQ(desk().grade({"tiny/negate", "--case", "n=2^3"}).tasks.at(0).findings.at(0).case_name, "n=8");
 }
 
 TEST_F(Check, BoundsGrowthAndGivesOneResultForAnyNumberOfJobs) {
@@ -83,7 +84,38 @@ TEST_F(Check, BoundsGrowthAndGivesOneResultForAnyNumberOfJobs) {
   const result::TaskResult task = desk().grade({"tiny/negate"}).tasks.at(0);
   EXPECT_EQ(task.findings.at(0).kind, result::Kind::contract);
   EXPECT_EQ(task.score(), 1);
+  EXPECT_EQ(task.findings.at(0).locations.at(0).role, "100% of its kernel's warp instructions");
+  EXPECT_EQ(task.findings.at(0).command, "spanlab check tiny/negate --case n=1000 --from mine");
+  EXPECT_THAT(desk().check({"tiny/negate", "--case", "n=1000"}).output,
+              AllOf(::testing::StartsWith("mine/tiny/negate.cuh:3: error: instruction_span is"),
+                    HasSubstr("costs by line (case n=1000)")))
+      << "the case that it is compared with runs too";
   EXPECT_EQ(desk().check({"--json", "-j", "1"}).output, desk().check({"--json", "-j", "4"}).output);
+}
+
+TEST_F(Check, GradesAgainOnEachSave) {
+  process::Child watcher({.program = build::find_kit().prefix / "bin/spanlab",
+                          .arguments = {"check", "tiny/negate", "--from", "mine", "--gpu", "off", "--watch"},
+                          .folder = desk().path(),
+                          .environment = {"SPANLAB_CACHE=" + cache_folder().string()},
+                          .inherit_environment = true,
+                          .streams = process::Streams::merged,
+                          .limits = process::limits::none});
+  std::size_t seen = 0;
+  const auto next_round = [&] {
+    while (!mentions(watcher.output().substr(seen), "Waiting for a save") &&
+           watcher.wait_for(process::Descriptor{}, process::Seconds{0.1}) != process::Child::Event::ended) {
+    }
+    return watcher.output().substr(std::exchange(seen, watcher.output().size()));
+  };
+  EXPECT_THAT(next_round(), ::testing::ContainsRegex("tiny/negate +passed"));
+  // Many editors save a new file, and then rename it.
+  replace_file(desk().path() / "mine/tiny/negate.cuh", solution(wrong_from_5), desk().path());
+  EXPECT_THAT(next_round(), ::testing::ContainsRegex("\nmine/tiny/negate.cuh:[0-9]+: error: wrong at 5"));
+  std::filesystem::remove(desk().path() / "mine/tiny/negate.cuh");
+  EXPECT_THAT(next_round(), HasSubstr("is not there"));
+  desk().write("tiny/negate", solution(right));
+  EXPECT_THAT(next_round(), ::testing::ContainsRegex("tiny/negate +passed"));
 }
 
 TEST_F(Check, TakesAFileSavedOnWindowsAndRefusesOneThatIncludesAnother) {

@@ -77,9 +77,12 @@ std::string sample_output(const fs::path& file, std::vector<std::string> argumen
   desk.write(variant.task_id, variant.text);
   write_file(desk.path() / "spanlab", "");
   arguments.insert(arguments.begin(), variant.task_id);
-  std::string output = with_replaced(desk.check(arguments).output, {{" --from mine", ""}});
-  // Predicted times change with the compiler, so a failure's sample leaves out the columns above it.
-  if (output.starts_with(variant.task_id + ": promised")) output.replace(0, output.find("\n\n"), "...");
+  std::string output = with_replaced(desk.check(arguments).output, {{" --from mine", ""}, {"mine/", "assignments/"}});
+  // A line of a variant is nearly a line of a solution.
+  for (const std::string_view line : lines_of(variant.text)) {
+    if (!trimmed(line).empty())
+      output = with_replaced(output, {{fmt::format("  {}\n", trimmed(line)), "  (your line)\n"}});
+  }
   return fmt::format("```text\n$ ./spanlab check {}\n{}```\n", fmt::join(arguments, " "), output);
 }
 

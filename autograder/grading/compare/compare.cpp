@@ -35,23 +35,45 @@ std::map<std::string, std::uint64_t> variables_of(const TaskResult& task, const 
   return row.prediction ? row.prediction->variables : std::map<std::string, std::uint64_t>{};
 }
 
-std::vector<result::Clause> clauses_of(const course::Task& declared, const TaskResult& task, const Timing& row) {
+/// Returns the clauses that can be worked out for a row of a bench, each with its outcome.
+std::vector<std::pair<const course::Bound*, course::Formula::Outcome>> outcomes_of(const course::Task& declared,
+                                                                                   const TaskResult& task,
+                                                                                   const Timing& row) {
   course::Variables values{{"n", static_cast<double>(row.n)}};
   for (const auto& [name, value] : variables_of(task, row)) values[name] = static_cast<double>(value);
   const result::CaseCounts counted = counts_of(task, row);
   for (const observers::Measure& measure : observers::measures()) {
     if (const auto count = counted.of(measure)) values[std::string(measure.name)] = static_cast<double>(*count);
   }
-  std::vector<result::Clause> clauses;
+  std::vector<std::pair<const course::Bound*, course::Formula::Outcome>> outcomes;
   for (const course::Bound& bound : declared.contract) {
     const auto is_known = [&](const std::string& name) { return values.contains(name); };
-    if (!bound.applies_to(row.input, row.type, row.n) || !std::ranges::all_of(bound.formula.variables(), is_known)) {
-      continue;
+    if (bound.applies_to(row.input, row.type, row.n) && std::ranges::all_of(bound.formula.variables(), is_known)) {
+      outcomes.emplace_back(&bound, bound.formula.evaluate(values));
     }
-    const course::Formula::Outcome outcome = bound.formula.evaluate(values);
-    clauses.push_back({bound.formula.text(), outcome.promised, outcome.counted});
+  }
+  return outcomes;
+}
+
+std::vector<result::Clause> clauses_of(const course::Task& declared, const TaskResult& task, const Timing& row) {
+  std::vector<result::Clause> clauses;
+  for (const auto& [bound, outcome] : outcomes_of(declared, task, row)) {
+    clauses.push_back({bound->formula.text(), outcome.promised, outcome.counted});
   }
   return clauses;
+}
+
+/// Returns whether the code is another algorithm than its task's. `bench` grades no contract, so there a clause must be
+/// broken in every row that has it, from a size at which no constant cost matters.
+bool breaks_contract(const course::Task& declared, const TaskResult& task) {
+  constexpr std::uint64_t least_size = 65'536;
+  if (!task.contract.empty() || broke_contract(task)) return broke_contract(task);
+  std::map<const course::Bound*, bool> ever_holds;
+  for (const Timing& row : task.timings) {
+    if (row.n < least_size) continue;
+    for (const auto& [bound, outcome] : outcomes_of(declared, task, row)) ever_holds[bound] |= outcome.holds;
+  }
+  return std::ranges::any_of(ever_holds, [](const auto& it) { return !it.second && it.first->items_per_thread == 0; });
 }
 
 /// Gathers the times of one declared comparison.
@@ -59,7 +81,13 @@ class ComparisonBuilder {
  public:
   ComparisonBuilder(const course::Assignment& assignment, const course::Comparison& declared, const Result& result,
                     const std::optional<Result>& recording)
-      : assignment_(assignment), declared_(declared), result_(result), recording_(recording) {}
+      : assignment_(assignment), declared_(declared), result_(result), recording_(recording) {
+    for (const course::Task& task : assignment.tasks) {
+      const auto graded = std::ranges::find(result.tasks, task.id(), &TaskResult::id);
+      if (graded == result.tasks.end() || std::ranges::count(declared.tasks, task.name) == 0) continue;
+      if (breaks_contract(task, *graded)) left_out_.push_back(task.name);
+    }
+  }
 
   [[nodiscard]] result::Comparison gather() const {
     result::Comparison comparison{assignment_.name + "/" + declared_.name, declared_.title,
@@ -91,7 +119,7 @@ class ComparisonBuilder {
   [[nodiscard]] std::string id_of(const std::string& task) const { return assignment_.name + "/" + task; }
 
   [[nodiscard]] std::span<const Timing> rows_of(const Result* source, const std::string& task) const {
-    if (!source) return {};
+    if (!source || (source == &result_ && std::ranges::count(left_out_, task) > 0)) return {};
     const auto found = std::ranges::find(source->tasks, id_of(task), &TaskResult::id);
     return found == source->tasks.end() ? std::span<const Timing>{} : found->timings;
   }
@@ -104,8 +132,10 @@ class ComparisonBuilder {
 
   [[nodiscard]] std::set<std::uint64_t> sizes() const {
     std::set<std::uint64_t> sizes;
-    for (const std::string& task : declared_.tasks) {
-      for (const Timing& row : rows_of(&result_, task)) sizes.insert(row.n);
+    for (const TaskResult& task : result_.tasks) {
+      if (std::ranges::none_of(declared_.tasks, [&](const std::string& name) { return id_of(name) == task.id; }))
+        continue;
+      for (const Timing& row : task.timings) sizes.insert(row.n);
     }
     return sizes;
   }
@@ -156,13 +186,16 @@ class ComparisonBuilder {
     std::string ids;
     for (const std::string& task : declared_.tasks) {
       ids += " " + id_of(task);
-      if (!rows_of(&result_, task).empty()) continue;
+      if (!rows_of(&result_, task).empty() || std::ranges::count(left_out_, task) > 0) continue;
       const bool was_asked = std::ranges::count(result_.tasks, id_of(task), &TaskResult::id) > 0;
       (was_asked ? unfinished : unasked).push_back(task);
     }
     std::string text;
-    if (!unfinished.empty())
-      text = fmt::format("Not predicted, since not attempted or not yet right: {}.", listed(unfinished));
+    if (!left_out_.empty()) text = fmt::format("Left out, since the code breaks its contract: {}.", listed(left_out_));
+    if (!unfinished.empty()) {
+      text += fmt::format("{}Not predicted, since not attempted or not yet right: {}.", text.empty() ? "" : " ",
+                          listed(unfinished));
+    }
     if (unasked.empty()) return text;
     return fmt::format("{}{}To predict {} too: spanlab bench{}", text, text.empty() ? "" : " ", listed(unasked),
                        declared_.tasks.size() > 2 ? " " + assignment_.name : ids);
@@ -172,6 +205,7 @@ class ComparisonBuilder {
   const course::Comparison& declared_;
   const Result& result_;
   const std::optional<Result>& recording_;
+  std::vector<std::string> left_out_;  ///< their times would be those of another algorithm
 };
 
 }  // namespace

@@ -31,25 +31,21 @@ std::string with_plain_powers(std::string_view text) {
   return plain;
 }
 
-/// Gives each operation one spelling. `L` is the logarithm, whose base is 2 in this course, and `R` the square root.
+/// Gives each operation one spelling. `L` is the logarithm, whose base is 2 unless one follows, `E` the natural one,
+/// and `R` the square root.
 std::string in_one_notation(std::string_view text) {
-  const std::string symbols = with_replaced(with_plain_powers(in_small_letters(text)), {{"\\cdot", "*"},
-                                                                                        {"\\times", "*"},
-                                                                                        {"\\", ""},
-                                                                                        {"$", ""},
-                                                                                        {"{", "("},
-                                                                                        {"}", ")"},
-                                                                                        {"**", "^"},
-                                                                                        {"×", "*"},
-                                                                                        {"·", "*"},
-                                                                                        {"−", "-"},
-                                                                                        {"\u202f", " "},
-                                                                                        {"\u2009", " "},
-                                                                                        {"≈", ""},
-                                                                                        {"~", ""},
-                                                                                        {"₂", "2"},
-                                                                                        {"<<", "*2^"}});
-  return with_replaced(symbols, {{"log_2", "L"}, {"log2", "L"}, {"log", "L"}, {"lg", "L"}, {"sqrt", "R"}, {"√", "R"}});
+  std::string plain = with_plain_powers(in_small_letters(text));
+  const auto spell_as = [&](std::string_view spelling, std::initializer_list<std::string_view> others) {
+    for (const std::string_view other : others) plain = with_replaced(plain, {{other, spelling}});
+  };
+  spell_as("^", {"**"});
+  spell_as("*", {"\\cdot", "\\times", "×", "·", "⋅", "∗"});
+  spell_as("-", {"−", "–", "—", "‐", "‑"});
+  spell_as(" ", {"\\,", "\\;", "\u00a0", "\u202f", "\u2009"});
+  spell_as("", {"\\left", "\\right", "\\approx", "\\", "$", "≈", "~"});
+  spell_as("L", {"log", "lg"});
+  spell_as("R", {"sqrt", "√"});
+  return with_replaced(plain, {{"ln", "E"}, {"{", "("}, {"}", ")"}, {"₂", "_2"}, {"₁₀", "_10"}, {"<<", "*2^"}});
 }
 
 /// Turns what people write, where `2 n log n` is a product, into what muparser reads.
@@ -71,12 +67,34 @@ class Translator {
     rest_.remove_prefix(1);
     if (first == ' ') return true;
     if (first == 'n') return add_value("n");
-    if (first == 'L' || first == 'R') return open(first == 'L' ? "log2" : "sqrt");
+    if (first == 'L') return take_logarithm();
+    if (first == 'E' || first == 'R') return open(first == 'E' ? "ln" : "sqrt");
     if (first == '(') return open("(");
     if (std::string_view("+-*/^)x").find(first) == std::string_view::npos) return false;
     formula_ += first == 'x' ? '*' : first;
     last_ = first == ')' ? Last::value : Last::other;
     return true;
+  }
+
+  /// Reads the base, if one follows. A number is the base if it has a `_`, or if the argument comes after it: `log2 n`,
+  /// `log 2 n` and `log_{2} n` are one. In `log 256` and `log 2n` it is the argument.
+  bool take_logarithm() {
+    const bool is_marked = rest_.starts_with('_');
+    const bool is_attached = digits_at(0) > 0;
+    std::string_view ahead = trimmed(rest_.substr(is_marked ? 1 : 0));
+    const bool is_bracketed = ahead.starts_with('(');
+    if (is_bracketed) ahead.remove_prefix(1);
+    const std::string_view base = ahead.substr(0, ahead.find_first_not_of("0123456789"));
+    ahead.remove_prefix(base.size());
+    const bool is_closed = !is_bracketed || ahead.starts_with(')');
+    if (is_bracketed && is_closed) ahead.remove_prefix(1);
+    const bool is_factor = !is_attached && !is_bracketed && ahead.starts_with('n');
+    const std::string_view next = trimmed(ahead).substr(0, 1);
+    const bool has_argument = !next.empty() && mentions("n(0123456789LER", next) && !is_factor;
+    const bool is_base = !base.empty() && is_closed && (is_marked || has_argument);
+    if (!is_base || (is_bracketed && !is_marked && base != "2")) return open("log2");
+    rest_ = ahead;
+    return (base == "2" || base == "10") && open("log" + std::string(base));
   }
 
   bool open(std::string_view token) {
@@ -88,7 +106,9 @@ class Translator {
 
   bool add_value(const std::string& value) {
     if (last_ == Last::value || last_ == Last::number) formula_ += '*';
-    formula_ += last_ == Last::function ? "(" + value + ")" : value;
+    const bool is_argument = last_ == Last::function;
+    const std::string power = is_argument && is_next("^") ? take(1 + digits_at(1)) : "";  // log 2^10 is 10
+    formula_ += is_argument ? "(" + value + power + ")" : value;
     last_ = Last::value;
     return true;
   }
@@ -139,6 +159,7 @@ class Translator {
       rest_.remove_prefix(scale->first.size());
       number = "(" + number + "*" + std::string(scale->second) + ")";
     }
+    if (last_ == Last::function && rest_.starts_with('n')) number += "*" + take(1);
     add_value(number);
     last_ = Last::number;
     return true;
@@ -197,11 +218,14 @@ std::optional<double> typed_count(std::string_view text, double n) {
                                                                   {"atomics", ""},
                                                                   {" million", "m"},
                                                                   {" thousand", "k"}});
-  return value_of(in_one_notation(bare), n);
+  const std::optional<double> count = value_of(in_one_notation(bare), n);
+  return count >= 0.0 ? count : std::nullopt;  // "20-26" is a range, and no count is below zero
 }
 
 std::optional<std::string> typed_growth(std::string_view text) {
-  const std::string formula = in_one_notation(with_replaced(in_small_letters(text), {{"linearithmic", "n log n"},
+  const std::string formula = in_one_notation(with_replaced(in_small_letters(text), {{"\\mathcal{o}", "o"},
+                                                                                     {"\\left", ""},
+                                                                                     {"linearithmic", "n log n"},
                                                                                      {"logarithmic", "log n"},
                                                                                      {"linear", "n"},
                                                                                      {"quadratic", "n^2"},

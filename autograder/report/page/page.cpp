@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "report/cases.hpp"
+#include "report/columns.hpp"
 #include "report/page/sections.hpp"
 
 namespace spanlab::report {
@@ -79,22 +80,22 @@ Html summary_table(const Result& result, const PageOptions& options) {
   const bool has_speed =
       std::ranges::any_of(result.tasks, [](const TaskResult& it) { return it.max_points.speed > 0; });
   Table table{{"task", "status"}};
-  if (is_graded(result)) table[0].insert(table[0].end(), {"correct", "contract", has_speed ? "speed" : "", "score"});
+  if (is_graded(result)) table[0].insert(table[0].end(), {"score", "correct", "contract", has_speed ? "speed" : ""});
   table[0].emplace_back();
   for (std::size_t i = 0; i < result.tasks.size(); ++i) {
     const TaskResult& task = result.tasks[i];
     const Html name = has_section(task) ? element("a", {{"href", "#" + anchor_of(i)}}, task.id) : Html(task.id);
     std::vector<Html>& row = table.emplace_back(std::vector{name, status_badge(task.status)});
     if (const FinalScore* given = override_of(task.id, options)) {
-      row = {name, override_badge(), "", "", "", element("b", share(given->score, given->max_score))};
+      row = {name, override_badge(), element("b", share(given->score, given->max_score)), "", "", ""};
     } else if (is_graded(result)) {
-      row.insert(row.end(), {share(task.points.correct, task.max_points.correct),
-                             share(task.points.contract, task.max_points.contract), speed_of(task),
-                             element("b", share(task.score(), task.max_score()))});
+      row.insert(row.end(), {element("b", share(task.score(), task.max_score())),
+                             share(task.points.correct, task.max_points.correct),
+                             share(task.points.contract, task.max_points.contract), speed_of(task)});
     }
     row.push_back(element("span", {{"class", "faint"}}, remark_on(task)));
   }
-  return html_table(table, is_graded(result) ? "llrrrrw" : "llw");
+  return folding_table(table, is_graded(result) ? "llrrrrw" : "llw");
 }
 
 Html caveats(const Result& result, const PageOptions& options) {
@@ -125,14 +126,15 @@ Html answers_section(const Result& result, const PageOptions& options) {
   Table table{{"question", "", "score"}};
   for (const result::Answer& answer : result.answers) {
     const Html given = answer.given.empty() ? Html() : element("div", "Answered: " + element("code", answer.given));
-    const Html message = answer.message.empty() ? Html() : element("div", {{"class", "faint lines"}}, answer.message);
+    const Html message =
+        answer.message.empty() ? Html() : element("div", {{"class", "faint lines"}}, prose(answer.message));
     const FinalScore* set = override_of(answer.id, options);
-    table.push_back({element("b", answer.id) + element("div", answer.question) + given + message,
+    table.push_back({element("b", answer.id) + element("div", prose(answer.question)) + given + message,
                      set ? override_badge() : badge(tone_of(answer.status), answer_status(answer)),
                      share(set ? set->score : answer.score(), answer.points)});
   }
   return element("section", {{"id", answers_anchor}},
-                 element("h2", "Predict, then measure") + html_table(table, "wlr"));
+                 element("h2", "Predict, then measure") + folding_table(table, "wlr"));
 }
 
 Html comparisons_section(const Result& result, Gallery& gallery) {
@@ -142,18 +144,47 @@ Html comparisons_section(const Result& result, Gallery& gallery) {
                          : element("section", element("h2", "Which model ranks as the clock does?") + section);
 }
 
+Html task_heading(const TaskResult& task, const PageOptions& options) {
+  return element("h2", task.id + " " + (override_of(task.id, options) ? override_badge() : status_badge(task.status)));
+}
+
+/// Returns a failed task's findings. They stand at the top of the page, and the rest of the task further down.
+Html failure_section(const Result& result, std::size_t index, const PageOptions& options) {
+  const TaskResult& task = result.tasks[index];
+  const std::string anchor = anchor_of(index);
+  const Html more = element("a", {{"href", "#" + anchor + "-more"}}, "Its source and its costs");
+  return element("section", {{"id", anchor}},
+                 task_heading(task, options) + findings_section(task, anchor) +
+                     (task.source.empty() ? Html() : element("p", more))) +
+         "\n";
+}
+
+Html rest_of_failure(const Result& result, std::size_t index, Gallery& gallery) {
+  const TaskResult& task = result.tasks[index];
+  const std::string anchor = anchor_of(index);
+  Html rest = source_section(task, anchor) + figures_section(task);
+  rest += contract_section(task, gallery);
+  rest += times_section(result, task, gallery);
+  if (rest.empty()) return {};
+  return element("section", {{"id", anchor + "-more"}}, element("h2", task.id + ": source and costs") + rest) + "\n";
+}
+
+/// Among several graded tasks, one with no finding gets a line, and its tables are folded away.
 Html task_section(const Result& result, std::size_t index, const PageOptions& options, Gallery& gallery) {
   const TaskResult& task = result.tasks[index];
   if (!has_section(task)) return {};
   const std::string anchor = anchor_of(index);
-  const Html status = override_of(task.id, options) ? override_badge() : status_badge(task.status);
-  Html section = element("h2", task.id + " " + status);
-  section += findings_section(task, anchor);
-  section += figures_section(task);
-  section += times_section(result, task, gallery);
-  section += contract_section(task, gallery);
-  section += source_section(task, anchor);
-  return element("section", {{"id", anchor}}, section) + "\n";
+  Html tables = figures_section(task);
+  tables += times_section(result, task, gallery);
+  tables += contract_section(task, gallery);
+  tables += source_section(task, anchor);
+  if (is_graded(result) && result.tasks.size() > 1 && task.findings.empty() && !tables.empty()) {
+    const result::Timing* row = slowest_row(task);
+    tables = (row != nullptr ? element("p", "Its longest time: " + time_sentence(*row) + ".") : Html()) +
+             element("details", element("summary", "Its times, its contract and its source") + tables);
+  }
+  return element("section", {{"id", anchor}}, task_heading(task, options) + findings_section(task, anchor) + tables) +
+         "\n";
 }
 
 Html footer(const Result& result, const Gallery& gallery) {
@@ -202,11 +233,22 @@ std::string render_html(const Result& result, const PageOptions& options) {
   const std::string title = options.title.empty() ? default_title(result) : options.title;
   Gallery gallery;
   Html body = element("header", element("div", {{"class", "faint"}}, "spanlab report") + element("h1", title));
-  if (!options.note.empty()) body += element("div", {{"class", "note"}}, element("p", options.note));
-  body += tiles(result, options) + caveats(result, options) + summary_table(result, options);
-  body += answers_section(result, options);
-  body += comparisons_section(result, gallery);
-  for (std::size_t i = 0; i < result.tasks.size(); ++i) body += task_section(result, i, options, gallery);
+  if (!options.note.empty()) body += element("div", {{"class", "note"}}, element("p", prose(options.note)));
+  body += tiles(result, options) + caveats(result, options);
+  Html failures;
+  Html failures_in_full;
+  Html others;
+  for (std::size_t i = 0; i < result.tasks.size(); ++i) {
+    if (went_wrong(result.tasks[i])) {
+      failures += failure_section(result, i, options);
+      failures_in_full += rest_of_failure(result, i, gallery);
+    } else {
+      others += task_section(result, i, options, gallery);
+    }
+  }
+  if (!failures.empty()) body += failures + element("h2", "All tasks");
+  body += summary_table(result, options) + answers_section(result, options) + failures_in_full;
+  body += comparisons_section(result, gallery) + others;
   return html_page(title + ": spanlab report", gallery.fill(body) + footer(result, gallery));
 }
 

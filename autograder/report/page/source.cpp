@@ -3,11 +3,12 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
 #include <map>
 #include <set>
+#include <utility>
 
 #include "report/cases.hpp"
+#include "report/line_costs.hpp"
 #include "report/page/sections.hpp"
 #include "support/text.hpp"
 
@@ -16,20 +17,9 @@ namespace {
 
 using result::LineCost;
 
-struct LineMeasure {
-  std::string_view heading;
-  std::uint64_t LineCost::* field;
-};
-
-constexpr std::array<LineMeasure, 4> line_measures{{{"warp instructions", &LineCost::warp_instructions},
-                                                    {"traffic (sectors)", &LineCost::sectors},
-                                                    {"bank conflicts", &LineCost::bank_conflicts},
-                                                    {"contention", &LineCost::contention}}};
-
 /// No real answer to a task is longer, and a browser is slow to show a larger table.
 constexpr std::size_t most_lines = 5000;
 
-std::string file_of(const result::TaskResult& task) { return task.id.substr(task.id.rfind('/') + 1) + ".cuh"; }
 std::string line_id(const std::string& anchor, std::size_t line) { return fmt::format("{}-line-{}", anchor, line); }
 
 Html locations_table(const result::TaskResult& task, const result::Finding& finding, const std::string& anchor) {
@@ -39,21 +29,38 @@ Html locations_table(const result::TaskResult& task, const result::Finding& find
     if (at.file == file_of(task) && at.line > 0 && !task.source.empty()) {
       place = element("a", {{"href", "#" + line_id(anchor, at.line)}}, place);
     }
-    rows += element("li", place + " " + element("span", {{"class", "faint"}}, at.role) +
+    rows += element("li", place + " " + element("span", {{"class", "faint"}}, prose(at.role)) +
                               (at.source.empty() ? Html() : element("pre", at.source)));
   }
   return rows.empty() ? Html() : element("ul", {{"class", "places"}}, rows);
 }
 
+/// Keeps the rows of a table together and as they are, and lets sentences wrap.
+Html details_of(const result::Finding& finding) {
+  Html html;
+  std::string rows;
+  const auto end_table = [&] {
+    html += rows.empty() ? Html() : element("pre", {{"class", "scroll"}}, std::exchange(rows, ""));
+  };
+  for (const std::string& line : finding.details) {
+    if (is_laid_out(line)) {
+      rows += line + "\n";
+    } else {
+      end_table();
+      html += element("p", prose(line));
+    }
+  }
+  end_table();
+  return html;
+}
+
 Html finding_note(const result::TaskResult& task, const result::Finding& finding, const std::string& anchor) {
-  const std::string label = fmt::format("{}: {}", name_of(finding.severity), spaced(name_of(finding.kind)));
-  Html heading = badge(tone_of(finding.severity), label) + " " + element("b", finding.message);
-  if (!finding.case_name.empty()) heading += element("span", {{"class", "faint"}}, " (case " + finding.case_name + ")");
-  Html note = element("p", heading) + locations_table(task, finding, anchor);
-  std::string details;
-  for (const std::string& line : finding.details) details += line + "\n";
-  if (!details.empty()) note += element("pre", details);
-  if (!finding.advice.empty()) note += element("p", finding.advice);
+  const std::string in_case = finding.case_name.empty() ? "" : ", in the case " + finding.case_name;
+  const Html heading =
+      badge(tone_of(finding.severity), name_of(finding.severity)) + " " + element("b", prose(finding.message));
+  Html note = element("p", heading) + small_print("Kind: " + spaced(name_of(finding.kind)) + in_case + ".");
+  note += locations_table(task, finding, anchor) + details_of(finding);
+  if (!finding.advice.empty()) note += element("p", prose(finding.advice));
   if (!finding.command.empty()) note += element("p", "Run it alone: " + element("code", finding.command));
   const bool is_note = finding.severity == result::Severity::note;
   return element("div", {{"class", fmt::format("note {}", is_note ? "" : name_of(finding.severity))}}, note);
@@ -70,20 +77,22 @@ std::vector<std::string_view> lines_to_show(std::string_view text) {
 /// Renders one case's counts as the cells before each source line.
 class Margin {
  public:
-  explicit Margin(const result::LineCosts* costs) : has_counts_(costs != nullptr) {
+  explicit Margin(const result::LineCosts* costs) {
     if (!costs) return;
     for (const LineCost& line : costs->lines) {
       lines_[line.line] = line;
       for (const LineMeasure& it : line_measures) most_.*it.field = std::max(most_.*it.field, line.*it.field);
     }
+    std::ranges::copy_if(line_measures, std::back_inserter(measures_),
+                         [&](const LineMeasure& it) { return most_.*it.field > 0; });
   }
 
   [[nodiscard]] bool has(std::uint32_t line) const { return lines_.contains(line); }
 
   [[nodiscard]] Html headings() const {
     Html cells;
-    if (!has_counts_) return cells;
-    for (const LineMeasure& it : line_measures) {
+    if (measures_.empty()) return cells;
+    for (const LineMeasure& it : measures_) {
       cells += element("th", {{"class", "r"}}, element("span", {{"class", "narrow"}}, it.heading));
     }
     return element("thead", element("tr", cells + element("th", "") + element("th", "")));
@@ -91,8 +100,7 @@ class Margin {
 
   [[nodiscard]] Html cells(std::uint32_t line) const {
     Html cells;
-    if (!has_counts_) return cells;
-    for (const LineMeasure& it : line_measures) {
+    for (const LineMeasure& it : measures_) {
       const std::uint64_t count = has(line) ? lines_.at(line).*it.field : 0;
       if (count == 0) {
         cells += element("td", "");
@@ -105,7 +113,7 @@ class Margin {
   }
 
  private:
-  bool has_counts_;
+  std::vector<LineMeasure> measures_;  ///< those that some line has
   std::map<std::uint32_t, LineCost> lines_;
   LineCost most_;
 };
@@ -147,14 +155,14 @@ Html findings_section(const result::TaskResult& task, const std::string& anchor)
   Html section;
   for (const result::Finding& finding : task.findings) section += finding_note(task, finding, anchor);
   if (!task.output.empty()) section += element("h4", "It printed") + element("pre", task.output);
-  return section.empty() ? section : element("h3", "Findings") + section;
+  return section;
 }
 
 Html figures_section(const result::TaskResult& task) {
   Html section;
   for (const result::Figure& figure : task.figures) {
     const std::string caption = fmt::format("{} (case {})", figure.name, figure.case_name);
-    const Html text = figure.text.empty() ? Html() : element("pre", figure.text);
+    const Html text = figure.text.empty() ? Html() : element("pre", {{"class", "scroll"}}, figure.text);
     section += element("figure",
                        (figure.svg.empty() ? text : svg_image(figure.svg, caption)) + element("figcaption", caption));
     if (!figure.svg.empty() && !text.empty())

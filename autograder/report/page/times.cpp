@@ -157,7 +157,7 @@ Html remarks_list(const std::vector<Remark>& remarks) {
   std::string_view last_label;
   for (const Remark& remark : remarks) {
     if (std::exchange(last_label, remark.label) != remark.label) items += element("dt", remark.label);
-    items += element("dd", remark.text);
+    items += element("dd", prose(remark.text));
   }
   return element("dl", items);
 }

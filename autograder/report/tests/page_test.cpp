@@ -92,6 +92,37 @@ TEST(Page, WorksInABrowserOnScreenAndInPrint) {
   EXPECT_EQ(browser.evaluate("document.documentElement.scrollWidth"), std::to_string(phone_width));
 }
 
+TEST(Page, LeadsWithFailuresAndFitsAPhone) {
+  if (!Browser::is_installed()) GTEST_SKIP() << "no Chromium";
+  result::Result result = samples::predicted_result();
+  const std::string long_line = "tile[thread] = op(tile[thread - distance], tile[thread]);  // a comment that runs on";
+  result.tasks.push_back({.id = "segmented_reduce/thread_per_segment",
+                          .status = result::Status::failed,
+                          .max_points = {1, 2},
+                          .source = std::string(100, '\n') + long_line + std::string(100, '\n'),
+                          .findings = {{.kind = result::Kind::race,
+                                        .message = "race on `tile[1]`",
+                                        .locations = {{"thread_per_segment.cuh", 101, "wrote it", long_line}},
+                                        .details = {long_line.substr(0, 50) + long_line.substr(0, 50)}}}});
+  const TempFolder folder;
+  write_file(folder.path() / "report.html", render_html(result));
+  Browser browser;
+  browser.open(folder.path() / "report.html", 390);
+  EXPECT_LT(std::stod(browser.evaluate("document.querySelector('.note.error').getBoundingClientRect().top")), 450);
+  EXPECT_THAT(browser.text(), AllOf(HasSubstr("error race on tile[1]"), Not(HasSubstr("`"))));
+  EXPECT_EQ(browser.evaluate("document.querySelector('#task-1 details').open"), "false");
+  EXPECT_EQ(browser.evaluate("[...document.querySelectorAll('.note *, .folding td')].filter(it => "
+                             "it.getBoundingClientRect().right > 390 || it.scrollWidth > it.clientWidth + 1).length"),
+            "0");
+  EXPECT_GT(std::stod(browser.evaluate("document.querySelector('.places a').click();"
+                                       "document.querySelector('#task-2-line-98').getBoundingClientRect().top")),
+            0);
+}
+
+TEST(Html, MarksCodeBetweenBackticksAndKeepsItText) {
+  EXPECT_EQ(prose("`a<b` and `").markup(), "<code>a&lt;b</code> and `");
+}
+
 TEST(Page, KeepsItsTablesWithoutGnuplot) {
   const std::string path = environment_variable("PATH").value_or("");
   setenv("PATH", "/nonexistent", 1);

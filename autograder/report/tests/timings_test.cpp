@@ -94,6 +94,15 @@ TEST(FourColumns, FitInAHundredColumnsHoweverMuchThereIs) {
   for (const std::string& line : split(columns_of(result), '\n')) EXPECT_LE(line.size(), 100) << line;
 }
 
+TEST(FourColumns, NameALongClauseInSeveralLines) {
+  result::Result result = samples::predicted_result();
+  for (result::Timing& row : result.tasks[0].timings) row.clauses = {{"useful_input_bytes / (n * 4) <= 3", 3, 2}};
+  const std::vector<std::string> lines = split(columns_of(result), '\n');
+  EXPECT_THAT(lines.at(2), HasSubstr(" useful_ |"));
+  EXPECT_THAT(lines.at(5), HasSubstr("n |    ratio |"));
+  EXPECT_THAT(columns_of(result), Not(HasSubstr("(a)")));
+}
+
 TEST(FourColumns, CanBeCutToTheLargestSize) {
   EXPECT_THAT(columns_of(samples::predicted_result(), Detail::largest_size),
               AllOf(HasSubstr("n = 2^24\n  even  | "), Not(HasSubstr("2^12"))));

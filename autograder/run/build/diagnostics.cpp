@@ -137,6 +137,22 @@ void mark_unsupported(Finding& finding) {
   }
 }
 
+/// Explains nvcc's refusal of `extern __shared__ T name[]` in a template that is used with two types. `quoted` is the
+/// line of the log that follows the error, in which nvcc quotes the source.
+void explain_shared_array_of_two_types(Finding& finding, std::string_view quoted) {
+  if (!finding.message.starts_with("declaration is incompatible with") || !mentions(quoted, "extern") ||
+      !mentions(quoted, "shared")) {
+    return;
+  }
+  const std::string_view name = between(finding.message, "\"", "\"");
+  finding.advice = fmt::format(
+      "All `extern __shared__` arrays of one name are one variable, so they must have one type. A template that is "
+      "used with two types gives it two. Declare bytes, and cast them:\n"
+      "extern __shared__ __align__(16) unsigned char shared_bytes[];\n"
+      "T* {} = reinterpret_cast<T*>(shared_bytes);",
+      name.substr(name.find_last_of(" :") + 1));
+}
+
 /// Parses the line that led to an error in a template or header. nvcc prints it after the error, and gcc before.
 std::optional<Location> parse_context(std::string_view line) {
   if (mentions(line, " at line ")) {
@@ -173,6 +189,7 @@ std::vector<Finding> parse_diagnostics(std::string_view log, const std::vector<s
   };
   std::vector<Finding> findings;
   std::vector<Location> earlier_context;
+  bool follows_finding = false;
   for (const std::string_view line : lines_of(log)) {
     std::optional<Finding> finding = parse_ptxas_error(line, ptx);
     if (!finding) finding = parse_linker_error(line);
@@ -180,7 +197,10 @@ std::vector<Finding> parse_diagnostics(std::string_view log, const std::vector<s
     if (finding) {
       for (const Location& context : std::exchange(earlier_context, {})) add_context(*finding, context);
       mark_unsupported(*finding);
+      follows_finding = true;
       findings.push_back(std::move(*finding));
+    } else if (std::exchange(follows_finding, false) && !parse_context(line)) {
+      explain_shared_array_of_two_types(findings.back(), line);
     } else if (const auto context = parse_context(line)) {
       if (!mentions(line, " at line ")) {
         earlier_context.push_back(*context);
@@ -189,8 +209,11 @@ std::vector<Finding> parse_diagnostics(std::string_view log, const std::vector<s
       }
     }
   }
+  const bool has_explained_error = std::ranges::any_of(findings, [](const Finding& it) { return !it.advice.empty(); });
   std::erase_if(findings, [&](const Finding& finding) {
-    return finding.severity != Severity::error && std::ranges::none_of(finding.locations, is_users);
+    // nvcc follows that error with a warning about a host variable, of which there is none.
+    const bool is_echo = has_explained_error && finding.message.ends_with("redeclared with __shared__");
+    return finding.severity != Severity::error && (is_echo || std::ranges::none_of(finding.locations, is_users));
   });
   return findings;
 }

@@ -13,6 +13,7 @@
 #include "run/emulated/cases.hpp"
 #include "run/emulated/contract.hpp"
 #include "run/emulated/line_costs.hpp"
+#include "support/text.hpp"
 
 namespace spanlab::emulated {
 namespace {
@@ -26,6 +27,21 @@ bool is_survivable(const observers::Finding& finding) {
          finding.kind == Kind::warp_mask;
 }
 
+/// `wanted` starts with the count of elements.
+const char* workspace_advice(std::string_view wanted) {
+  constexpr std::uint64_t least_negative = std::uint64_t{1} << 63;
+  return decimal_number(before(wanted, " ")) >= least_negative
+             ? "This count is a negative number, taken as unsigned. Look for a subtraction that goes below zero."
+             : "Check how the count is worked out. It is in elements, not in bytes.";
+}
+
+/// A thread that returns early is no fault, so this is said only beside a wrong result.
+observers::Finding early_return_note(const std::vector<observers::Location>& barriers) {
+  return {Kind::barrier, Severity::note, "some threads of a block returned before this barrier", barriers,
+          "They did none of the work after it. If that work needs every thread, do not return early: put only the "
+          "accesses to the input and the output under `if (i < n)`."};
+}
+
 /// Returns the fault that the harness reports, if any.
 std::optional<observers::Finding> fault_in_reply(const HarnessReply& reply) {
   const std::string_view text(reply.message.data(), strnlen(reply.message.data(), reply.message.size()));
@@ -34,8 +50,7 @@ std::optional<observers::Finding> fault_in_reply(const HarnessReply& reply) {
     case HarnessReply::Status::not_attempted: return std::nullopt;
     case HarnessReply::Status::threw: return {{.message = fmt::format("the task threw an exception: {}", text)}};
     case HarnessReply::Status::out_of_workspace:
-      return {{.message = fmt::format("the workspace has no room for {}", text),
-               .advice = "A huge count is often an unsigned subtraction that went below zero."}};
+      return {{.message = fmt::format("the workspace has no room for {}", text), .advice = workspace_advice(text)}};
     case HarnessReply::Status::left_thread:
       return {{.kind = Kind::rule,
                .message = "the task returned without joining a host thread",
@@ -90,6 +105,7 @@ struct CaseRunner::Run {
   bool finished = false;  ///< nothing cut it short
   bool attempted = true;
   std::optional<result::Finding> wrong_result;
+  std::string guess;
   std::vector<grading::Bytes> traced_outputs;
   std::uint64_t host_work = 0;
   std::string output;
@@ -203,7 +219,7 @@ CaseRunner::Run CaseRunner::execute(const grading::Case& test, const grading::In
   for (std::size_t i = 0; i < extents.size() && run.finished; ++i) {
     if (instance.buffers[i].role != grading::Role::output) continue;
     grading::Bytes actual = program.read(extents[i]);
-    if (!run.wrong_result) run.wrong_result = compare_output(grading_, test.spec, instance, i, actual);
+    if (!run.wrong_result) run.wrong_result = compare_output(grading_, test.spec, instance, i, actual, &run.guess);
     if (watch.traced_applications > 0) run.traced_outputs.push_back(std::move(actual));
   }
   run.output = program.output().substr(std::min(printed_before, program.output().size()));
@@ -216,6 +232,9 @@ void CaseRunner::record(const Run& run, const grading::Case& test, CaseOutcome& 
   for (const observers::Finding& finding : run.observation.findings)
     outcome.findings.push_back(placed(finding, submission_, test.name));
   if (run.wrong_result) outcome.findings.emplace_back(*run.wrong_result).case_name = test.name;
+  if (run.wrong_result) outcome.guess = run.guess;
+  if (run.wrong_result && !run.observation.early_returns.empty())
+    outcome.findings.push_back(placed(early_return_note(run.observation.early_returns), submission_, test.name));
   outcome.output = run.output;
 }
 
@@ -234,7 +253,6 @@ void CaseRunner::add_counted_run(const grading::Case& test, const grading::Insta
         outcome.cost->useful.emplace(measure.name, useful.*measure.field);
       }
     }
-    outcome.kernels = std::move(run.observation.kernels);
     if (violations.empty()) violations = check_rules(*submission_.task, *outcome.cost, run.host_work);
   }
   std::ranges::move(violations, std::back_inserter(run.observation.findings));
@@ -293,6 +311,21 @@ std::optional<observers::Observation> CaseRunner::inspect(grading::Case test, co
   counted.observation.findings = std::move(debug.observation.findings);
   counted.observation.shared = std::move(debug.observation.shared);
   return std::move(counted.observation);
+}
+
+std::optional<observers::Observation> CaseRunner::count_by_line(grading::Case test) {
+  test.costs = grading::Costs::ignored;
+  const std::span<const grading::Case> usual_cases = std::exchange(line_cases_, {&test, 1});
+  std::optional<observers::Observation> seen;
+  try {
+    Run run = execute(test, grading_.make(test.spec), Mode::plain_counts);
+    if (run.finished) program_->place_host_code(seen.emplace(std::move(run.observation)).lines);
+  } catch (const EmulatorFailure&) {
+    program_.reset();
+    seen.reset();
+  }
+  line_cases_ = usual_cases;
+  return seen;
 }
 
 CaseOutcome CaseRunner::run(const grading::Case& test) { return try_runs(test, &CaseRunner::add_both_runs); }

@@ -21,10 +21,10 @@ struct CaseOutcome {
   bool attempted = true;
   std::vector<result::Finding> findings;  ///< hazards first
   std::optional<result::Cost> cost;       ///< if the optimised build gave the right answer
-  std::vector<observers::KernelCounts> kernels;
   std::vector<result::Figure> figures;
   result::LineCosts by_line;  ///< see CaseRunner::count_lines_among
   std::string output;
+  std::string guess;  ///< at the cause of a wrong result, which no finding holds until another case agrees
 
   /// Returns whether the later cases should be skipped.
   [[nodiscard]] bool stops() const;
@@ -58,6 +58,9 @@ class CaseRunner {
   /// Runs both builds on a small instance, and returns their counts by line, applications and shared values, whether
   /// the answer is right or not. Returns nothing if a run is cut short. Throws EmulatorFailure.
   std::optional<observers::Observation> inspect(grading::Case test, const grading::Instance& instance);
+  /// Runs the optimised build, and counts by line in device code and in host code. Returns nothing if the run is cut
+  /// short, or the emulator fails.
+  std::optional<observers::Observation> count_by_line(grading::Case test);
   /// From now on, also counts by line in those `cases` that is_counted_by_line() picks.
   void count_lines_among(std::span<const grading::Case> cases) { line_cases_ = cases; }
 

@@ -29,6 +29,18 @@ std::uint64_t weight_of(const grading::Case& test) {
   return (weight_of_starting + size_of(test.spec)) * (test.hazards ? hazards_factor : 1);
 }
 
+/// Turns "uniform/n=2^12" into "uniform/n=4096".
+std::string with_powers_worked_out(std::string_view name) {
+  std::string plain;
+  for (std::string_view rest = name; !rest.empty(); rest = after(rest, "/")) {
+    const std::string_view part = before(rest, "/");
+    const std::optional<std::uint64_t> value = number_or_power(after(part, "="));
+    if (rest.size() != name.size()) plain += '/';
+    plain += value ? fmt::format("{}={}", before(part, "="), *value) : std::string(part);
+  }
+  return plain;
+}
+
 }  // namespace
 
 std::uint64_t size_of(const grading::Spec& spec) {
@@ -62,7 +74,9 @@ grading::Case resized(const grading::Case& test, std::uint64_t n, std::uint32_t 
   return other;
 }
 
-grading::Case case_named(const std::string& name, std::span<const grading::Case> cases, std::uint64_t seed) {
+grading::Case case_named(const std::string& typed, std::span<const grading::Case> cases, std::uint64_t seed) {
+  const bool is_listed = std::ranges::count(cases, typed, &grading::Case::name) > 0;
+  const std::string name = is_listed ? typed : with_powers_worked_out(typed);
   if (const auto found = std::ranges::find(cases, name, &grading::Case::name); found != cases.end()) return *found;
   const std::optional<std::uint64_t> multiprocessors = decimal_number(after(name, multiprocessors_mark));
   const bool names_gpu = multiprocessors > 0U && multiprocessors <= emulator::h100::multiprocessors;
@@ -79,17 +93,27 @@ grading::Case case_named(const std::string& name, std::span<const grading::Case>
     test.costs = grading::Costs::reported;
     return test;
   }
-  throw InputError(fmt::format("there is no case `{}`. {}", name, suggestion(name, names)));
+  throw InputError(fmt::format("there is no case `{}`. {}", typed, suggestion(name, names)));
+}
+
+bool can_confirm_a_guess(const grading::Spec& spec) {
+  constexpr std::uint64_t least_size = 33;
+  constexpr std::uint64_t least_parameter = 4;
+  return spec.n >= least_size && std::ranges::all_of(spec.parameters, [](const auto& parameter) {
+           return parameter.second >= least_parameter;
+         });
 }
 
 std::optional<result::Finding> compare_output(const grading::Grading& grading, const grading::Spec& spec,
                                               const grading::Instance& instance, std::size_t buffer,
-                                              std::span<const std::byte> actual) {
+                                              std::span<const std::byte> actual, std::string* guess) {
   const grading::Buffer& expected = instance.buffers.at(buffer);
   if (actual.size() != expected.bytes.size()) throw std::logic_error("an output was read at the wrong length");
   if (actual.empty() || std::memcmp(actual.data(), expected.bytes.data(), actual.size()) == 0) return std::nullopt;
   const auto byte = static_cast<std::size_t>(std::ranges::mismatch(actual, expected.bytes).in1 - actual.begin());
   grading::Explanation explanation = grading.explain(spec, instance, {buffer, byte / expected.element_bytes, actual});
+  if (guess != nullptr) *guess = explanation.guess;
+  if (!explanation.guess.empty() && can_confirm_a_guess(spec)) explanation.advice = explanation.guess;
   return result::Finding{.kind = result::Kind::wrong_result,
                          .message = std::move(explanation.message),
                          .details = std::move(explanation.details),

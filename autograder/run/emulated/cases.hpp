@@ -34,14 +34,18 @@ std::vector<grading::Case> cases_of(const grading::Grading& grading, const cours
 /// Returns `test` with another n and its own name and seed. If `multiprocessors` is not 0, the GPU has so many.
 grading::Case resized(const grading::Case& test, std::uint64_t n, std::uint32_t multiprocessors, std::uint64_t seed);
 
-/// Returns the case of that name, or a known case with another number after `n=` or on a smaller GPU. Throws
-/// InputError.
-grading::Case case_named(const std::string& name, std::span<const grading::Case> cases, std::uint64_t seed);
+/// Returns the case of that name, or a known case with another number after `n=` or on a smaller GPU. A number may be
+/// written as 2^12. Throws InputError.
+grading::Case case_named(const std::string& typed, std::span<const grading::Case> cases, std::uint64_t seed);
+
+/// Returns whether a case is large enough that a cause which fits its whole output does not do so by chance.
+bool can_confirm_a_guess(const grading::Spec& spec);
 
 /// Returns a `wrong_result` finding, without a case name, if `actual` differs from the expected output `buffer`.
+/// `guess`, if given, receives the grading's guess at the cause. The finding has it only if the case can confirm it.
 std::optional<result::Finding> compare_output(const grading::Grading& grading, const grading::Spec& spec,
                                               const grading::Instance& instance, std::size_t buffer,
-                                              std::span<const std::byte> actual);
+                                              std::span<const std::byte> actual, std::string* guess = nullptr);
 
 /// Consecutive cases that one process runs.
 struct Batch {

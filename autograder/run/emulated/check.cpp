@@ -5,11 +5,13 @@
 #include <algorithm>
 #include <atomic>
 #include <future>
+#include <list>
 #include <mutex>
 
 #include "run/emulated/case_runner.hpp"
 #include "run/emulated/cases.hpp"
 #include "run/emulated/contract.hpp"
+#include "run/emulated/follow_ups.hpp"
 #include "run/emulated/further_cases.hpp"
 #include "run/emulated/outcomes.hpp"
 #include "support/parallel.hpp"
@@ -91,28 +93,58 @@ void run_further_cases(const Submission& submission, const build::EmulatedBuild&
                        const grading::Grading& grading, const CheckOptions& options, std::vector<grading::Case>& cases,
                        std::vector<CaseOutcome>& outcomes) {
   const Slot slot(*options.emulators);
-  std::vector<grading::Case> further;
+  std::vector<FurtherCase> further;
   if (submission.task->further_cases) further = cases_for_launches(program, grading, cases, options.seed);
   for (const course::Bound& bound : submission.task->contract) {
     for (std::size_t i = 0; i < cases.size(); ++i) {
       const auto larger = case_with_more_items(*submission.task, bound, cases[i], outcomes[i], options.seed);
-      if (larger) further.push_back(*larger);
+      if (larger) further.push_back({*larger, "each thread has more elements, which your contract needs to be judged"});
     }
   }
   CaseRunner runner(submission, program, grading);
-  for (const grading::Case& test : further) {
+  for (const auto& [test, reason] : further) {
     CaseOutcome outcome = runner.run(test);
     // These sizes are the kit's own choice, so its limits there leave the verdict as it is.
     if (std::ranges::count(outcome.findings, result::Kind::unsupported, &result::Finding::kind) > 0) continue;
     const auto error = std::ranges::find(outcome.findings, result::Severity::error, &result::Finding::severity);
     if (error != outcome.findings.end()) {
-      error->details.emplace_back(
-          "The usual cases passed. This one was chosen to fit your launches: here a grid has stopped growing, or "
-          "its tiles' totals fill a block or need more than one.");
+      error->details.push_back(
+          fmt::format("The usual cases passed. This one was chosen to fit your launches: here {}.", reason));
     }
     cases.push_back(test);
     if (outcomes.emplace_back(std::move(outcome)).stops()) break;
   }
+}
+
+/// Returns the case that `--case` names. One that was added to give each thread more elements is bound by the contract.
+grading::Case lone_case(const course::Task& task, std::span<const grading::Case> cases, const CheckOptions& options) {
+  grading::Case test = case_named(options.only_case, cases, options.seed);
+  const auto is_smaller_and_bounded = [&](const grading::Case& it) {
+    return it.costs == grading::Costs::bounded && it.spec.input == test.spec.input && it.spec.n < test.spec.n;
+  };
+  const bool has_more_items =
+      test.multiprocessors == few_multiprocessors && std::ranges::any_of(cases, is_smaller_and_bounded) &&
+      std::ranges::any_of(task.contract, [&](const course::Bound& bound) {
+        return bound.items_per_thread > 0 && bound.applies_to(test.spec.input, test.spec.op, test.spec.n);
+      });
+  test.costs = std::max(test.costs, has_more_items ? grading::Costs::bounded : grading::Costs::reported);
+  return test;
+}
+
+/// Counts the cases with which the contract compares a case that is run alone. The results point into `costs`.
+std::vector<BoundedCase> count_bases(const course::Task& task, const grading::Case& test,
+                                     std::span<const grading::Case> cases, CaseRunner& runner,
+                                     std::list<result::Cost>& costs) {
+  std::vector<BoundedCase> bases;
+  for (const grading::Case& other : cases) {
+    const auto compares_them = [&](const course::Bound& bound) {
+      return bound.base && bound.applies_to(test.spec.input, test.spec.op, test.spec.n) &&
+             is_base_of(other.spec, test.spec, *bound.base);
+    };
+    if (other.costs != grading::Costs::bounded || std::ranges::none_of(task.contract, compares_them)) continue;
+    if (const auto cost = runner.count(other).cost) bases.push_back({&other.spec, &costs.emplace_back(*cost)});
+  }
+  return bases;
 }
 
 }  // namespace
@@ -131,12 +163,10 @@ result::TaskResult check(const build::Builder& builder, const Submission& submis
   const build::EmulatedBuild program = build_for_emulator(builder, submission, submission.task->operators);
   const grading::Grading& grading = *loading.get();
 
-  std::vector<grading::Case> cases = cases_of(grading, *submission.task, options.seed);
-  require_cases_for_contract(*submission.task, cases);
-  if (!options.only_case.empty()) {
-    cases = {case_named(options.only_case, cases, options.seed)};
-    cases.front().costs = std::max(cases.front().costs, grading::Costs::reported);
-  }
+  const std::vector<grading::Case> listed = cases_of(grading, *submission.task, options.seed);
+  require_cases_for_contract(*submission.task, listed);
+  std::vector<grading::Case> cases = listed;
+  if (!options.only_case.empty()) cases = {lone_case(*submission.task, listed, options)};
   task.cases = cases.size();
 
   for (const observers::Finding& finding : program.findings) task.findings.push_back(placed(finding, submission, ""));
@@ -146,7 +176,19 @@ result::TaskResult check(const build::Builder& builder, const Submission& submis
   if (options.only_case.empty() && std::ranges::none_of(outcomes, &CaseOutcome::stops)) {
     run_further_cases(submission, program, grading, options, cases, outcomes);
   }
-  add_outcomes(task, submission, cases, outcomes);
+
+  const Slot slot(*options.emulators);
+  CaseRunner runner(submission, program, grading);
+  std::list<result::Cost> base_costs;
+  std::vector<BoundedCase> bases;
+  if (!options.only_case.empty() && cases.front().costs == grading::Costs::bounded && !outcomes.front().stops()) {
+    bases = count_bases(*submission.task, cases.front(), listed, runner, base_costs);
+  }
+  add_outcomes(task, submission, cases, outcomes, bases);
+  add_costly_lines(task, submission, runner, cases);
+  if (const std::size_t failed = task.cases_passed; failed < cases.size()) {
+    add_guess_if_confirmed(task, cases[failed], outcomes[failed].guess, runner, listed);
+  }
   return task;
 }
 

@@ -73,21 +73,6 @@ observers::Finding rule_finding(const Bound& rule, const Formula::Outcome& outco
           .advice = rule.why.substr(stop + 2)};
 }
 
-/// Returns the kernel that adds most to the first measure of an upper bound.
-std::vector<observers::Location> costliest_kernel(const Formula& formula, const BoundedCase& test) {
-  if (formula.relation() != "<=" || test.kernels.empty()) return {};
-  for (const observers::Measure& measure : observers::measures()) {
-    if (formula.counted().substr(0, formula.counted().find_first_of(" +-*/")) != measure.name) continue;
-    const auto share = [&](const observers::KernelCounts& kernel) { return kernel.counts.*measure.field; };
-    const observers::KernelCounts& kernel = *std::ranges::max_element(test.kernels, {}, share);
-    if (share(kernel) == 0) break;
-    observers::Location location = kernel.location;
-    location.role = fmt::format("most of the {}", measure.name);
-    return {location};
-  }
-  return {};
-}
-
 }  // namespace
 
 bool needs_usefulness(const course::Task& task, const grading::Case& test) {
@@ -123,7 +108,9 @@ std::optional<bool> keeps(const course::Task& task, const Bound& bound, const re
   return outcome ? std::optional(outcome->holds) : std::nullopt;
 }
 
-ContractVerdict check_contract(const course::Task& task, std::span<const BoundedCase> cases) {
+ContractVerdict check_contract(const course::Task& task, std::span<const BoundedCase> cases,
+                               std::span<const BoundedCase> bases) {
+  if (bases.empty()) bases = cases;
   ContractVerdict verdict;
   const BoundedCase* unfollowed = nullptr;
   for (const Bound& bound : task.contract) {
@@ -134,8 +121,8 @@ ContractVerdict check_contract(const course::Task& task, std::span<const Bounded
       const result::Cost* base_cost = nullptr;
       if (bound.base) {
         const auto base = std::ranges::find_if(
-            cases, [&](const BoundedCase& other) { return is_base_of(*other.spec, *test.spec, *bound.base); });
-        if (base == cases.end()) continue;
+            bases, [&](const BoundedCase& other) { return is_base_of(*other.spec, *test.spec, *bound.base); });
+        if (base == bases.end()) continue;
         base_cost = base->cost;
       }
       const std::optional<Formula::Outcome> judged = outcome_of(task, bound, *test.cost, base_cost);
@@ -147,7 +134,6 @@ ContractVerdict check_contract(const course::Task& task, std::span<const Bounded
       if (!outcome.holds && promise.kept()) {
         verdict.findings.push_back({.kind = observers::Kind::contract,
                                     .message = violation_text(bound.formula, outcome),
-                                    .locations = costliest_kernel(bound.formula, test),
                                     .advice = bound.why});
         verdict.case_names.push_back(test.cost->case_name);
       }

@@ -186,8 +186,7 @@ struct EmulatedProgram::State {
     }
   }
 
-  void resolve_host_calls(observers::Observation& observation) {
-    const std::vector<Location*> places = places_in(observation);
+  void resolve_host_calls(const std::vector<Location*>& places) {
     runtime::Backtrace addresses;
     for (const Location* place : places) {
       if (place->host_call == 0 || backtraces.contains(place->host_call)) continue;
@@ -295,9 +294,19 @@ std::vector<std::byte> EmulatedProgram::read(emulator::Extent buffer) {
   return {bytes.begin(), bytes.end()};
 }
 
+void EmulatedProgram::place_host_code(std::vector<observers::LineCounts>& lines) {
+  for (observers::LineCounts& counted : lines) {
+    if (counted.host_call == 0) continue;
+    Location place{.host_call = counted.host_call};
+    state_->resolve_host_calls({&place});
+    counted.file = place.file;
+    counted.line = place.line;
+  }
+}
+
 observers::Observation EmulatedProgram::observation() {
   observers::Observation observation = state_->ask(order::Observe{});
-  state_->resolve_host_calls(observation);
+  state_->resolve_host_calls(places_in(observation));
   const std::optional<Finding> death = state_->death_finding();
   if (state_->is_graded &&
       (death || std::ranges::count(observation.findings, observers::Kind::unsupported, &Finding::kind) > 0)) {

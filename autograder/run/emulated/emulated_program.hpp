@@ -99,6 +99,8 @@ class EmulatedProgram {
   /// Returns what happened since begin(), with host calls as files and lines. A process that died of a signal or a
   /// limit gives a `crash` or `hang` finding. A plain exit gives none: only the caller knows if it came too early.
   observers::Observation observation();
+  /// Gives the counts of calls in host code their files and lines, which takes a run of addr2line.
+  void place_host_code(std::vector<observers::LineCounts>& lines);
 
  private:
   struct State;

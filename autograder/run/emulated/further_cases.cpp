@@ -84,15 +84,20 @@ std::optional<std::uint64_t> size_for_small_gpu(LaunchProbe& small, LaunchProbe&
   return std::clamp(2 * capped.most_blocks * tile + odd_remainder, spec.n, std::max(spec.n, largest_hazard_size));
 }
 
-/// Returns the size at which something new happens on the full GPU, or a size that has been tested.
-std::uint64_t size_for_full_gpu(std::uint64_t n, const Launches& tested, const Launches& largest) {
+/// Returns the size at which something new happens on the full GPU, and what that is; or a size that has been tested.
+std::pair<std::uint64_t, std::string_view> size_for_full_gpu(std::uint64_t n, const Launches& tested,
+                                                             const Launches& largest) {
   constexpr std::uint64_t most_block_threads = 1024;
-  if (tested.most_blocks < 2 || largest.most_blocks <= tested.most_blocks) return n;
+  if (tested.most_blocks < 2 || largest.most_blocks <= tested.most_blocks) return {n, {}};
   const std::uint64_t tile = tested.tile(n);
   const bool stops_growing = largest.most_blocks * tile < largest_case_size - largest_case_size / 8;
-  if (stops_growing) return (largest.most_blocks + largest.most_blocks / 8) * tile + odd_remainder;
+  if (stops_growing) {
+    return {(largest.most_blocks + largest.most_blocks / 8) * tile + odd_remainder,
+            "your grid has stopped growing, so each block has more to do than before"};
+  }
   // A tile's total is first needed by the tile after the next.
-  return tested.has_lone_block_after ? tile * (std::max(tile, most_block_threads) + 1) + odd_remainder : n;
+  return {tested.has_lone_block_after ? tile * (std::max(tile, most_block_threads) + 1) + odd_remainder : n,
+          "the launch of one block that follows your wide launch has more partial results to take in"};
 }
 
 /// Returns the largest size below the spec's at which the widest launch has at most so many blocks.
@@ -107,11 +112,11 @@ std::uint64_t size_with_blocks(LaunchProbe& probe, const grading::Spec& spec, st
 
 }  // namespace
 
-std::vector<grading::Case> cases_for_launches(const build::EmulatedBuild& program, const grading::Grading& grading,
-                                              std::span<const grading::Case> cases, std::uint64_t seed) {
+std::vector<FurtherCase> cases_for_launches(const build::EmulatedBuild& program, const grading::Grading& grading,
+                                            std::span<const grading::Case> cases, std::uint64_t seed) {
   const std::vector<grading::Case> largest = largest_scalable(cases, false);
   const std::vector<grading::Case> searched = largest_scalable(cases, true);
-  std::vector<grading::Case> further;
+  std::vector<FurtherCase> further;
   if (largest.empty()) return further;
   try {
     const grading::Case& model = largest.front();
@@ -120,17 +125,22 @@ std::vector<grading::Case> cases_for_launches(const build::EmulatedBuild& progra
     const std::vector<grading::Case>& repeated = searched.empty() ? largest : searched;
     if (const auto n = size_for_small_gpu(small, full, repeated.front().spec)) {
       for (const grading::Case& test : searched.empty() ? std::vector{model} : searched) {
-        further.push_back(resized(test, *n, few_multiprocessors, seed));
+        further.push_back(
+            {resized(test, *n, few_multiprocessors, seed),
+             "the GPU is a small one, so a grid that follows its size has fewer blocks, each with more to do"});
       }
       return further;
     }
+    const auto add_without_hazards = [&](std::uint64_t n, std::string_view reason) {
+      further.emplace_back(FurtherCase{resized(model, n, 0, seed), reason}).test.hazards = false;
+    };
     const Launches tested = full.at(model.spec, model.spec.n);
     if (tested.tile_threads > 0) {
       const std::uint64_t filling = size_with_blocks(full, model.spec, tested.tile_threads);
-      further.emplace_back(resized(model, filling, 0, seed)).hazards = false;
+      add_without_hazards(filling, "a launch with a thread for each tile has exactly one full block");
     }
-    const std::uint64_t n = size_for_full_gpu(model.spec.n, tested, full.at(model.spec, largest_case_size));
-    if (n > model.spec.n) further.emplace_back(resized(model, std::min(n, largest_case_size), 0, seed)).hazards = false;
+    const auto [n, reason] = size_for_full_gpu(model.spec.n, tested, full.at(model.spec, largest_case_size));
+    if (n > model.spec.n) add_without_hazards(std::min(n, largest_case_size), reason);
   } catch (const predicted::NoPrediction&) {  // NOLINT(bugprone-empty-catch): its host code cannot run without data
   }
   return further;

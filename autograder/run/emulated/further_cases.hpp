@@ -3,11 +3,17 @@
 #pragma once
 
 #include <span>
+#include <string_view>
 #include <vector>
 
 #include "run/emulated/case_runner.hpp"
 
 namespace spanlab::emulated {
+
+struct FurtherCase {
+  grading::Case test;
+  std::string_view reason;  ///< what is new at its size, to follow "here"
+};
 
 /// Returns cases at sizes where the code must do something that `cases` did not ask of it:
 ///
@@ -17,8 +23,8 @@ namespace spanlab::emulated {
 ///   multiprocessors, this is on a small GPU, where it happens soon enough to be searched for hazards too.
 ///
 /// It runs only the host code. `cases` rise in size.
-std::vector<grading::Case> cases_for_launches(const build::EmulatedBuild& program, const grading::Grading& grading,
-                                              std::span<const grading::Case> cases, std::uint64_t seed);
+std::vector<FurtherCase> cases_for_launches(const build::EmulatedBuild& program, const grading::Grading& grading,
+                                            std::span<const grading::Case> cases, std::uint64_t seed);
 
 /// Returns the case on which to judge `bound` instead, if `test` broke it but gave each thread too few items to keep
 /// it.

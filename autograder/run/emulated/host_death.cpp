@@ -73,7 +73,7 @@ std::optional<Finding> explain_death(const Exit& exit, const process::Limits& li
     case Exit::Cause::memory:
       return error(Kind::crash,
                    fmt::format("the host code used more than {} MiB of memory", limits.memory_bytes / mebibyte),
-                   "Look for an allocation in a loop that never ends.");
+                   "Check the size of each allocation on the host, and how often it is made.");
     case Exit::Cause::output:
       return error(Kind::crash, fmt::format("the program printed more than {} KiB", limits.output_bytes / 1024),
                    "Remove the printf, or print from one thread and for small inputs only.");

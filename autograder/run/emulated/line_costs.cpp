@@ -32,17 +32,23 @@ bool is_counted_by_line(const grading::Case& test, std::span<const grading::Case
   return chosen->name == test.name;
 }
 
+void add_to(LineCost& line, const observers::LineCounts& counted) {
+  line.warp_instructions += counted.counts.warp_instructions;
+  line.sectors += counted.counts.sectors;
+  line.bank_conflicts += counted.counts.bank_conflicts;
+  line.contention += counted.contention();
+  line.work += counted.counts.work;
+}
+
 LineCosts line_costs_of(const course::Task& task, const std::string& case_name,
                         std::span<const observers::LineCounts> observed) {
   std::map<std::uint32_t, LineCost> lines;
   for (const observers::LineCounts& counted : observed) {
+    if (counted.host_call != 0) continue;
     const std::uint32_t number = std::filesystem::path(counted.file).filename() == task.file_name() ? counted.line : 0;
     LineCost& line = lines[number];
     line.line = number;
-    line.warp_instructions += counted.warp_instructions;
-    line.sectors += counted.sectors;
-    line.bank_conflicts += counted.bank_conflicts;
-    line.contention += counted.contention;
+    add_to(line, counted);
   }
   LineCosts costs{case_name};
   for (const auto& [number, line] : lines) costs.lines.push_back(line);

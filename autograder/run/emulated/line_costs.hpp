@@ -17,6 +17,9 @@ namespace spanlab::emulated {
 /// Returns whether `test` represents its input among `cases`: it is the first of the largest cases that run quickly.
 bool is_counted_by_line(const grading::Case& test, std::span<const grading::Case> cases);
 
+/// Adds the counts that reports show by line.
+void add_to(result::LineCost& line, const observers::LineCounts& counted);
+
 /// Returns the costs in line order. Line 0 holds the rest: the driver, and kernels that a library launched.
 result::LineCosts line_costs_of(const course::Task& task, const std::string& case_name,
                                 std::span<const observers::LineCounts> observed);

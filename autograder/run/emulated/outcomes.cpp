@@ -32,8 +32,9 @@ std::string tail_of(const std::string& output) {
   return "...\n" + tail.substr(tail.find('\n') + 1);
 }
 
-void add_contract(result::TaskResult& task, const Submission& submission, std::span<const BoundedCase> bounded) {
-  ContractVerdict verdict = check_contract(*submission.task, bounded);
+void add_contract(result::TaskResult& task, const Submission& submission, std::span<const BoundedCase> bounded,
+                  std::span<const BoundedCase> bases) {
+  ContractVerdict verdict = check_contract(*submission.task, bounded, bases);
   task.contract = std::move(verdict.promises);
   for (std::size_t i = 0; i < verdict.findings.size(); ++i) {
     task.findings.push_back(placed(verdict.findings[i], submission, verdict.case_names[i]));
@@ -63,7 +64,7 @@ result::TaskResult nothing_observed(const Submission& submission) {
 }
 
 void add_outcomes(result::TaskResult& task, const Submission& submission, std::span<const grading::Case> cases,
-                  std::span<const CaseOutcome> outcomes) {
+                  std::span<const CaseOutcome> outcomes, std::span<const BoundedCase> bases) {
   task.cases = cases.size();
   std::vector<BoundedCase> bounded;
   for (std::size_t i = 0; i < cases.size(); ++i) {
@@ -75,13 +76,13 @@ void add_outcomes(result::TaskResult& task, const Submission& submission, std::s
     if (outcome.stops()) break;
     ++task.cases_passed;
     if (cases[i].costs != grading::Costs::ignored || cases.size() == 1) task.costs.push_back(*outcome.cost);
-    if (cases[i].costs == grading::Costs::bounded) bounded.push_back({&cases[i].spec, &*outcome.cost, outcome.kernels});
+    if (cases[i].costs == grading::Costs::bounded) bounded.push_back({&cases[i].spec, &*outcome.cost});
   }
   for (const CaseOutcome& outcome : outcomes) {
     task.figures.insert(task.figures.end(), outcome.figures.begin(), outcome.figures.end());
   }
   keep_costliest_cases(task.by_line);
-  add_contract(task, submission, bounded);
+  add_contract(task, submission, bounded, bases);
   downgrade_hang_if_only_slow(task, cases, outcomes);
   task.attempted = true;
 }

@@ -5,6 +5,7 @@
 #include <span>
 
 #include "run/emulated/case_runner.hpp"
+#include "run/emulated/contract.hpp"
 
 namespace spanlab::emulated {
 
@@ -12,7 +13,8 @@ namespace spanlab::emulated {
 result::TaskResult nothing_observed(const Submission& submission);
 
 /// Adds the outcomes, one for each case, up to the first that stops, and checks their counts against the contract.
+/// `bases` are for check_contract().
 void add_outcomes(result::TaskResult& task, const Submission& submission, std::span<const grading::Case> cases,
-                  std::span<const CaseOutcome> outcomes);
+                  std::span<const CaseOutcome> outcomes, std::span<const BoundedCase> bases = {});
 
 }  // namespace spanlab::emulated

@@ -80,10 +80,11 @@ void explain_errors_in_the_call(build::EmulatedBuild& program, const course::Tas
   for (observers::Finding& finding : program.findings) {
     if (finding.kind != observers::Kind::compile || std::ranges::any_of(finding.locations, is_students)) continue;
     finding.locations.clear();
-    finding.advice += fmt::format(
-        "{}The kit calls {}::{} and supplies main(). Keep the skeleton's namespace, name and parameters, and close "
-        "every brace.",
-        finding.advice.empty() ? "" : "\n", task.assignment, task.name);
+    if (!finding.advice.empty()) continue;  // its cause is known
+    finding.advice = fmt::format(
+        "The compiler places this outside your file. The kit calls {}::{} and supplies main(), so check that you have "
+        "kept the skeleton's namespace, name and parameters, and closed every brace.",
+        task.assignment, task.name);
   }
 }
 

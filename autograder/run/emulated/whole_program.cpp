@@ -3,7 +3,9 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <tuple>
 
+#include "run/emulated/line_costs.hpp"
 #include "run/emulated/progress_notes.hpp"
 #include "support/errors.hpp"
 #include "support/files.hpp"
@@ -18,11 +20,9 @@ using result::Status;
 /// Adds the text of the line, and makes the file's name relative if it lies under the current folder.
 result::Location shown(const observers::Location& place) {
   if (place.file.empty()) return {};
-  const fs::path file = fs::path(place.file).lexically_normal();
-  const fs::path relative = file.lexically_relative(fs::current_path());
-  const bool is_below_here = !relative.empty() && *relative.begin() != "..";
+  const fs::path file = shortest_path(place.file);
   std::error_code ignored;
-  return {(is_below_here ? relative : file).string(), place.line, place.role,
+  return {file.string(), place.line, place.role,
           fs::is_regular_file(file, ignored) ? result::source_line(read_file(file), place.line) : ""};
 }
 
@@ -30,6 +30,20 @@ void add_findings(result::ProgramRun& run, const std::vector<observers::Finding>
   for (const observers::Finding& observed : findings) {
     result::Finding& finding = run.findings.emplace_back(result::finding_of(observed));
     std::ranges::transform(observed.locations, finding.locations.begin(), shown);
+  }
+}
+
+void add_kernels(result::ProgramRun& run, const observers::Observation& observation) {
+  for (const observers::KernelCounts& kernel : observation.kernels) {
+    run.kernels.push_back({kernel.name, shown(kernel.location), kernel.counts});
+  }
+  std::vector<observers::LineCounts> lines = observation.lines;
+  std::ranges::sort(lines, {}, [](const observers::LineCounts& it) { return std::tie(it.file, it.line); });
+  for (const observers::LineCounts& counted : lines) {
+    if (counted.host_call != 0) continue;
+    result::PlacedCost line{shown({counted.file, counted.line}), {counted.line}};
+    add_to(line.cost, counted);
+    run.kernels.at(counted.kernel).lines.push_back(std::move(line));
   }
 }
 
@@ -59,6 +73,7 @@ ProgramOptions options_of(const RunRequest& request) {
                     .counts = true,
                     .seed = request.seed,
                     .step_limit = request.step_limit,
+                    .lines = !request.no_checks || request.by_line,
                     .for_model = false},
           .streams = process::Streams::inherited,
           .output_descriptor = request.json ? STDERR_FILENO : -1,
@@ -84,9 +99,7 @@ result::ProgramRun run_whole_program(const build::Builder& builder, const build:
     if (output != nullptr) *output = exit.output;
     if (exit.cause == process::Exit::Cause::exited && !program.was_stopped()) run.exit_status = exit.code;
     add_findings(run, observation.findings);
-    for (const observers::KernelCounts& kernel : observation.kernels) {
-      run.kernels.push_back({kernel.name, shown(kernel.location), kernel.counts});
-    }
+    add_kernels(run, observation);
     run.total = observation.total;
   }
   run.status = status_of(run);

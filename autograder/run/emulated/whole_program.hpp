@@ -27,6 +27,7 @@ struct RunRequest {
   std::uint64_t host_seconds = 60;
   bool no_checks = false;
   bool json = false;
+  bool by_line = false;  ///< count by line even with `no_checks`
 };
 
 /// Runs a program of the user's own, in their terminal, with notes on its progress if it is long.

@@ -6,6 +6,7 @@
 #include <cstdint>
 
 #include <spanlab/call.hpp>
+#include <spanlab/print.cuh>
 #include <spanlab/workspace.hpp>
 
 namespace spanlab {

@@ -107,7 +107,10 @@ struct Mismatch {
 struct Explanation {
   std::string message;               ///< one line: "out[5] is 7, not 9"
   std::vector<std::string> details;  ///< lines to print as they are, such as the values around it
-  std::string advice;
+  std::string advice;                ///< true of this output, whatever its cause
+  /// A cause that fits the whole output. A small case fits many, so the kit shows it, in place of the advice, only if a
+  /// case of some size gives the same words.
+  std::string guess;
 };
 
 /// One thread's application of op, with the bits of its operands.

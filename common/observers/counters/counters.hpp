@@ -11,6 +11,8 @@
 
 namespace spanlab::observers {
 
+class Ledger;
+
 /// Work, instructions, and the three spans. Records up to `traced` applications.
 std::unique_ptr<emulator::Observer> make_chain_counter(Counts& launch, std::vector<Application>& applications,
                                                        std::size_t traced);
@@ -24,8 +26,8 @@ std::unique_ptr<emulator::Observer> make_path_counter(Counts& launch);
 std::unique_ptr<emulator::Observer> make_bank_counter(Counts& launch);
 /// The shape of the launch, and its barriers, shuffles, loads, stores and atomics.
 std::unique_ptr<emulator::Observer> make_activity_counter(Counts& launch);
-/// Instructions, sectors, bank conflicts and contention by line. It must hear of an access after the other counters do.
-std::unique_ptr<emulator::Observer> make_line_counter(const Counts& launch, std::vector<LineCounts>& lines);
+/// Shares the ledger's counts out among the lines. It must hear of every event after the other counters and the ledger.
+std::unique_ptr<emulator::Observer> make_line_counter(Ledger& ledger, std::vector<LineCounts>& lines);
 /// Which files of libraries have code in the functions that ran.
 std::unique_ptr<emulator::Observer> make_library_tracker(std::vector<LibraryUse>& uses);
 

@@ -42,6 +42,7 @@ void Ledger::on_transfer(const Transfer& transfer) {
   if (!transfer.is_fill && !is_on_device(transfer.to)) copy.bytes_to_host = transfer.bytes;
   if (!transfer.is_fill && !is_on_device(transfer.from)) copy.bytes_from_host = transfer.bytes;
   accumulate(total_, copy);
+  last_transfer_ = copy;
 }
 
 void Ledger::on_launch_end(const Grid& grid) {
@@ -51,7 +52,8 @@ void Ledger::on_launch_end(const Grid& grid) {
   }
   streams_.insert(grid.launch.request.stream);
   launch_.streams = streams_.size();
-  accumulate(kernels_[entry->second].counts, launch_);
+  last_kernel_ = entry->second;
+  accumulate(kernels_[last_kernel_].counts, launch_);
   accumulate(total_, launch_);
   last_launch_ = std::exchange(launch_, {});
 }

@@ -20,6 +20,9 @@ class Ledger : public emulator::Observer {
   [[nodiscard]] const std::vector<KernelCounts>& kernels() const { return kernels_; }
 
   [[nodiscard]] const Counts& last_launch() const { return last_launch_; }
+  [[nodiscard]] const Counts& last_transfer() const { return last_transfer_; }
+  /// The place in kernels() of the last launch's kernel.
+  [[nodiscard]] std::size_t last_kernel() const { return last_kernel_; }
   /// The next transfer is a further piece or row of the last, and so no further step.
   void continue_transfer() { transfer_continues_ = true; }
 
@@ -30,6 +33,8 @@ class Ledger : public emulator::Observer {
  private:
   Counts launch_;
   Counts last_launch_;
+  Counts last_transfer_;
+  std::size_t last_kernel_ = 0;
   Counts total_;
   bool transfer_continues_ = false;
   std::vector<KernelCounts> kernels_;

@@ -82,8 +82,8 @@ void explain_wild_address(Finding& finding, Address address, const char* action)
   } else if (address < null_page) {
     finding.message = fmt::format("{} through a null pointer", action);
     finding.advice =
-        "Check that the pointer was set, and that its allocation succeeded. In device code, malloc and new "
-        "give null when the heap is full; it has 8 MiB unless cudaLimitMallocHeapSize is raised.";
+        "Check that the pointer was set, and that its allocation succeeded. If it comes from malloc or new in device "
+        "code: they give null when the heap is full, which has 8 MiB unless cudaLimitMallocHeapSize is raised.";
   } else {
     finding.message = fmt::format("{} at {:#x}, which is in no array of the device", action, address);
     finding.advice =

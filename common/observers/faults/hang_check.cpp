@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "observers/faults/faults.hpp"
 #include "observers/naming.hpp"
@@ -15,10 +16,19 @@ constexpr const char* plain_flag_advice =
     " If it waits for a flag, read the flag through volatile or an atomic: the compiler reads a plain variable only "
     "once.";
 
+constexpr const char* grid_advice =
+    "Check how the number of blocks is worked out: it is about n divided by the elements that one block takes.";
+
+std::uint64_t steps_taken_by(const Block& block) {
+  std::uint64_t steps = 0;
+  for (const Warp& warp : block.warps) steps += warp.steps;
+  return steps;
+}
+
 std::string advice_for(const Stall& stall, bool polls, bool is_optimised) {
   if (stall.cause == Stall::Cause::step_limit) {
-    return "Check that the loop's variable moves, in every thread, and that its condition can become false: an "
-           "unsigned variable is never below zero.";
+    return "The steps went into threads that are still running. Check that the loop around this line can end in every "
+           "thread, and how many rounds it takes.";
   }
   if (polls) {
     return std::string(
@@ -42,8 +52,8 @@ Finding endless(const EndlessLoop& loop) {
       Severity::error,
       "endless loop " + whereabouts(*loop.warp->block),
       {location_of(loop.latch, thread_name(*loop.warp, loop.lane) + " can never leave it")},
-      std::string("Nothing in the loop can make its condition false. Check that its variable moves towards the end: an "
-                  "unsigned variable is never below zero.") +
+      std::string("Nothing in the loop can make its condition false. Check that its variable moves towards the end, "
+                  "and can reach it.") +
           (is_optimised ? plain_flag_advice : "")};
 }
 
@@ -62,8 +72,7 @@ Finding too_large(const Stall& stall) {
                   ptx::short_name(grid.launch.kernel)),
       {location_of(grid.launch.request.call, "the launch")},
       has_little_work
-          ? "Check how the number of blocks is worked out: it is about n divided by the threads of a block. Look for "
-            "a negative or overflowed count."
+          ? std::string(grid_advice)
           : fmt::format("Each warp takes at least {} steps. If every thread loops over all the input, the work grows "
                         "with its square. Try a smaller input.",
                         steps_a_warp)};
@@ -73,7 +82,19 @@ class HangCheck : public Observer {
  public:
   explicit HangCheck(FindingList& findings) : findings_(findings) {}
 
+  void on_launch_begin(const Grid& /*grid*/) override {
+    ++launches_;
+    earlier_steps_ += std::exchange(ended_steps_, 0);
+    ended_blocks_ = 0;
+  }
+
+  void on_block_end(const Block& block) override {
+    ended_steps_ += steps_taken_by(block);
+    ++ended_blocks_;
+  }
+
   void on_stall(const Stall& stall) override {
+    if (stall.cause == Stall::Cause::step_limit && blames_the_host(stall)) return;
     if (stall.cause == Stall::Cause::too_large) findings_.add(too_large(stall));
     if (stall.cause == Stall::Cause::endless) findings_.add(endless(stall.loop));
     if (stall.cause != Stall::Cause::spin && stall.cause != Stall::Cause::step_limit) return;
@@ -116,6 +137,32 @@ class HangCheck : public Observer {
   }
 
  private:
+  /// Adds a finding if most of the steps went into launches or blocks that ended. No loop in a kernel is at fault then.
+  bool blames_the_host(const Stall& stall) {
+    std::uint64_t running_steps = 0;
+    for (const Block* block : stall.blocks) running_steps += steps_taken_by(*block);
+    if (running_steps >= std::max(earlier_steps_, ended_steps_)) return false;
+    const Launch& launch = stall.grid->launch;
+    const std::string kernel = ptx::short_name(launch.kernel);
+    Finding finding{.kind = Kind::hang, .locations = {location_of(launch.request.call, "the launch")}};
+    if (earlier_steps_ > ended_steps_) {
+      finding.message = fmt::format(
+          "the launches together have run far longer than their input can need: this is launch {} (kernel `{}`)",
+          launches_, kernel);
+      finding.advice =
+          "The earlier launches ended, and they took most of the steps. Check that the host code stops launching, and "
+          "how much work each launch is given.";
+    } else {
+      finding.message = fmt::format(
+          "the grid has run far longer than its input can need: {} of its {} blocks have ended (kernel `{}`)",
+          ended_blocks_, launch.grid.count(), kernel);
+      finding.advice = fmt::format("Its blocks do end, after {} steps a warp on average. {}",
+                                   ended_steps_ / ended_blocks_ / stall.grid->warps_per_block(), grid_advice);
+    }
+    findings_.add(std::move(finding));
+    return true;
+  }
+
   static void add_place(Finding& finding, Location place) {
     const auto is_same = [&](const Location& known) { return known.line == place.line && known.file == place.file; };
     if (finding.locations.size() < max_places && std::ranges::none_of(finding.locations, is_same)) {
@@ -124,6 +171,10 @@ class HangCheck : public Observer {
   }
 
   FindingList& findings_;
+  std::uint64_t launches_ = 0;
+  std::uint64_t earlier_steps_ = 0;  ///< of the launches before this one
+  std::uint64_t ended_steps_ = 0;    ///< of this launch's blocks that have ended
+  std::uint64_t ended_blocks_ = 0;
 };
 
 }  // namespace

@@ -170,14 +170,16 @@ TEST(Lines, ShareOutTheTotalsAndChargeALibraryToItsCaller) {
     const auto found = std::ranges::find(seen.lines, lab.line_of(mark), &LineCounts::line);
     return found == seen.lines.end() ? LineCounts{} : *found;
   };
-  EXPECT_EQ(line("strided").sectors, 2 * 32);
-  EXPECT_EQ(line("strided").bank_conflicts, 2 * 31);
-  EXPECT_EQ(line("strided").contention, 0);
-  EXPECT_EQ(line("contended").contention, 2 * 30);
-  EXPECT_EQ(line("strided").sectors + line("contended").sectors, seen.total.sectors);
-  std::uint64_t instructions = 0;
-  for (const LineCounts& counted : seen.lines) instructions += counted.warp_instructions;
-  EXPECT_EQ(instructions, seen.total.warp_instructions);
+  EXPECT_EQ(line("strided").counts.sectors, 2 * 32);
+  EXPECT_EQ(line("strided").counts.bank_conflicts, 2 * 31);
+  EXPECT_EQ(line("strided").contention(), 0);
+  EXPECT_EQ(line("contended").contention(), 2 * 30);
+  EXPECT_EQ(line("strided").counts.sectors + line("contended").counts.sectors, seen.total.sectors);
+  Counts sum;
+  for (const LineCounts& counted : seen.lines) accumulate(sum, counted.counts);
+  for (const auto measure : {&Counts::warp_instructions, &Counts::traffic, &Counts::barriers, &Counts::shared_writes}) {
+    EXPECT_EQ(sum.*measure, seen.total.*measure);
+  }
 }
 
 }  // namespace

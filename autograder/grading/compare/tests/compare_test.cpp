@@ -163,6 +163,25 @@ TEST_F(Sums, OneVariantAloneStillGetsTheClocksOrderAndWhatToType) {
               AllOf(HasSubstr("tree leads throughout"), HasSubstr("spanlab bench sums/tree sums/chain")));
 }
 
+TEST_F(Sums, ATaskThatBrokeItsContractIsLeftOut) {
+  result::Result result = both({}, {});
+  result.tasks[1].findings = {{.kind = result::Kind::contract}};
+  add_comparisons(course(), result);
+  EXPECT_THAT(result.comparisons.at(0).models, IsEmpty());
+  EXPECT_THAT(result.comparisons.at(0).note, HasSubstr("Left out, since the code breaks its contract: chain."));
+}
+
+TEST_F(Sums, ABenchLeavesOutATaskWhoseCountsNeverKeepAClause) {
+  result::Result result = both({}, {});
+  for (result::Timing& row : result.tasks[0].timings) {
+    row.prediction->counts.barriers = 10;
+    row.prediction->growth["barriers"] = "1";
+  }
+  add_comparisons(course(), result);
+  EXPECT_THAT(result.comparisons.at(0).models, IsEmpty());
+  EXPECT_THAT(result.comparisons.at(0).note, HasSubstr("breaks its contract: tree."));
+}
+
 TEST_F(Sums, OneTaskIsComparedWithItselfAcrossInputs) {
   result::Result result = report::samples::predicted_result();
   add_comparisons(course("tasks = ['tree']\ninputs = ['even', 'odd']"), result);

@@ -27,8 +27,19 @@ TEST(TypedCount, IsReadAsPeopleWriteIt) {
   EXPECT_EQ(typed_count("2,5", 1), 2.5);
 }
 
+TEST(TypedCount, TellsTheBaseOfALogarithmFromItsArgument) {
+  for (const char* text :
+       {"log 2 n", "log2n", "log_2n", "log 2 (n)", "log(2) n", "\\log_{2} n", "\\log_{2}\\left(n\\right)", "log₂n",
+        "log2 256", "log256", "log 256", "log 2^8", "log n² / 2", "log(256)", "log 2n – 1", "log(2n) — 1",
+        "log10 100 * 4", "log_{10}(100) × 4", "ln n / ln 2"}) {
+    EXPECT_THAT(typed_count(text, 256), ::testing::Optional(::testing::DoubleNear(8, 1e-9))) << text;
+  }
+  EXPECT_EQ(typed_count("log(8) n", 256), 3 * 256);
+}
+
 TEST(TypedCount, IsNeverGuessed) {
-  for (const char* text : {"", "many", "12 13", "1,2,3", "2^", "1/0", "O(n)", "5 or 6", "n=3", "(3", "log"}) {
+  for (const char* text :
+       {"", "many", "12 13", "1,2,3", "2^", "1/0", "O(n)", "5 or 6", "n=3", "(3", "log", "log_3 n", "20–26"}) {
     EXPECT_EQ(typed_count(text, 8192), std::nullopt) << text;
   }
 }
@@ -36,9 +47,13 @@ TEST(TypedCount, IsNeverGuessed) {
 TEST(TypedGrowth, KeepsTheLeadingTerm) {
   const std::vector<std::pair<std::string, std::vector<std::string>>> spellings = {
       {"1", {"O(1)", "constant", "5"}},
-      {"log n", {"O(log n)", "o(LOG N)", "logn", "Θ(lg n)", "log_2(n)", "O (log₂ n)", "Logarithmic", "2 log n - 1"}},
+      {"log n",
+       {"O(log n)", "o(LOG N)", "logn", "Θ(lg n)", "log_2(n)", "O (log₂ n)", "Logarithmic", "2 log n - 1", "log 2 n",
+        "\\log_{2} n", "2 log n – 1", "log 2n", "log10 n", "O(ln n)"}},
       {"n", {"O(n)", "linear", "2n - 2", "Theta(N)", "n + log n"}},
-      {"n log n", {"O(n log n)", "nlogn", "n * log2(n)", "O(n·lg n)", "linearithmic", "$O(n \\log n)$"}},
+      {"n log n",
+       {"O(n log n)", "nlogn", "n * log2(n)", "O(n·lg n)", "linearithmic", "$O(n \\log n)$", "n log 2 n",
+        "\\mathcal{O}\\left(n \\log_{2} n\\right)"}},
       {"n^2", {"O(n²)", "quadratic"}},
       {"other", {"O(sqrt n)", "log(n)^2"}}};
   for (const auto& [growth, texts] : spellings) {

@@ -145,7 +145,11 @@ inline Explanation explain_range(const std::string& place, std::uint64_t expecte
   if (got.kind == Kind::poison) return detail::explain_join(place, got);
   if (got.kind == Kind::identity) return {place + " is the identity, but should " + wanted};
   if (actual == 0) {
-    return {place + " is zero, but should " + wanted, {}, "Zero is the identity of addition only: use `identity`."};
+    return {place + " is zero, but should " + wanted,
+            {},
+            want.kind == Kind::identity
+                ? "Zero is the identity of addition only: use `identity`."
+                : "Here no input is zero, and op never gives zero. Find where the code stores a zero of its own."};
   }
   if (got.kind == Kind::garbage) {
     return {place + " holds no value that op can make, but should " + wanted,
