@@ -232,7 +232,7 @@ Html speed_rankings(const Gradebook& book) {
 
 Html cell_of(const Cell& cell) {
   constexpr std::array tones{Tone::good, Tone::bad, Tone::plain, Tone::doubtful};
-  constexpr std::array words{"", " failed", " not attempted", ""};
+  constexpr std::array words{"", " (failed)", " (not attempted)", ""};
   const auto status = static_cast<std::size_t>(cell.status);
   const std::string text =
       cell.score ? points_text(cell.score) + (cell.overridden ? " (override)" : words.at(status)) : "review";

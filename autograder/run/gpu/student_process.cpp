@@ -207,10 +207,10 @@ void StudentProcess::report_wrong_result(const course::BenchPoint& point, const 
 
 void StudentProcess::report_end(const HarnessEnded& ended, const course::BenchPoint& point) {
   if (ended.exit.cause == process::Exit::Cause::wall_time) {
-    fail(point,
-         {.kind = Kind::hang,
-          .message = fmt::format("it did not finish in {:.0f} s", patience_.count()),
-          .advice = "With more blocks than the GPU holds at once, a block may wait for one that has not started."});
+    fail(point, {.kind = Kind::hang,
+                 .message = fmt::format("it did not finish in {:.0f} s", patience_.count()),
+                 .advice = "The kit cannot tell on a GPU whether the code is slow or stuck. If its blocks wait for "
+                           "each other, check that none waits for a block that has not started."});
   } else {
     fail(point, {.kind = Kind::crash, .message = std::string("the program ") + ended.what()});
   }
