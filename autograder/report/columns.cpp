@@ -209,11 +209,10 @@ std::vector<Remark> remarks_on(const result::Result& result, const TaskResult& t
   std::string named;
   for (const Column& column : shown) named += column.group == Group::counted ? column.heading + " " : "";
   const std::vector<std::string> bounds = bounds_in(rows);
-  for (std::size_t i = 0; i < bounds.size(); ++i) {
-    const std::string heading = heading_of(bounds[i]);
-    if (std::ranges::find(shown, heading, &Column::heading) == shown.end()) continue;
-    remarks.push_back({"promised", bounds[i]});
-    named += parts_of(bounds[i]).counted + " ";
+  for (const std::string& bound : bounds) {
+    if (std::ranges::find(shown, heading_of(bound), &Column::heading) == shown.end()) continue;
+    remarks.push_back({"promised", bound});
+    named += parts_of(bound).counted + " ";
   }
   if (bounds.empty()) {
     for (const std::string& bound : task.promised) remarks.push_back({"promised", bound});

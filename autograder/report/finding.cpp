@@ -33,6 +33,7 @@ std::string render_at(const Location& place, const Finding& finding, std::string
       style.paint(tone_of(finding.severity), fmt::format("{}:", name_of(finding.severity))), printable(finding.message),
       style.paint(Tone::faint, fmt::format("{}[{}]", in_case, name_of(finding.kind))));
   std::vector<std::vector<std::string>> places;
+  places.reserve(finding.locations.size());
   for (const Location& at : finding.locations) {
     places.push_back({printable(at.line > 0 ? fmt::format("{}:{}", at.file, at.line) : at.file), printable(at.role),
                       style.paint(Tone::strong, printable(at.source))});

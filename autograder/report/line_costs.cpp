@@ -54,7 +54,7 @@ std::string render_line_costs(std::span<const PlacedCost> lines, std::size_t mos
     }
     rows.back().push_back(is_placed ? printable(line->location.source) : "(code of the kit, or of a library)");
   }
-  const std::string text = table(rows, "l" + std::string(line_measures.size(), 'r') + "l", indent);
+  std::string text = table(rows, "l" + std::string(line_measures.size(), 'r') + "l", indent);
   if (lines.size() <= most) return text;
   return text +
          indented(fmt::format("These are the {} costliest of {} lines. --json has them all.", most, lines.size()),

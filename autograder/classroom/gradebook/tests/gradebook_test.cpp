@@ -235,7 +235,12 @@ TEST_F(Stored, TheClassPageShowsHostileNamesAsTextAndLinksToEachReport) {
   if (!report::Browser::is_installed()) GTEST_SKIP() << "no Chromium";
   report::Browser browser;
   browser.open(store.out() / "index.html");
-  EXPECT_THAT(browser.text(), AllOf(HasSubstr(hostile), HasSubstr("2\ttiny/second\trace\t<script>")));
+  EXPECT_THAT(browser.text(), AllOf(HasSubstr(hostile), HasSubstr("tiny/second\t2\trace\t<script>")));
+  browser.open(store.out() / "index.html", 390);
+  EXPECT_THAT(browser.text(), HasSubstr("0 (failed)"));
+  EXPECT_EQ(browser.evaluate("[...document.querySelectorAll('.folding td')]"
+                             ".filter(it => it.getBoundingClientRect().right > 390).length"),
+            "0");
   EXPECT_THAT(browser.errors(), IsEmpty());
   EXPECT_THAT(browser.requests(), IsEmpty());
   const std::string report = browser.evaluate("document.querySelector('a').getAttribute('href').split('#')[0]");
