@@ -110,7 +110,6 @@ std::optional<bool> keeps(const course::Task& task, const Bound& bound, const re
 
 ContractVerdict check_contract(const course::Task& task, std::span<const BoundedCase> cases,
                                std::span<const BoundedCase> bases) {
-  if (bases.empty()) bases = cases;
   ContractVerdict verdict;
   const BoundedCase* unfollowed = nullptr;
   for (const Bound& bound : task.contract) {

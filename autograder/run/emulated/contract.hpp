@@ -40,9 +40,9 @@ std::optional<bool> keeps(const course::Task& task, const course::Bound& bound, 
                           const result::Cost* base);
 
 /// Checks `cases`, which rise in size. Throws InputError if a formula needs a variable that a case does not give.
-/// If there are `bases`, a clause that compares two cases finds the other one there, and not among `cases`.
+/// A clause that compares two cases finds the other one among `bases`.
 ContractVerdict check_contract(const course::Task& task, std::span<const BoundedCase> cases,
-                               std::span<const BoundedCase> bases = {});
+                               std::span<const BoundedCase> bases);
 /// Checks the manifest's rules on one case that gave the right answer. It throws like check_contract().
 std::vector<observers::Finding> check_rules(const course::Task& task, const result::Cost& cost,
                                             std::uint64_t host_work);

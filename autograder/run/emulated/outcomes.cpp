@@ -82,7 +82,7 @@ void add_outcomes(result::TaskResult& task, const Submission& submission, std::s
     task.figures.insert(task.figures.end(), outcome.figures.begin(), outcome.figures.end());
   }
   keep_costliest_cases(task.by_line);
-  add_contract(task, submission, bounded, bases);
+  add_contract(task, submission, bounded, bases.empty() ? bounded : bases);
   downgrade_hang_if_only_slow(task, cases, outcomes);
   task.attempted = true;
 }

@@ -13,7 +13,7 @@ namespace spanlab::emulated {
 result::TaskResult nothing_observed(const Submission& submission);
 
 /// Adds the outcomes, one for each case, up to the first that stops, and checks their counts against the contract.
-/// `bases` are for check_contract().
+/// A clause that compares two cases finds the other one among `bases`, if there are any.
 void add_outcomes(result::TaskResult& task, const Submission& submission, std::span<const grading::Case> cases,
                   std::span<const CaseOutcome> outcomes, std::span<const BoundedCase> bases = {});
 
