@@ -216,6 +216,11 @@ std::optional<double> typed_count(std::string_view text, double n) {
                                                                   {"writes", ""},
                                                                   {"stores", ""},
                                                                   {"atomics", ""},
+                                                                  {"sectors", ""},
+                                                                  {"bank conflicts", ""},
+                                                                  {"conflicts", ""},
+                                                                  {"joins", ""},
+                                                                  {"calls", ""},
                                                                   {" million", "m"},
                                                                   {" thousand", "k"}});
   const std::optional<double> count = value_of(in_one_notation(bare), n);
