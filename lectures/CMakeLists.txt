@@ -1,10 +1,12 @@
+find_package(nlohmann_json 3.9 REQUIRED)
 spanlab_test(lectures LABEL slow
   SOURCES
     tests/drawing.cpp
+    tests/exam_test.cpp
     tests/lectures_test.cpp
     tests/parts.cpp
     tests/tables.cpp
-  LINK spanlab_report spanlab_testing)
+  LINK spanlab_report spanlab_testing nlohmann_json::nlohmann_json)
 target_compile_definitions(lectures_test PRIVATE SPANLAB_CHECKOUT="${PROJECT_SOURCE_DIR}")
 target_include_directories(lectures_test PRIVATE tests)
 add_dependencies(lectures_test kit)

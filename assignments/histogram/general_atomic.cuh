@@ -1,17 +1,21 @@
 // histogram/general_atomic
 //
-// bins[b] = all the values[i] whose indices[i] is b, joined by op; or the identity if there are none.
-// Join each value to its bin by compare-and-swap.
+// bins[b] = all the values[i] for which indices[i] is b, combined with op. If there are none, it is the identity.
+// Combine each value with its bin by compare-and-swap. This is very slow on a GPU if most values go to one bin.
 //
-// indices     a device array of exactly n indices. Skip any of bin_count or more. n may be 0.
+// indices     a device array of exactly n indices. n may be 0. Skip element i if indices[i] >= bin_count.
 // values      a device array of exactly n values. Neither input may change.
-// bins        a device array of exactly bin_count elements, at least 1 and up to 2^20. It starts as garbage.
-// op          associative and commutative. Pass it to kernels by value.
+// bins        a device array of exactly bin_count elements, where 1 <= bin_count <= 2^20. It is not initialised.
+// op          is associative and commutes. Pass it to kernels by value.
 // identity    op(identity, x) == op(x, identity) == x. It need not be zero. T is uint32_t, uint64_t or float.
-// workspace   workspace.alloc<T>(count) gives uninitialised device memory, which you need not free.
+// workspace   workspace.alloc<T>(count) returns device memory that is not initialised. You need not free it.
 //
 // Contract: instruction_span <= n / 8
 // Contract: useful_swaps >= n / 2
+//
+// instruction_span  the length of the longest chain of instructions that must wait for each other
+// useful_swaps      the compare-and-swaps that affect the output
+//
 // Check it with: ./spanlab check histogram/general_atomic
 #pragma once
 

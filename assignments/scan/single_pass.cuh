@@ -3,14 +3,20 @@
 // The inclusive scan: out[i] = in[0] op in[1] op ... op in[i].
 // Do it in tiles, reading the input once and writing the output once. On a GPU, speed earns points too.
 //
-// in, out     device arrays of exactly n elements. n may be 0. out starts as garbage, and in must not change.
-// op          associative, but need not commute: earlier elements go on its left. Pass it to kernels by value.
+// in, out     device arrays of exactly n elements. n may be 0. out is not initialised. Do not change in.
+// op          is associative, but need not commute: call op(earlier, later). Pass it to kernels by value.
 // identity    op(identity, x) == op(x, identity) == x. It need not be zero. T is uint32_t, uint64_t or float.
-// workspace   workspace.alloc<T>(count) gives uninitialised device memory, which you need not free.
+// workspace   workspace.alloc<T>(count) returns device memory that is not initialised. You need not free it.
 //
 // Contract: traffic / (n * element_bytes) <= 2.8
 // Contract: span <= n / 16
 // Contract: block_writes <= n / 8
+//
+// traffic        the bytes of global memory that are read and written, in whole sectors of 32 bytes
+// element_bytes  sizeof(T)
+// span           the length of the longest chain of calls of op that must wait for each other
+// block_writes   the most stores and atomics that one block makes to global memory
+//
 // Check it with: ./spanlab check scan/single_pass
 #pragma once
 

@@ -1,19 +1,26 @@
 // segmented_reduce/lazy_keys
 //
 // out[s] = in[offsets[s]] op ... op in[offsets[s + 1] - 1], or the identity if segment s is empty.
-// Reduce by key, with keys that an iterator computes when they are read. Store none for each element.
+// Reduce by key, but do not store the keys. Let an iterator compute each key when it is read.
 // Thrust and CUB are allowed. Include only the headers that you use: they are slow to compile.
 //
 // in          a device array of exactly n elements, which must not change. n may be 0, even if m is not.
-// offsets     a device array of m + 1 offsets, which go from 0 to n and never fall. m may be 0.
-// out         a device array of exactly m elements. It starts as garbage.
-// op          associative, but need not commute: earlier elements go on its left. Pass it to kernels by value.
+// offsets     a device array of m + 1 offsets, in order. The first is 0 and the last is n. m may be 0.
+// out         a device array of exactly m elements. It is not initialised.
+// op          is associative, but need not commute: call op(earlier, later). Pass it to kernels by value.
 // identity    op(identity, x) == op(x, identity) == x. It need not be zero. T is uint32_t, uint64_t or float.
-// workspace   workspace.alloc<T>(count) gives uninitialised device memory, which you need not free.
+// workspace   workspace.alloc<T>(count) returns device memory that is not initialised. You need not free it.
 //
 // Contract: scratch_bytes <= 32 * m + n / 2
 // Contract: instruction_span <= n / 4
 // Contract: useful_input_bytes >= n * (element_bytes + 20)   (input equal_32)
+//
+// scratch_bytes       the temporary device memory that you or a library allocate
+// instruction_span    the length of the longest chain of instructions that must wait for each other
+// useful_input_bytes  the bytes of input that you load and use. A byte that is loaded twice counts twice
+// element_bytes       sizeof(T)
+//
+// README.md describes the inputs and these counts in full.
 // Check it with: ./spanlab check segmented_reduce/lazy_keys
 #pragma once
 

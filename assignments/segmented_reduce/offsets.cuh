@@ -4,10 +4,13 @@
 // Thrust and CUB are allowed. Include only the headers that you use: they are slow to compile.
 //
 // lengths     a device array of exactly m lengths, which must not change. m may be 0. Their sum fits in 32 bits.
-// offsets     a device array of exactly m + 1 elements. It starts as garbage.
-// workspace   workspace.alloc<T>(count) gives uninitialised device memory, which you need not free.
+// offsets     a device array of exactly m + 1 elements. It is not initialised.
+// workspace   workspace.alloc<T>(count) returns device memory that is not initialised. You need not free it.
 //
 // Contract: instruction_span <= m / 2
+//
+// instruction_span  the length of the longest chain of instructions that must wait for each other
+//
 // Check it with: ./spanlab check segmented_reduce/offsets
 #pragma once
 

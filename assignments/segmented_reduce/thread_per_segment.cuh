@@ -4,15 +4,20 @@
 // Give each segment to one thread.
 //
 // in          a device array of exactly n elements, which must not change. n may be 0, even if m is not.
-// offsets     a device array of m + 1 offsets, which go from 0 to n and never fall. m may be 0.
-// out         a device array of exactly m elements. It starts as garbage.
-// op          associative, but need not commute: earlier elements go on its left. Pass it to kernels by value.
+// offsets     a device array of m + 1 offsets, in order. The first is 0 and the last is n. m may be 0.
+// out         a device array of exactly m elements. It is not initialised.
+// op          is associative, but need not commute: call op(earlier, later). Pass it to kernels by value.
 // identity    op(identity, x) == op(x, identity) == x. It need not be zero. T is uint32_t, uint64_t or float.
-// workspace   workspace.alloc<T>(count) gives uninitialised device memory, which you need not free.
+// workspace   workspace.alloc<T>(count) returns device memory that is not initialised. You need not free it.
 //
 // Contract: span <= longest + n / 64
 // Contract: thread_work >= longest / 2   (input equal_65536)
-// There, longest is the length of the longest segment.
+//
+// span         the length of the longest chain of calls of op that must wait for each other
+// longest      the length of the longest segment
+// thread_work  the most calls of op by one thread
+//
+// README.md describes the inputs and these counts in full.
 // Check it with: ./spanlab check segmented_reduce/thread_per_segment
 #pragma once
 

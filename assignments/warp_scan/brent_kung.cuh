@@ -1,19 +1,22 @@
 // warp_scan/brent_kung
 //
 // The inclusive scan within each warp: lane i returns x of lane 0 op ... op x of lane i.
-// Do it with the Brent-Kung network: one tree that gathers totals, and a second that hands out prefixes.
+// Do it with the Brent-Kung network: one tree finds the totals of groups, and a second finishes the other lanes.
 //
-// Every thread of a 1D block of 32, 64, 96, ... 1024 threads calls it, perhaps several times in a row with no barrier
-// between the calls. The kit supplies the kernel.
+// The kit supplies the kernel. Its blocks have one dimension, and 32, 64, 96, ... or 1024 threads. Every thread calls
+// this function, perhaps several times in a row with no barrier between the calls.
 //
 // x           this thread's value. T is uint32_t, uint64_t or float, so a shuffle can carry it.
-// op          associative, but need not commute: the lower thread's value goes on its left.
+// op          is associative, but need not commute. Its left operand must come from the thread with the lower number.
 // identity    op(identity, x) == op(x, identity) == x. It need not be zero.
 //
-// work counts applications of op, less those with the identity. simd_steps counts the times that a warp applies it,
-// however many of its lanes take part. Both are for one scan of 32 lanes when divided by scans.
 // Contract: work / scans <= 64
 // Contract: simd_steps / scans <= 10
+//
+// work        the calls of op, without those that have the identity as an operand
+// scans       the number of scans in a test case. Dividing by it gives the cost of one scan
+// simd_steps  how many times a warp calls op, with one lane or with all of them
+//
 // Check it with: ./spanlab check warp_scan/brent_kung
 #pragma once
 

@@ -1,19 +1,23 @@
 // warp_scan/sklansky
 //
 // The inclusive scan within each warp: lane i returns x of lane 0 op ... op x of lane i.
-// Do it with the Sklansky network: at each step, the right half of every group joins on the left half's total.
+// Do it with the Sklansky network: in each step, every lane in the right half of a group combines the total of the left
+// half with its own value. The groups double after each step.
 //
-// Every thread of a 1D block of 32, 64, 96, ... 1024 threads calls it, perhaps several times in a row with no barrier
-// between the calls. The kit supplies the kernel.
+// The kit supplies the kernel. Its blocks have one dimension, and 32, 64, 96, ... or 1024 threads. Every thread calls
+// this function, perhaps several times in a row with no barrier between the calls.
 //
 // x           this thread's value. T is uint32_t, uint64_t or float, so a shuffle can carry it.
-// op          associative, but need not commute: the lower thread's value goes on its left.
+// op          is associative, but need not commute. Its left operand must come from the thread with the lower number.
 // identity    op(identity, x) == op(x, identity) == x. It need not be zero.
 //
-// work counts applications of op, less those with the identity. simd_steps counts the times that a warp applies it,
-// however many of its lanes take part. Both are for one scan of 32 lanes when divided by scans.
 // Contract: simd_steps / scans <= 5
 // Contract: work / scans <= 80
+//
+// simd_steps  how many times a warp calls op, with one lane or with all of them
+// scans       the number of scans in a test case. Dividing by it gives the cost of one scan
+// work        the calls of op, without those that have the identity as an operand
+//
 // Check it with: ./spanlab check warp_scan/sklansky
 #pragma once
 

@@ -31,7 +31,7 @@ fs::path zip_path(const std::string& out, const std::vector<course::Selected>& t
 std::string pack_selection(const pipeline::Selection& selection, const std::string& out, const report::Style& style) {
   const course::Course course = selection.load_course();
   const auto [tasks, questions] = course.scope(selection.ids);
-  if (tasks.empty()) throw InputError("answers are graded against your code: pack the whole assignment");
+  if (tasks.empty()) throw InputError("answers are handed in with your code: pack the whole assignment");
   const fs::path zip = zip_path(out, tasks);
   const fs::path from = selection.source_folder(course);
 

@@ -35,4 +35,10 @@ bool Bound::applies_to(const std::string& input, const std::string& op, std::uin
   return allows(inputs, input) && allows(operators, op) && n >= min_n && n == only_n.value_or(n);
 }
 
+std::vector<Question> Assignment::all_questions() const {
+  std::vector<Question> all = questions;
+  all.insert(all.end(), earlier_questions.begin(), earlier_questions.end());
+  return all;
+}
+
 }  // namespace spanlab::course

@@ -78,11 +78,16 @@ struct Assignment {
   std::vector<Bench> benches;
   std::vector<Question> questions;
   std::vector<Comparison> comparisons;
-  bool withholds_verdicts = false;   ///< of its questions, until they are graded
-  std::filesystem::path more_cases;  ///< the folder with the instructor's own cases; empty if this copy has none
+  bool withholds_verdicts = false;          ///< of its questions, until they are graded
+  std::filesystem::path more_cases;         ///< the folder with the instructor's own cases; empty if this copy has none
+  std::vector<Question> earlier_questions;  ///< for an answers.toml that was handed out before `questions` were set
+  std::string answer_key;                   ///< the text of solutions/<name>/answers.toml; empty if this copy has none
 
   [[nodiscard]] std::filesystem::path manifest() const { return folder / "assignment.toml"; }
   [[nodiscard]] std::filesystem::path grading() const { return folder / "grading"; }
+  [[nodiscard]] std::filesystem::path given_program() const { return folder / given_program_name; }
+  /// Returns `questions`, and then `earlier_questions`.
+  [[nodiscard]] std::vector<Question> all_questions() const;
 };
 
 /// Reads `folder`/assignment.toml. Throws InputError, with the file and line.

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <tuple>
 
+#include "support/encoding.hpp"
 #include "support/suggest.hpp"
 #include "support/text.hpp"
 
@@ -100,6 +101,7 @@ Course load_course(const fs::path& folder, const std::vector<std::string>& ids) 
       Assignment& assignment = course.assignments.emplace_back(load_assignment(path));
       const fs::path more_cases = course.folder / "solutions" / assignment.name / "grading";
       if (fs::is_directory(more_cases)) assignment.more_cases = more_cases;
+      assignment.answer_key = read_text(more_cases.parent_path() / answers_file_name).value_or("");
     } catch (const InputError&) {
       if (ids.empty() || std::ranges::any_of(ids, names_it)) throw;
     }

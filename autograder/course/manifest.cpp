@@ -222,6 +222,7 @@ Assignment load_assignment(const std::filesystem::path& folder) {
   assignment.comparisons = read_comparisons(top, assignment);
   assignment.withholds_verdicts = top.flag("withhold_verdicts", false);
   assignment.questions = read_questions(top, assignment.tasks);
+  assignment.earlier_questions = read_earlier_questions(assignment);
   return assignment;
 }
 

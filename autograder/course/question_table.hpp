@@ -12,4 +12,7 @@ namespace spanlab::course {
 /// Leaves out the questions about the student's code for a task that is switched off.
 std::vector<Question> read_questions(const TableReader& manifest, const std::vector<Task>& tasks);
 
+/// Reads the assignment's earlier_questions.toml, if it has one. Its tasks must have been read.
+std::vector<Question> read_earlier_questions(const Assignment& assignment);
+
 }  // namespace spanlab::course

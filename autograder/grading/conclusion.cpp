@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "grading/compare/compare.hpp"
+#include "grading/questions/questions.hpp"
 #include "run/emulated/outcomes.hpp"
 #include "support/case_name.hpp"
 #include "support/text.hpp"
@@ -142,8 +143,7 @@ class Concluder {
   /// An answer about a task is graded against the student's own file, so a doubt about that file reaches the answer.
   static std::string doubt_about_task(const SheetWork& sheet, const course::Question& question) {
     for (const TaskWork& task : sheet.tasks) {
-      if (question.kind != course::Question::Kind::fastest && task.submission.task->name == question.tasks.front())
-        return task.doubt;
+      if (question.is_about(task.submission.task->name)) return task.doubt;
     }
     return {};
   }
@@ -155,7 +155,7 @@ class Concluder {
     if (!sheet.doubt.empty()) of_sheet = undecided(Cause::upload, sheet.doubt);
     if (!record && !sheet.key.empty()) of_sheet = finding_of(records_.failure(sheet.key).value_or(terms_.unfinished));
 
-    for (const course::Question& question : sheet.assignment->questions) {
+    for (const course::Question& question : questions::asked_in(*sheet.assignment, sheet.text.value_or(""))) {
       result::Answer answer{.id = sheet.assignment->name + "/" + question.name};
       if (const auto found = std::ranges::find(graded, answer.id, &result::Answer::id); found != graded.end()) {
         answer = *found;

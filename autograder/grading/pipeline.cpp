@@ -100,10 +100,11 @@ class Observer {
       if (sheet.key.empty() || records_.find(sheet.key)) continue;
       std::vector<emulated::Submission> submissions;
       std::ranges::transform(sheet.tasks, std::back_inserter(submissions), &TaskWork::submission);
-      const bool withholds = sheet.assignment->withholds_verdicts && settings_.purpose != Purpose::grade;
+      using questions::Verdicts;
+      const Verdicts before_grading = sheet.assignment->withholds_verdicts ? Verdicts::withheld : Verdicts::if_known;
       const auto grade = [&] {
         return questions::grade(machine_.builder, *sheet.assignment, sheet.text, submissions, settings_.seed,
-                                withholds ? questions::Verdicts::withheld : questions::Verdicts::given);
+                                settings_.purpose == Purpose::grade ? Verdicts::given : before_grading);
       };
       save(sheet.key, {.answers = retried(grade)});
     }

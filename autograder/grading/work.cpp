@@ -40,9 +40,11 @@ std::string described(const course::BenchPoint& point) {
 }
 
 std::string described(const course::Question& question) {
-  const auto& [name, kind, text, hint, points, tasks, measure, input, op, n, parameters, profile, tolerance] = question;
-  return fmt::format("\n{} {}", static_cast<int>(kind),
-                     std::tie(name, hint, tasks, measure, input, op, n, parameters, profile, tolerance));
+  const auto& [name, kind, text, hint, points, tasks, measure, input, op, n, parameters, profile, tolerance, kernel,
+               choices] = question;
+  return fmt::format(
+      "\n{} {}", static_cast<int>(kind),
+      std::tie(name, hint, tasks, measure, input, op, n, parameters, profile, tolerance, kernel, choices));
 }
 
 std::map<Stage, std::string> demands_of(const course::Selected& selected, const Work& work) {
@@ -91,8 +93,10 @@ Planner::Planner(const course::Course& course, course::Scope scope, Settings set
   for (const course::Selected& task : scope_.tasks) demands_[task.task->id()] = demands_of(task, blank_);
   for (const course::Assignment* assignment : scope_.questions) {
     std::string text = described(blank_.settings) + hash_of_folder(assignment->folder / "recorded") +
-                       hash_of_folder(build::find_kit().share() / "profiles");
-    for (const course::Question& question : assignment->questions) text += described(question);
+                       hash_of_folder(build::find_kit().share() / "profiles") + assignment->answer_key +
+                       hash_of_file(assignment->given_program()).value_or("") +
+                       std::to_string(assignment->questions.size());
+    for (const course::Question& question : assignment->all_questions()) text += described(question);
     for (const course::Selected& task : questions::tasks_behind(*assignment)) {
       text += (demands_[task.task->id()] = demands_of(task, blank_)).at(Stage::emulate);
     }

@@ -85,6 +85,9 @@ void add_assignment(Bundle& bundle, const course::Assignment& assignment) {
   for (const char* name : {"assignment.toml", "README.md"}) {
     if (fs::exists(assignment.folder / name)) bundle[prefix + name] = read_whole(assignment.folder / name);
   }
+  if (const fs::path given = assignment.given_program(); fs::exists(given)) {
+    bundle[prefix + given.filename().string()] = read_whole(given);
+  }
   add_folder(bundle, prefix, assignment.folder, {picture_types, private_folders});
   add_folder(bundle, prefix + "grading/", assignment.grading(), {grading_types, private_folders});
   add_folder(bundle, prefix + "recorded/", assignment.folder / "recorded", {recording_types, private_folders});

@@ -39,6 +39,8 @@ std::string write_handout(const course::Course& course, const std::vector<std::s
     const course::Assignment& assignment = *part.assignment;
     if (!assignment.more_cases.empty())
       add_folder(handout, "solutions/" + assignment.name + "/grading/", assignment.more_cases, {});
+    if (!assignment.answer_key.empty())
+      handout["solutions/" + assignment.name + "/answers.toml"] = {assignment.answer_key};
   }
   const GradescopeSettings settings{request.minutes, request.sandbox, find_program("micromamba")};
   const std::filesystem::path zip = write_autograder(handout, origin, settings, request.out);

@@ -38,15 +38,7 @@ bool defines(const std::string& definition, const std::string& name) {
 }
 
 std::string code(const Words& request) {
-  const std::string source = read_file(checkout() / "lectures" / request.at(1));
-  const Words definitions = definitions_in(source);
-  Words chosen;
-  for (std::size_t i = 2; i < request.size(); ++i) {
-    const auto found = std::ranges::find_if(definitions, [&](const auto& it) { return defines(it, request[i]); });
-    if (found == definitions.end()) throw std::runtime_error(fmt::format("{} defines no {}", request[1], request[i]));
-    chosen.push_back(*found);
-  }
-  return fmt::format("```cpp\n{}```\n", chosen.empty() ? source : joined(chosen, "\n\n") + "\n");
+  return listing(checkout() / "lectures" / request.at(1), {request.begin() + 2, request.end()});
 }
 
 struct Run {
@@ -155,6 +147,18 @@ std::string refreshed_page(const std::string& page) {
     if (!makers.contains(words.at(0))) throw std::runtime_error(fmt::format("the notes cannot generate `{}`", request));
     return makers.at(words[0])(words);
   });
+}
+
+std::string listing(const std::filesystem::path& file, const Words& names) {
+  const std::string source = read_file(file);
+  const Words definitions = definitions_in(source);
+  Words chosen;
+  for (const std::string& name : names) {
+    const auto found = std::ranges::find_if(definitions, [&](const auto& it) { return defines(it, name); });
+    if (found == definitions.end()) throw std::runtime_error(fmt::format("{} defines no {}", file.string(), name));
+    chosen.push_back(*found);
+  }
+  return fmt::format("```cpp\n{}```\n", chosen.empty() ? source : joined(chosen, "\n\n") + "\n");
 }
 
 }  // namespace spanlab::lectures

@@ -12,9 +12,14 @@
 
 #include <string>
 
+#include "words.hpp"
+
 namespace spanlab::lectures {
 
 /// The page with every generated part made anew. Throws std::runtime_error.
 std::string refreshed_page(const std::string& page);
+
+/// Returns the file's definitions of these names as a block of code, or the whole file if there are no names.
+std::string listing(const std::filesystem::path& file, const Words& names);
 
 }  // namespace spanlab::lectures

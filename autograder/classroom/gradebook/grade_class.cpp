@@ -65,7 +65,7 @@ void check_policy(const course::Course& course, const policy::Policy& policy, Gr
   std::vector<std::string> items;
   for (const course::Assignment& assignment : course.assignments) {
     for (const course::Task& task : assignment.tasks) items.push_back(task.id());
-    for (const course::Question& question : assignment.questions)
+    for (const course::Question& question : assignment.all_questions())
       items.push_back(assignment.name + "/" + question.name);
   }
   policy::check_names(policy, infos, items);
@@ -76,7 +76,7 @@ void check_policy(const course::Course& course, const policy::Policy& policy, Gr
       const auto assignment =
           std::ranges::find(course.assignments, before(change.item, "/"), &course::Assignment::name);
       return column == answers_id(*assignment) &&
-             std::ranges::count(assignment->questions, after(change.item, "/"), &course::Question::name) > 0;
+             std::ranges::count(assignment->all_questions(), after(change.item, "/"), &course::Question::name) > 0;
     };
     if (change.item.empty() || std::ranges::any_of(book.columns, is_its_column)) continue;
     book.warnings.push_back(fmt::format("{}: the override of {} for {} is not used, since that is not being graded.",

@@ -214,8 +214,8 @@ Request request_for(const course::Course& course, const std::vector<course::Sele
       any_taken = any_taken || taken;
     }
     std::string sheet;
-    for (const course::Question& question : assignment.questions) sheet += question.name + " = \"\"\n";
-    if (!sheet.empty())
+    for (const course::Question& question : assignment.all_questions()) sheet += question.name + " = \"\"\n";
+    if (!assignment.questions.empty())
       request.files.push_back({assignment.name, std::string(course::answers_file_name), sheet, any_taken});
   }
   return request;

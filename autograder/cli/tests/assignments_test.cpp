@@ -7,6 +7,7 @@
 #include "cli/tests/handout.hpp"
 #include "grading/questions/questions.hpp"
 #include "report/terminal.hpp"
+#include "testing/generated_parts.hpp"
 #include "testing/program.hpp"
 #include "testing/variant.hpp"
 
@@ -149,6 +150,19 @@ TEST_P(Handout, IsFresh) {
   expect_fresh(file, refreshed_handout(read_file(file), assignment, solutions_of(assignment)));
 }
 
+TEST_P(Handout, ExplainsEveryMeasureThatItsBoundsUse) {
+  const std::string prose = with_fresh_parts(read_file(GetParam().path), [](const std::string&) { return ""; });
+  for (const course::Task& task : assignment_of(GetParam().path).tasks) {
+    for (const std::vector<course::Bound>* bounds : {&task.contract, &task.rules}) {
+      for (const course::Bound& bound : *bounds) {
+        for (const std::string& name : bound.formula.variables()) {
+          EXPECT_NE(prose.find("`" + name + "`"), std::string::npos) << name << " in " << task.id();
+        }
+      }
+    }
+  }
+}
+
 TEST_P(Questions, StandInABlankSheet) {
   expect_fresh(GetParam().path, questions::blank_sheet(assignment_of(GetParam().path)));
 }
@@ -161,6 +175,30 @@ TEST_P(Questions, AreAnsweredByTheSolutions) {
   for (const course::Question& question : assignment.questions) {
     EXPECT_THAT(exit.output, ::testing::HasSubstr(question.name));
   }
+}
+
+// An answer on an earlier sheet must never be graded against a new question of the same name.
+TEST_P(Questions, ShareNoNameAndHaveTheSameTotalAsTheEarlierOnes) {
+  const course::Assignment& assignment = assignment_of(GetParam().path);
+  double difference = 0;
+  for (const course::Question& question : assignment.questions) difference += question.points;
+  for (const course::Question& earlier : assignment.earlier_questions) {
+    EXPECT_EQ(std::ranges::count(assignment.questions, earlier.name, &course::Question::name), 0) << earlier.name;
+    difference -= earlier.points;
+  }
+  EXPECT_TRUE(assignment.earlier_questions.empty() || difference == 0) << difference;
+}
+
+TEST(EarlierAnswers, StillEarnTheirPoints) {
+  const Desk desk;
+  for (const std::string task : {"scan/hillis_steele", "scan/blelloch"}) {
+    desk.write(task, read_file(kit_course().folder / "solutions" / (task + ".cuh")));
+  }
+  fs::copy_file(kit_course().folder / "solutions/scan/earlier_answers.toml", desk.path() / "mine/scan/answers.toml");
+  const result::Result result = desk.grade({"scan/answers"});
+  EXPECT_EQ(result.answers.at(0).id, "scan/hillis_steele_work");
+  EXPECT_EQ(result.score(), 2.5);
+  EXPECT_EQ(result.max_score(), 2.5);
 }
 
 TEST(OwnCounts, DecideWhatIsRight) {

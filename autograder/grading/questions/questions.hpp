@@ -1,5 +1,5 @@
 /// @file
-/// Grades an assignment's answers.toml against the student's own counts and the recorded times.
+/// Grades an assignment's answers.toml against counts, recorded times and the instructor's own answers.
 #pragma once
 
 #include <cstdint>
@@ -18,10 +18,18 @@ namespace spanlab::questions {
 /// Returns the tasks whose code the answers are graded against. They and the file decide every grade.
 std::vector<course::Selected> tasks_behind(const course::Assignment& assignment);
 
-/// A withheld verdict is not even worked out. Only the form of the answer is checked.
-enum class Verdicts : std::uint8_t { given, withheld };
+/// Returns the questions that this file is graded against. They are the assignment's earlier ones if the file answers
+/// some of those and none of the present ones.
+const std::vector<course::Question>& asked_in(const course::Assignment& assignment, const std::string& file_text);
 
-/// Returns an answer for each question, in the manifest's order, and `<assignment>/answers` (with no points) if a line
+/// A withheld verdict is not even worked out. Only the form of the answer is checked.
+enum class Verdicts : std::uint8_t {
+  given,
+  if_known,  ///< withheld for a choice, if this copy of the course lacks the instructor's answers
+  withheld,
+};
+
+/// Returns an answer for each question of asked_in(), in order, and `<assignment>/answers` (with no points) if a line
 /// belongs to no question. Without `file_text`, none is attempted. A task that `submissions` lacks counts as not handed
 /// in. Only a fault of the course or of the machine throws.
 std::vector<result::Answer> grade(const build::Builder& builder, const course::Assignment& assignment,

@@ -1,5 +1,7 @@
 #include "grading/questions/sheet.hpp"
 
+#include <fmt/core.h>
+
 #include "support/text.hpp"
 
 namespace spanlab::questions {
@@ -56,6 +58,24 @@ std::vector<SheetLine> read_sheet(std::string_view text) {
     if (!line.empty() && !line.starts_with('#')) lines.push_back(read_line(line, number));
   }
   return lines;
+}
+
+std::optional<SheetLine> line_for(std::string_view question, const std::vector<SheetLine>& lines) {
+  std::optional<SheetLine> chosen;
+  for (const SheetLine& line : lines) {
+    if (line.key != question || (line.value.empty() && line.fault.empty())) continue;
+    if (chosen && chosen->value != line.value) {
+      return SheetLine{line.number, line.key, line.value, fmt::format("line {} answers this too", chosen->number)};
+    }
+    chosen = line;
+  }
+  return chosen;
+}
+
+std::vector<std::string> letters(std::size_t count) {
+  std::vector<std::string> all;
+  for (char letter = 'a'; all.size() < count; ++letter) all.emplace_back(1, letter);
+  return all;
 }
 
 }  // namespace spanlab::questions

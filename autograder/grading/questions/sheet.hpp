@@ -5,6 +5,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -22,5 +23,11 @@ struct SheetLine {
 };
 
 std::vector<SheetLine> read_sheet(std::string_view text);
+
+/// Returns the line that answers a question. Blank answers are skipped, so a student may add a line further down.
+std::optional<SheetLine> line_for(std::string_view question, const std::vector<SheetLine>& lines);
+
+/// Returns "a", "b" and so on, by which a sheet names the statements of a choice.
+std::vector<std::string> letters(std::size_t count);
 
 }  // namespace spanlab::questions

@@ -5,10 +5,14 @@
 
 #include <algorithm>
 
+#include "grading/questions/sheet.hpp"
+#include "grading/questions/typed.hpp"
 #include "result/recording.hpp"
 #include "run/emulated/case_runner.hpp"
+#include "run/emulated/whole_program.hpp"
 #include "run/predicted/predictions.hpp"
 #include "support/format.hpp"
+#include "support/text.hpp"
 
 namespace spanlab::questions {
 namespace {
@@ -59,6 +63,50 @@ Truth fastest_recorded(const course::Assignment& assignment, const Question& que
   return truth;
 }
 
+Truth chosen_in_key(const course::Assignment& assignment, const Question& question) {
+  const std::vector<std::string> labels = letters(question.choices.size());
+  const std::optional<SheetLine> line = line_for(question.name, read_sheet(assignment.answer_key));
+  const auto letter = line && line->fault.empty() ? typed_choice(line->value, labels) : std::nullopt;
+  if (!letter) {
+    return {
+        Obstacle{Status::needs_review, fmt::format("the course's solutions/{}/{} does not say which letter is right",
+                                                   assignment.name, course::answers_file_name)}};
+  }
+  return {.names = {*letter}, .evidence = question.choices.at(letter->front() - 'a')};
+}
+
+Truth count_among(const observers::Counts& counts, const Question& question) {
+  const auto measure = std::ranges::find(observers::measures(), question.measure, &observers::Measure::name);
+  if (measure == observers::measures().end()) return {};
+  const std::uint64_t count = counts.*measure->field;
+  return {.count = static_cast<double>(count), .evidence = "counted " + grouped(count)};
+}
+
+/// Returns a count of all the launches of a given kernel. The program is the course's, so its faults cost no points.
+Truth counted_in_given(const build::Builder& builder, const course::Assignment& assignment, const Question& question) {
+  constexpr std::uint64_t step_limit = std::uint64_t{1} << 30;
+  if (!std::filesystem::is_regular_file(assignment.given_program())) {
+    throw_manifest_error(assignment, question, fmt::format("there is no {}", assignment.given_program().string()));
+  }
+  const result::ProgramRun run = emulated::run_whole_program(
+      builder, {.files = {assignment.given_program()}},
+      {.watch = {.counts = true, .step_limit = step_limit, .for_model = false}, .is_graded = true});
+  if (run.status != Status::passed) {
+    const result::Finding* error = first_error(run.findings);
+    return {Obstacle{Status::needs_review, fmt::format("the course's {} does not run: {}", course::given_program_name,
+                                                       error ? error->message : "it ends with an error")}};
+  }
+  const auto kernel = std::ranges::find(run.kernels, question.kernel, [](const result::KernelCost& it) {
+    const std::string_view name = before(it.name, "(");
+    return name.starts_with("void ") ? after(name, " ") : name;  // a template's name begins with its result type
+  });
+  if (kernel == run.kernels.end()) {
+    throw_manifest_error(assignment, question,
+                         fmt::format("{} launches no kernel `{}`", course::given_program_name, question.kernel));
+  }
+  return count_among(kernel->counts, question);
+}
+
 Obstacle obstacle_in(const std::vector<result::Finding>& findings, const course::Task& task) {
   if (const result::Finding* error = first_error(findings); error && error->cause != result::Cause::code) {
     return {Status::needs_review, fmt::format("the kit cannot run {}: {}", task.id(), error->message)};
@@ -83,10 +131,7 @@ Truth counted(const build::Builder& builder, const emulated::Submission& submiss
       emulated::CaseRunner(submission, program, emulated::load_grading(builder, *submission.assignment)).count(test);
   if (!outcome.attempted) return {not_written(task.id())};
   if (outcome.stops()) return {obstacle_in(outcome.findings, task)};
-  const auto measure = std::ranges::find(observers::measures(), question.measure, &observers::Measure::name);
-  if (measure == observers::measures().end()) return {};
-  const std::uint64_t count = outcome.cost->counts.*measure->field;
-  return {.count = static_cast<double>(count), .evidence = "counted " + grouped(count)};
+  return count_among(outcome.cost->counts, question);
 }
 
 Truth predicted(const build::Builder& builder, const emulated::Submission& submission, const Question& question,
@@ -114,6 +159,8 @@ Truth predicted(const build::Builder& builder, const emulated::Submission& submi
 Truth find_truth(const build::Builder& builder, const course::Assignment& assignment, const Question& question,
                  std::span<const emulated::Submission> submissions, std::uint64_t seed) {
   if (question.kind == Question::Kind::fastest) return fastest_recorded(assignment, question);
+  if (question.kind == Question::Kind::choice) return chosen_in_key(assignment, question);
+  if (!question.kernel.empty()) return counted_in_given(builder, assignment, question);
 
   const std::string id = assignment.name + "/" + question.tasks.front();
   const auto submission = std::ranges::find(submissions, id, [](const auto& it) { return it.task->id(); });

@@ -1,5 +1,5 @@
 /// @file
-/// Finds the right answer to a question, by running the student's code or by looking in the recordings.
+/// Finds the right answer to a question, by running code, or by looking in the recordings or in `solutions/`.
 #pragma once
 
 #include <cstdint>
@@ -27,7 +27,7 @@ struct Truth {
   std::string evidence;            ///< gives the answer away, so it is shown only beside a right one
 };
 
-/// Throws InputError if the question names a case, a recording or a profile that does not exist.
+/// Throws InputError if the question names a case, a kernel, a recording or a profile that does not exist.
 Truth find_truth(const build::Builder& builder, const course::Assignment& assignment, const course::Question& question,
                  std::span<const emulated::Submission> submissions, std::uint64_t seed);
 

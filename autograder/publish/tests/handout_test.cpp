@@ -103,7 +103,8 @@ TEST(Handout, HoldsNothingThatAnswersATask) {
   ASSERT_GT(secrets.size(), 100);
 
   for (const auto& [path, file] : handout_of(share, {})) {
-    for (const char* folder : {"/solutions/", "/tests/", "/benchmarks/", "/conformance/", "/variants/", "/.git/"}) {
+    for (const char* folder : {"/solutions/", "/tests/", "/benchmarks/", "/conformance/", "/variants/", "/.git/",
+                               "/exam_bank/", "/earlier_questions"}) {
       EXPECT_THAT("/" + path, Not(HasSubstr(folder)));
     }
     for (const std::string& pair : pairs_of(file.bytes)) {

@@ -4,6 +4,8 @@
 
 #include <gmock/gmock.h>
 
+#include <utility>
+
 #include "grading/questions/typed.hpp"
 #include "support/files.hpp"
 #include "support/text.hpp"
@@ -173,6 +175,67 @@ TEST_F(Answers, AMistakeInTheQuestionIsTheManifests) {
   EXPECT_THAT(complaint_with("\"span\"", "\"spam\""), HasSubstr("assignment.toml:23: `measure` cannot be `spam`"));
   EXPECT_THAT(complaint_with("\"steps\"", "\"winner\""), HasSubstr("already a question `winner`"));
   EXPECT_THAT(complaint_with("n = 8", "n = 9"), HasSubstr("has no time for hare in flat/n=9"));
+}
+
+constexpr const char* choice = R"([[question]]
+name = "reason"
+kind = "choice"
+text = "Why?"
+hint = "Look at its legs."
+points = 1
+choices = ["It is brown.", "It has long legs.", "It starts early."]
+)";
+
+class Choice : public Answers {
+ protected:
+  result::Answer verdict(const std::string& typed, const std::string& key, Verdicts verdicts = Verdicts::given) {
+    static const build::Builder builder;
+    course::Assignment race = assignment(std::string(manifest) + choice);
+    race.answer_key = key;
+    return grade(builder, race, "reason = " + typed, {}, 1, verdicts).at(2);
+  }
+};
+
+TEST_F(Choice, IsGradedByTheLetterInTheSolutions) {
+  for (const char* typed : {"b", "\"B\"", "(b)", "b)", "b."}) {
+    EXPECT_EQ(verdict(typed, "reason = \"b\"").score(), 1) << typed;
+  }
+  EXPECT_EQ(verdict("a", "reason = \"b\"").message, "not right. Look at its legs.");
+  for (const char* typed : {"a/b", "a or b", "ab", "d", "2"}) {
+    EXPECT_THAT(verdict(typed, "reason = \"b\"").message, HasSubstr("one of a, b, c")) << typed;
+  }
+  EXPECT_THAT(blank_sheet(assignment(std::string(manifest) + choice)),
+              HasSubstr("# Why?\n#   a) It is brown.\n#   b) It has long legs.\n"));
+}
+
+TEST_F(Choice, IsWithheldInTheStudentsCopyAndNeverCostsPointsForWantOfASolution) {
+  EXPECT_TRUE(verdict("a", "", Verdicts::if_known).is_withheld);
+  EXPECT_EQ(verdict("a", "reason = b", Verdicts::if_known).status, Status::failed);
+  for (const char* key : {"", "winner = hare", "reason = z"}) {
+    const result::Answer answer = verdict("a", key);
+    EXPECT_FALSE(answer.is_withheld);
+    EXPECT_EQ(answer.score(), std::nullopt);
+    EXPECT_THAT(answer.message, HasSubstr("solutions/race/answers.toml does not say"));
+  }
+}
+
+TEST_F(Answers, AnEarlierSheetIsGradedAgainstTheEarlierQuestionsAlone) {
+  static const build::Builder builder;
+  course::Assignment race = assignment();
+  race.earlier_questions = std::exchange(race.questions, {assignment(std::string(manifest) + choice).questions.back()});
+  race.answer_key = "reason = b";
+  const auto ids_and_scores = [&](const std::string& sheet) {
+    std::string text;
+    for (const result::Answer& it : grade(builder, race, sheet, {}, 1)) {
+      text += it.id + "=" + std::to_string(static_cast<int>(it.score().value())) + " ";
+    }
+    return text;
+  };
+  EXPECT_EQ(ids_and_scores("winner = hare\nsteps = \"\""), "race/winner=2 race/steps=0 ");
+  EXPECT_EQ(ids_and_scores("winner = \"\""), "race/reason=0 ");
+  EXPECT_EQ(ids_and_scores("winner = hare\nreason = b"), "race/reason=1 race/answers=0 ");
+  EXPECT_THAT(complaints_about(race, "winner = hare\nreason = b"),
+              ::testing::ElementsAre(HasSubstr("no longer asked")));
 }
 
 }  // namespace
