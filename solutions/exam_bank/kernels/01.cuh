@@ -3,11 +3,17 @@
 
 #include "support.cuh"
 
-__global__ void every_third(const unsigned* in, unsigned* out) { out[threadIdx.x] = in[3 * threadIdx.x]; }
+__global__ void every_third(const unsigned* in, unsigned* out) {
+  out[threadIdx.x] = in[3 * threadIdx.x];
+}
 
-__global__ void shifted(const unsigned* in, unsigned* out) { out[threadIdx.x] = in[threadIdx.x + 1]; }
+__global__ void shifted(const unsigned* in, unsigned* out) {
+  out[threadIdx.x] = in[threadIdx.x + 1];
+}
 
-__global__ void backwards(const unsigned* in, unsigned* out) { out[threadIdx.x] = in[63 - threadIdx.x]; }
+__global__ void backwards(const unsigned* in, unsigned* out) {
+  out[threadIdx.x] = in[63 - threadIdx.x];
+}
 
 template <unsigned Stride>
 __global__ void read_tile(const unsigned* in, unsigned* out) {
@@ -54,8 +60,10 @@ inline void lecture_1() {
   const unsigned* const in = ones(4096);
   unsigned* const out = ones(1000);
   unsigned* const threads = zeros(1000);
-  for (const auto kernel : {every_third, shifted, backwards, row_sums, column_sums}) kernel<<<1, 64>>>(in, out);
-  for (const auto kernel : {read_tile<6>, read_tile<12>, read_tile<13>, read_tile<16>}) kernel<<<1, 32>>>(in, out);
+  for (const auto kernel : {every_third, shifted, backwards, row_sums, column_sums})
+    kernel<<<1, 64>>>(in, out);
+  for (const auto kernel : {read_tile<6>, read_tile<12>, read_tile<13>, read_tile<16>})
+    kernel<<<1, 32>>>(in, out);
   minus_first_mended<<<1, 64>>>(out);
   sign<<<3, 96>>>(out, threads);
   print_value("signing_block", out + 700);
@@ -64,5 +72,6 @@ inline void lecture_1() {
 
 inline void fault_1(const char* fault) {
   if (is_named(fault, "minus_first")) minus_first<<<1, 64>>>(ones(64));
-  if (is_named(fault, "minus_first_in_two_blocks")) minus_first_mended<<<2, 32>>>(ones(64));
+  if (is_named(fault, "minus_first_in_two_blocks"))
+    minus_first_mended<<<2, 32>>>(ones(64));
 }

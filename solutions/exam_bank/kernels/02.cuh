@@ -75,7 +75,9 @@ __global__ void two_loops(unsigned* data, Add op) {
   data[t] = value;
 }
 
-__global__ void add_one(unsigned* data) { data[blockIdx.x * blockDim.x + threadIdx.x] += 1; }
+__global__ void add_one(unsigned* data) {
+  data[blockIdx.x * blockDim.x + threadIdx.x] += 1;
+}
 
 inline void lecture_2() {
   unsigned* const data = ones(4096);
@@ -101,5 +103,6 @@ inline void lecture_2() {
 }
 
 inline void fault_2(const char* fault) {
-  if (is_named(fault, "rotate")) rotate<<<1, 64>>>(array_of(64, [](unsigned i) { return i; }), 2);
+  if (is_named(fault, "rotate"))
+    rotate<<<1, 64>>>(array_of(64, [](unsigned i) { return i; }), 2);
 }

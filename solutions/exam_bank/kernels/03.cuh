@@ -3,7 +3,8 @@
 
 #include "support.cuh"
 
-// Each of these kernels finds its input in row 0 of `rows`, and writes each level to the next row.
+// Each of these kernels finds its input in row 0 of `rows`, and writes each level to
+// the next row.
 
 // With a factor of 2 this is Hillis-Steele.
 template <unsigned Factor>
@@ -47,7 +48,8 @@ __global__ void split_on_bit_1(unsigned* rows) {
   rows[32 + place] = rows[i];
 }
 
-// Scans the four pairs (a, b) of rows 0 and 1 into rows 2 and 3, and applies each result to 1.
+// Scans the four pairs (a, b) of rows 0 and 1 into rows 2 and 3, and applies each
+// result to 1.
 __global__ void compose(unsigned* rows, bool swapped) {
   const unsigned i = threadIdx.x;
   unsigned a = rows[i];
@@ -76,7 +78,8 @@ __global__ void scan_in_place(unsigned* data) {
 
 // Returns room for eight rows, which begins with these values.
 inline unsigned* rows_from(std::initializer_list<unsigned> first) {
-  return array_of(64, [&](unsigned i) { return i < first.size() ? first.begin()[i] : 0; });
+  return array_of(64,
+                  [&](unsigned i) { return i < first.size() ? first.begin()[i] : 0; });
 }
 
 inline void lecture_3() {
@@ -89,7 +92,8 @@ inline void lecture_3() {
   sweeps<<<1, 8>>>(rows, Add{});
   print_rows("sweeps_input", {"input"}, rows, 8);
   print_rows("up_sweep", {"d = 1", "d = 2", "d = 4"}, rows + 8, 8);
-  print_rows("down_sweep", {"the root gets 0", "d = 4", "d = 2", "d = 1"}, rows + 32, 8);
+  print_rows("down_sweep", {"the root gets 0", "d = 4", "d = 2", "d = 1"}, rows + 32,
+             8);
 
   rows = rows_from({1, 2, 4, 8, 16, 32});
   levels<3><<<1, 6>>>(rows, Add{});

@@ -3,7 +3,8 @@
 
 #include "support.cuh"
 
-__global__ void three_shuffles(const unsigned* x, unsigned* a, unsigned* b, unsigned* c) {
+__global__ void three_shuffles(const unsigned* x, unsigned* a, unsigned* b,
+                               unsigned* c) {
   constexpr unsigned eight_lanes = 0xff;
   const unsigned lane = threadIdx.x;
   a[lane] = __shfl_up_sync(eight_lanes, x[lane], 2);
@@ -11,13 +12,15 @@ __global__ void three_shuffles(const unsigned* x, unsigned* a, unsigned* b, unsi
   c[lane] = __shfl_sync(eight_lanes, b[lane], 3 * lane % 8);
 }
 
-// Runs four steps on eight lanes. Each row of `sources` says which lane each lane joins in one step.
+// Runs four steps on eight lanes. Each row of `sources` says which lane each lane joins
+// in one step.
 template <unsigned Network>
 __global__ void network(const unsigned* sources, unsigned* rows, Add op) {
   const unsigned lane = threadIdx.x;
   for (unsigned step = 0; step < 4; ++step, rows += 8) {
     const unsigned source = sources[8 * step + lane];
-    const unsigned other = __shfl_sync(0xff, rows[lane], source == none ? lane : source);
+    const unsigned other =
+        __shfl_sync(0xff, rows[lane], source == none ? lane : source);
     rows[8 + lane] = source == none ? rows[lane] : op(other, rows[lane]);
   }
 }

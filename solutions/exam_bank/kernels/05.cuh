@@ -24,8 +24,10 @@ __global__ void sweep_level(unsigned* data) {
   if (right < 1024) data[right] += data[right - D];
 }
 
-// One thread looks back from tile 5, whose own total is 7. It writes what comes before the tile, and its prefix.
-__global__ void look_back(const unsigned* totals, const unsigned* prefixes, unsigned* results, Add op) {
+// One thread looks back from tile 5, whose own total is 7. It writes what comes before
+// the tile, and its prefix.
+__global__ void look_back(const unsigned* totals, const unsigned* prefixes,
+                          unsigned* results, Add op) {
   unsigned before = 0;
   unsigned records = 0;
   for (bool found = false; !found;) {
@@ -79,7 +81,8 @@ inline void lecture_5() {
   square<<<16, 256>>>(x, squares);
   add<<<16, 256>>>(x, squares, y);
   square_and_add<<<16, 256>>>(x, y);
-  for (const auto kernel : {sweep_level<2>, sweep_level<8>, sweep_level<32>}) kernel<<<1, 256>>>(x);
+  for (const auto kernel : {sweep_level<2>, sweep_level<8>, sweep_level<32>})
+    kernel<<<1, 256>>>(x);
 
   const unsigned* const records = listed({12, 5, 4, 6, 2, 12, none, 21, none, none});
   look_back<<<1, 1>>>(records, records + 5, y, Add{});
@@ -89,12 +92,14 @@ inline void lecture_5() {
   print_value("prefix_of_tile", y + 2);
 
   hand_over_mended<<<2, 1>>>(x, zeros(1), y);
-  wait_for_next<<<resident_blocks, 1, quarter_of_shared_memory>>>(zeros(resident_blocks));
+  wait_for_next<<<resident_blocks, 1, quarter_of_shared_memory>>>(
+      zeros(resident_blocks));
 }
 
 inline void fault_5(const char* fault) {
   if (is_named(fault, "hand_over")) hand_over<<<2, 1>>>(zeros(1), zeros(1), zeros(1));
   if (is_named(fault, "one_block_more")) {
-    wait_for_next<<<resident_blocks + 1, 1, quarter_of_shared_memory>>>(zeros(resident_blocks + 1));
+    wait_for_next<<<resident_blocks + 1, 1, quarter_of_shared_memory>>>(
+        zeros(resident_blocks + 1));
   }
 }

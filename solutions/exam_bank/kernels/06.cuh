@@ -3,11 +3,17 @@
 
 #include "support.cuh"
 
-__global__ void by_eighths(unsigned* out) { out[threadIdx.x / 8] = 1; }
+__global__ void by_eighths(unsigned* out) {
+  out[threadIdx.x / 8] = 1;
+}
 
-__global__ void by_remainder(unsigned* out) { out[threadIdx.x % 8] = 1; }
+__global__ void by_remainder(unsigned* out) {
+  out[threadIdx.x % 8] = 1;
+}
 
-__global__ void by_square(unsigned* out) { out[threadIdx.x * threadIdx.x % 8] = 1; }
+__global__ void by_square(unsigned* out) {
+  out[threadIdx.x * threadIdx.x % 8] = 1;
+}
 
 __global__ void find_true(const bool* in, unsigned* where) {
   const unsigned i = blockIdx.x * blockDim.x + threadIdx.x;
@@ -27,7 +33,8 @@ __global__ void direct_or(const bool* in, unsigned* any) {
 
 template <unsigned Gap>
 __global__ void warp_or(const bool* in, unsigned* any) {
-  const bool seen = __any_sync(all_lanes, in[blockIdx.x * blockDim.x + threadIdx.x]) != 0;
+  const bool seen =
+      __any_sync(all_lanes, in[blockIdx.x * blockDim.x + threadIdx.x]) != 0;
   if (seen && threadIdx.x % warp_threads == 0) *any = 1;
 }
 
@@ -73,7 +80,8 @@ inline const bool* true_every(unsigned gap, unsigned size) {
 template <unsigned Gap>
 void run_three_ors() {
   const bool* const in = true_every(Gap, 4096);
-  for (const auto kernel : {direct_or<Gap>, warp_or<Gap>, block_or<Gap>}) kernel<<<16, 256>>>(in, zeros(1));
+  for (const auto kernel : {direct_or<Gap>, warp_or<Gap>, block_or<Gap>})
+    kernel<<<16, 256>>>(in, zeros(1));
 }
 
 template <unsigned K>
@@ -84,7 +92,8 @@ void run_two_levels() {
 }
 
 inline void lecture_6() {
-  for (const auto kernel : {by_eighths, by_remainder, by_square}) kernel<<<1, 256>>>(zeros(32));
+  for (const auto kernel : {by_eighths, by_remainder, by_square})
+    kernel<<<1, 256>>>(zeros(32));
   find_true<<<2, 64>>>(true_every(100, 128), zeros(1));
   unsigned* const where = listed({128});
   find_true_mended<<<2, 64>>>(true_every(50, 128), where);
@@ -98,5 +107,6 @@ inline void lecture_6() {
 
 inline void fault_6(const char* fault) {
   if (is_named(fault, "find_true")) find_true<<<2, 64>>>(true_every(50, 128), zeros(1));
-  if (is_named(fault, "wide_or")) wide_or<<<1, 64>>>(true_every(2000, 1000), 1000, zeros(1));
+  if (is_named(fault, "wide_or"))
+    wide_or<<<1, 64>>>(true_every(2000, 1000), 1000, zeros(1));
 }

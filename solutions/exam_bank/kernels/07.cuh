@@ -3,8 +3,10 @@
 
 #include "support.cuh"
 
-// One thread turns six lengths into offsets, into the scattered numbers of the segments, and into keys.
-__global__ void make_keys(const unsigned* lengths, unsigned* offsets, unsigned* scattered, unsigned* keys) {
+// One thread turns six lengths into offsets, into the scattered numbers of the
+// segments, and into keys.
+__global__ void make_keys(const unsigned* lengths, unsigned* offsets,
+                          unsigned* scattered, unsigned* keys) {
   for (unsigned s = 0; s < 6; ++s) {
     offsets[s + 1] = offsets[s] + lengths[s];
     if (lengths[s] > 0) scattered[offsets[s]] = s;
@@ -14,7 +16,8 @@ __global__ void make_keys(const unsigned* lengths, unsigned* offsets, unsigned* 
 
 // The parameter only keeps the counts for different inputs apart.
 template <unsigned Input>
-__global__ void thread_each(const unsigned* in, const unsigned* offsets, unsigned* out, Add op) {
+__global__ void thread_each(const unsigned* in, const unsigned* offsets, unsigned* out,
+                            Add op) {
   const unsigned s = threadIdx.x;
   unsigned total = in[offsets[s]];
 #pragma unroll 1
@@ -32,12 +35,15 @@ __global__ void scalar(const unsigned* in, unsigned* out, Add op) {
 __global__ void vector(const unsigned* in, unsigned* out, Add op) {
   const unsigned* const segment = in + 64 * blockIdx.x;
   unsigned total = op(segment[threadIdx.x], segment[32 + threadIdx.x]);
-  for (unsigned d = 16; d > 0; d /= 2) total = op(total, __shfl_down_sync(0xffffffff, total, d));
+  for (unsigned d = 16; d > 0; d /= 2)
+    total = op(total, __shfl_down_sync(0xffffffff, total, d));
   if (threadIdx.x == 0) out[blockIdx.x] = total;
 }
 
-// Each of four threads finds where its share of three outputs begins, in lists of 5 and 7 items.
-__global__ void cut_merge(const unsigned* a, const unsigned* b, unsigned* from_a, unsigned* from_b) {
+// Each of four threads finds where its share of three outputs begins, in lists of 5 and
+// 7 items.
+__global__ void cut_merge(const unsigned* a, const unsigned* b, unsigned* from_a,
+                          unsigned* from_b) {
   const unsigned diagonal = 3 * threadIdx.x;
   unsigned i = diagonal > 7 ? diagonal - 7 : 0;
   while (i < min(diagonal, 5U) && a[i] <= b[diagonal - 1 - i]) ++i;
@@ -45,8 +51,10 @@ __global__ void cut_merge(const unsigned* a, const unsigned* b, unsigned* from_a
   from_b[threadIdx.x] = diagonal - i;
 }
 
-// Each of four threads walks a share of four steps. Value i is i + 1, and there are five segments.
-__global__ void walk_shares(const unsigned* offsets, unsigned* out, unsigned* carries, unsigned* carry_segments) {
+// Each of four threads walks a share of four steps. Value i is i + 1, and there are
+// five segments.
+__global__ void walk_shares(const unsigned* offsets, unsigned* out, unsigned* carries,
+                            unsigned* carry_segments) {
   const unsigned first_step = 4 * threadIdx.x;
   unsigned s = 0;
   while (offsets[s + 1] + s < first_step) ++s;
@@ -64,8 +72,10 @@ __global__ void walk_shares(const unsigned* offsets, unsigned* out, unsigned* ca
   carry_segments[threadIdx.x] = s < 5 ? s : none;
 }
 
-__global__ void join_carries(const unsigned* carries, const unsigned* carry_segments, unsigned* out) {
-  if (carries[threadIdx.x] != none) atomicAdd(&out[carry_segments[threadIdx.x]], carries[threadIdx.x]);
+__global__ void join_carries(const unsigned* carries, const unsigned* carry_segments,
+                             unsigned* out) {
+  if (carries[threadIdx.x] != none)
+    atomicAdd(&out[carry_segments[threadIdx.x]], carries[threadIdx.x]);
 }
 
 inline void run_merges() {
@@ -98,9 +108,12 @@ inline void lecture_7() {
 
   const unsigned* const in = ones(2048);
   unsigned* const out = zeros(64);
-  // Segments have 5 values, but for two that have 101. They are 7 and 40 in the first input, and 7 and 8 in the second.
+  // Segments have 5 values, but for two that have 101. They are 7 and 40 in the first
+  // input, and 7 and 8 in the second.
   const auto offsets_with = [](unsigned other) {
-    return array_of(65, [=](unsigned s) { return 5 * s + (s > 7 ? 96 : 0) + (s > other ? 96 : 0); });
+    return array_of(65, [=](unsigned s) {
+      return 5 * s + (s > 7 ? 96 : 0) + (s > other ? 96 : 0);
+    });
   };
   thread_each<1><<<1, 64>>>(in, offsets_with(40), out, Add{});
   thread_each<2><<<1, 64>>>(in, offsets_with(8), out, Add{});

@@ -25,7 +25,8 @@ __global__ void count_in_blocks(const unsigned char* in, unsigned* bins) {
   const unsigned t = threadIdx.x;
   table[t] = 0;
   __syncthreads();
-  for (unsigned i = 256 * blockIdx.x + t; i < 16384; i += 256 * Blocks) atomicAdd(&table[in[i]], 1);
+  for (unsigned i = 256 * blockIdx.x + t; i < 16384; i += 256 * Blocks)
+    atomicAdd(&table[in[i]], 1);
   __syncthreads();
   atomicAdd(&bins[t], table[t]);
 }
@@ -58,15 +59,18 @@ template <unsigned Threads>
 __global__ void occupy() {}
 
 inline void lecture_8() {
-  const auto* const half_black = array_of<unsigned char>(4096, [](unsigned i) { return i % 2 == 0 ? i / 2 % 256 : 0; });
+  const auto* const half_black = array_of<unsigned char>(
+      4096, [](unsigned i) { return i % 2 == 0 ? i / 2 % 256 : 0; });
   count_bytes<1><<<16, 256>>>(half_black, zeros(256));
   count_bytes<32><<<16, 256>>>(half_black, zeros(32 * 256));
 
-  const auto* const uniform = array_of<unsigned char>(16384, [](unsigned i) { return 7 * i; });
+  const auto* const uniform =
+      array_of<unsigned char>(16384, [](unsigned i) { return 7 * i; });
   count_in_blocks<64><<<64, 256>>>(uniform, zeros(256));
   count_in_blocks<4><<<4, 256>>>(uniform, zeros(256));
 
-  for (const auto kernel : {count_once<0, 1>, count_once<3, 1>, count_once<8, 1>, count_once<8, 32>}) {
+  for (const auto kernel :
+       {count_once<0, 1>, count_once<3, 1>, count_once<8, 1>, count_once<8, 32>}) {
     kernel<<<1, 32>>>(zeros(32));
   }
   triple<1><<<1, 32>>>(ones(1));
@@ -79,6 +83,7 @@ inline void lecture_8() {
 
 inline void fault_8(const char* fault) {
   if (is_named(fault, "count_in_block")) {
-    count_in_block<<<4, 256>>>(array_of<unsigned char>(1024, [](unsigned i) { return 7 * i; }), zeros(256));
+    count_in_block<<<4, 256>>>(
+        array_of<unsigned char>(1024, [](unsigned i) { return 7 * i; }), zeros(256));
   }
 }

@@ -1,4 +1,5 @@
-// What the kernels of all the lectures share: their inputs, and the way in which they report to the test.
+// What the kernels of all the lectures share: their inputs, and the way in which they
+// report to the test.
 #pragma once
 
 #include <cstdio>
@@ -14,7 +15,8 @@ using Add = spanlab::Counted<spanlab::ops::Add>;
 // A row shows this value as an empty cell.
 constexpr unsigned none = ~0U;
 
-// Returns an array in managed memory, in which element i is value(i). It lasts until the program ends.
+// Returns an array in managed memory, in which element i is value(i). It lasts until
+// the program ends.
 template <class T = unsigned, class Value>
 T* array_of(unsigned size, Value value) {
   finish();
@@ -36,9 +38,10 @@ inline unsigned* zeros(unsigned size) {
   return array_of(size, [](unsigned) { return 0; });
 }
 
-// Prints rows of a table that a page shows with `rows TABLE`. Each label takes the next `width` cells.
-inline void print_rows(const char* table, std::initializer_list<const char*> labels, const unsigned* cells,
-                       unsigned width) {
+// Prints rows of a table that a page shows with `rows TABLE`. Each label takes the next
+// `width` cells.
+inline void print_rows(const char* table, std::initializer_list<const char*> labels,
+                       const unsigned* cells, unsigned width) {
   finish();
   for (const char* label : labels) {
     std::printf("row|%s|%s", table, label);
@@ -56,4 +59,6 @@ inline void print_value(const char* name, const unsigned* value) {
   std::printf("value|%s|%u\n", name, *value);
 }
 
-inline bool is_named(const char* fault, const char* name) { return std::strcmp(fault, name) == 0; }
+inline bool is_named(const char* fault, const char* name) {
+  return std::strcmp(fault, name) == 0;
+}
