@@ -1,6 +1,6 @@
 // The kernels that answers.toml asks about. Read them, and work out your answers on paper. Do not change this file.
 // Every array begins at an address that is a multiple of 256.
-#include <cstddef>
+#include <spanlab/array_of.cuh>
 
 // Counts into 8 copies of a table with 48 bins, and leaves it to the caller to add up the copies.
 // It is launched as one block of 384 threads, with one thread for each byte. Every byte is 5.
@@ -21,21 +21,12 @@ __global__ void spaced_counters(const unsigned char* in, unsigned* counters) {
   atomicAdd(&counters[word], 1);
 }
 
-// Returns an array in managed memory, in which element i is value(i).
-template <class T, class Value>
-T* array_of(unsigned size, Value value) {
-  T* array = nullptr;
-  cudaMallocManaged(&array, size * sizeof(T));
-  for (unsigned i = 0; i < size; ++i) array[i] = value(i);
-  return array;
-}
-
 int main() {
   const auto zero = [](unsigned) { return 0; };
-  const auto* const fives = array_of<unsigned char>(384, [](unsigned) { return 5; });
-  const auto* const mixed = array_of<unsigned char>(5120, [](unsigned i) { return i % 64; });
-  auto* const copies = array_of<unsigned>(384, zero);
-  auto* const counters = array_of<unsigned>(256, zero);
+  const auto* const fives = spanlab::array_of<unsigned char>(384, [](unsigned) { return 5; });
+  const auto* const mixed = spanlab::array_of<unsigned char>(5120, [](unsigned i) { return i % 64; });
+  auto* const copies = spanlab::array_of<unsigned>(384, zero);
+  auto* const counters = spanlab::array_of<unsigned>(256, zero);
   eight_copies<<<1, 384>>>(fives, copies);
   spaced_counters<<<20, 256>>>(mixed, counters);
   return cudaDeviceSynchronize() == cudaSuccess ? 0 : 1;

@@ -1,6 +1,6 @@
 // The kernels that answers.toml asks about. Read them, and work out your answers on paper. Do not change this file.
 // Every array begins at an address that is a multiple of 256.
-#include <cstddef>
+#include <spanlab/array_of.cuh>
 
 // It is launched with one thread for each of 6,144 bools. in[i] is true if i is a multiple of 4, and false otherwise.
 __global__ void six_flags(const bool* in, int* flags) {
@@ -16,21 +16,12 @@ __global__ void byte_by_byte(const unsigned char* in, unsigned char* largest) {
   largest[run] = most;
 }
 
-// Returns an array in managed memory, in which element i is value(i).
-template <class T, class Value>
-T* array_of(unsigned size, Value value) {
-  T* array = nullptr;
-  cudaMallocManaged(&array, size * sizeof(T));
-  for (unsigned i = 0; i < size; ++i) array[i] = value(i);
-  return array;
-}
-
 int main() {
   const auto zero = [](unsigned) { return 0; };
-  const auto* const bools = array_of<bool>(6144, [](unsigned i) { return i % 4 == 0; });
-  const auto* const bytes = array_of<unsigned char>(8192, zero);
-  auto* const flags = array_of<int>(6, zero);
-  auto* const largest = array_of<unsigned char>(512, zero);
+  const auto* const bools = spanlab::array_of<bool>(6144, [](unsigned i) { return i % 4 == 0; });
+  const auto* const bytes = spanlab::array_of<unsigned char>(8192, zero);
+  auto* const flags = spanlab::array_of<int>(6, zero);
+  auto* const largest = spanlab::array_of<unsigned char>(512, zero);
   six_flags<<<24, 256>>>(bools, flags);
   byte_by_byte<<<2, 256>>>(bytes, largest);
   return cudaDeviceSynchronize() == cudaSuccess ? 0 : 1;

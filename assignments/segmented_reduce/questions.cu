@@ -1,5 +1,6 @@
 // The kernels that answers.toml asks about. Read them, and work out your answers on paper. Do not change this file.
 // No input is 0, so every call of op counts as work. Every array begins at an address that is a multiple of 256.
+#include <spanlab/array_of.cuh>
 #include <spanlab/driver.cuh>
 
 using Add = spanlab::Counted<spanlab::ops::Add>;  // a + b. The emulator counts each call as work
@@ -27,19 +28,10 @@ __global__ void copy_segments(const unsigned* in, unsigned* out) {
   if (threadIdx.x < 6) out[i] = in[i];
 }
 
-// Returns an array in managed memory, in which element i is value(i).
-template <class T, class Value>
-T* array_of(unsigned size, Value value) {
-  T* array = nullptr;
-  cudaMallocManaged(&array, size * sizeof(T));
-  for (unsigned i = 0; i < size; ++i) array[i] = value(i);
-  return array;
-}
-
 int main() {
   const auto one = [](unsigned) { return 1U; };
-  const auto* const in = array_of<unsigned>(128 * 129 / 2, one);
-  auto* const out = array_of<unsigned>(64 * 6, one);
+  const auto* const in = spanlab::array_of<unsigned>(128 * 129 / 2, one);
+  auto* const out = spanlab::array_of<unsigned>(64 * 6, one);
   paired_rows<<<1, 64>>>(in, out, Add{});
   copy_segments<<<64, 32>>>(in, out);
   return cudaDeviceSynchronize() == cudaSuccess ? 0 : 1;

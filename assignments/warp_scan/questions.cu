@@ -1,5 +1,6 @@
 // The kernels that answers.toml asks about. Read them, and work out your answers on paper. Do not change this file.
 // No input is 0, so every call of op counts as work.
+#include <spanlab/array_of.cuh>
 #include <spanlab/driver.cuh>
 
 using Add = spanlab::Counted<spanlab::ops::Add>;  // a + b. The emulator counts each call as work
@@ -27,17 +28,8 @@ __global__ void uneven_loop(unsigned* data, Add op) {
   data[threadIdx.x] = total;
 }
 
-// Returns an array in managed memory, in which element i is value(i).
-template <class T, class Value>
-T* array_of(unsigned size, Value value) {
-  T* array = nullptr;
-  cudaMallocManaged(&array, size * sizeof(T));
-  for (unsigned i = 0; i < size; ++i) array[i] = value(i);
-  return array;
-}
-
 int main() {
-  auto* const data = array_of<unsigned>(128, [](unsigned) { return 1U; });
+  auto* const data = spanlab::array_of<unsigned>(128, [](unsigned) { return 1U; });
   two_chains<<<1, 96>>>(data, Add{});
   uneven_loop<<<1, 128>>>(data, Add{});
   return cudaDeviceSynchronize() == cudaSuccess ? 0 : 1;

@@ -72,11 +72,6 @@ __global__ void wide_or_mended(const bool* in, unsigned n, unsigned* any) {
   if (t < n % 16 && in[n - 1 - t]) *any = 1;
 }
 
-// Returns bools of which the last one in each `gap` is true.
-inline const bool* true_every(unsigned gap, unsigned size) {
-  return array_of<bool>(size, [=](unsigned i) { return i % gap == gap - 1; });
-}
-
 template <unsigned Gap>
 void run_three_ors() {
   const bool* const in = true_every(Gap, 4096);

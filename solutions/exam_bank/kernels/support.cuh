@@ -6,25 +6,16 @@
 #include <cstring>
 #include <initializer_list>
 
+#include <spanlab/array_of.cuh>
 #include <spanlab/driver.cuh>
 
 #include "../../../lectures/examples/example.cuh"
 
+using spanlab::array_of;
 using Add = spanlab::Counted<spanlab::ops::Add>;
 
 // A row shows this value as an empty cell.
 constexpr unsigned none = ~0U;
-
-// Returns an array in managed memory, in which element i is value(i). It lasts until
-// the program ends.
-template <class T = unsigned, class Value>
-T* array_of(unsigned size, Value value) {
-  finish();
-  T* array = nullptr;
-  check(cudaMallocManaged(&array, size * sizeof(T)));
-  for (unsigned i = 0; i < size; ++i) array[i] = value(i);
-  return array;
-}
 
 inline unsigned* listed(std::initializer_list<unsigned> values) {
   return array_of(values.size(), [&](unsigned i) { return values.begin()[i]; });
@@ -36,6 +27,11 @@ inline unsigned* ones(unsigned size) {
 
 inline unsigned* zeros(unsigned size) {
   return array_of(size, [](unsigned) { return 0; });
+}
+
+// Returns bools of which the last one in each `gap` is true.
+inline const bool* true_every(unsigned gap, unsigned size) {
+  return array_of<bool>(size, [=](unsigned i) { return i % gap == gap - 1; });
 }
 
 // Prints rows of a table that a page shows with `rows TABLE`. Each label takes the next
