@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 #include <array>
 
 #include "report/cases.hpp"
@@ -41,6 +42,17 @@ std::string heading_of(std::string_view bound) {
 std::string predicted_text(const Timing& row, double Prediction::* us) {
   if (!row.prediction) return time_text(us == &Prediction::machine_us ? row.predicted_us : std::nullopt);
   return marked(row.prediction->extrapolated, time_text(*row.prediction.*us));
+}
+
+/// Results that were stored by an earlier release have no range.
+std::string range_text(const Timing& row) {
+  if (!row.prediction || row.prediction->high_us == 0) return nothing;
+  // Two digits, since the ends of a range are no more exact than that.
+  const auto end = [](double us) {
+    const double unit = std::pow(10, std::floor(std::log10(us)) - 1);
+    return time_text(std::round(us / unit) * unit);
+  };
+  return fmt::format("{}-{}", end(row.prediction->low_us), end(row.prediction->high_us));
 }
 
 void add_clauses(std::vector<Column>& columns, const TaskResult& task, const std::vector<std::string>& bounds) {
@@ -90,6 +102,7 @@ void add_models(std::vector<Column>& columns) {
   add("Brent", &Prediction::brent_us);
   add("queued", &Prediction::queued_us);
   add("machine", &Prediction::machine_us);
+  columns.push_back({Group::predicted, "range", range_text});
   const auto binds = [](const Timing& row) -> std::string {
     if (row.prediction) return row.prediction->binds;
     return row.no_prediction.empty() ? nothing : "no prediction";
@@ -189,6 +202,7 @@ std::string time_sentence(const Timing& row) {
   if (row.measured_us)
     text += fmt::format("measured {} us{}", time_text(row.measured_us), row.predicted_us ? ", " : "");
   if (row.predicted_us) text += fmt::format("predicted {} us", predicted_text(row, &Prediction::machine_us));
+  if (const std::string range = range_text(row); range != nothing) text += fmt::format(" (range {})", range);
   text += fmt::format(" on {} at n = {}", CaseName::parse(row.case_name).series(), size_text(row.n));
   return row.prediction ? fmt::format("{}, bound by {}", text, row.prediction->binds) : text;
 }
@@ -223,7 +237,7 @@ std::vector<Remark> remarks_on(const result::Result& result, const TaskResult& t
     return "extrapolated from smaller sizes" + (growth.empty() ? "" : ": " + growth);
   });
   if (std::ranges::any_of(rows, [](const Timing* row) { return row->prediction || row->predicted_us; })) {
-    remarks.push_back({"predicted", fmt::format("from this code's counts, for {}", predicted_gpu(result))});
+    remarks.push_back({"predicted", fmt::format("from this code's counts, for {}. Nine times in ten are meant to fall in the range", predicted_gpu(result))});
   }
   add_by_text(remarks, "no prediction", rows, [](const Timing& row) { return row.no_prediction; });
   remarks.push_back(clock_remark(result, rows));

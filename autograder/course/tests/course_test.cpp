@@ -104,6 +104,7 @@ TEST(Manifest, NamesTheLineOfEachMistake) {
       {"cub/block", "cuv", ":28: unknown library `cuv`. Did you mean `cub`?"},
       {"scored =", "# ", ":29: `spare` has speed points, so it needs a [[bench]] with `scored`"},
       {"scored =", "floor = false\nscored =", ":35: speed is scored against the floor"},
+      {"log2_sizes = [10, 4]", "sizes = [0]", ":32: `sizes` takes numbers from 1"},
       {"[10, 4]", "[1024]", ":32: `log2_sizes` takes exponents"}};
   for (const auto& mistake : mistakes) {
     EXPECT_THAT([&] { course_of(edited(mistake[0], mistake[1])); }, ThrowsMessage<InputError>(HasSubstr(mistake[2])));

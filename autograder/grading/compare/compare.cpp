@@ -76,6 +76,29 @@ bool breaks_contract(const course::Task& declared, const TaskResult& task) {
   return std::ranges::any_of(ever_holds, [](const auto& it) { return !it.second && it.first->items_per_thread == 0; });
 }
 
+/// Adds a note for each clause that held in the graded cases, and that the counts would break at a far larger size.
+void remark_on_extrapolated_counts(const course::Task& declared, TaskResult& task) {
+  // Extrapolated counts may be out by about this much.
+  constexpr double margin = 1.25;
+  if (task.status != result::Status::passed) return;
+  std::set<const course::Bound*> remarked;
+  for (const Timing& row : task.timings) {
+    if (!row.prediction || !row.prediction->extrapolated) continue;
+    for (const auto& [bound, outcome] : outcomes_of(declared, task, row)) {
+      if (outcome.holds || outcome.counted < margin * outcome.promised || !remarked.insert(bound).second) continue;
+      task.findings.push_back(
+          {.kind = result::Kind::contract,
+           .severity = result::Severity::note,
+           .case_name = row.case_name,
+           .message = fmt::format("at this size, which is too large to run, `{}` would not hold: the counts of smaller "
+                                  "sizes extrapolate to about {:.0f}, and the promise is {:.0f}",
+                                  bound->formula.text(), outcome.counted, outcome.promised),
+           .advice = "This costs no points, since only the cases that run are graded. Look for a part of the work that "
+                     "grows with n, such as the share of each thread in a grid of fixed size."});
+    }
+  }
+}
+
 /// Gathers the times of one declared comparison.
 class ComparisonBuilder {
  public:
@@ -219,6 +242,7 @@ void add_context(const course::Course& course, Result& result) {
       task->promised.clear();
       for (const course::Bound& bound : declared.contract) task->promised.push_back(bound.text());
       for (Timing& row : task->timings) row.clauses = clauses_of(declared, *task, row);
+      remark_on_extrapolated_counts(declared, *task);
       const bool is_measured = std::ranges::any_of(task->timings, [](const Timing& row) { return !!row.measured_us; });
       if (recording && !is_measured) result::add_reference_times(*task, *recording);
     }

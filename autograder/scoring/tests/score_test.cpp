@@ -45,6 +45,10 @@ TEST_F(Score, APredictionEarnsSpeedOnlyIfAskedForAndBelievable) {
   task.timings[0].prediction->machine_us = 60 / 0.55;
   EXPECT_EQ(speed({}), std::nullopt);
   EXPECT_EQ(speed({.predicted = true}), 2);
+  task.timings[0].prediction->low_us = 40;
+  task.timings[0].prediction->high_us = 200;
+  EXPECT_EQ(speed({.predicted = true}), std::nullopt) << "the range is too wide";
+  task.timings[0].prediction->high_us = 80;
   task.timings[0].prediction->machine_us = 30;
   EXPECT_EQ(speed({.predicted = true}), std::nullopt);
   task.timings[0].prediction.reset();

@@ -124,6 +124,44 @@ TEST(RoundTrips, AddUpOverBlocksAndTheSlowestStandsApart) {
   EXPECT_EQ(counted.longest_memory_trips, 10);
 }
 
+TEST(HandOvers, PutAChainOfBlocksOnTheLongestPathButNotInTheirLives) {
+  for (const std::uint64_t seed : {1, 2, 3}) {
+    const Counts counted = counts_of("waits_in_a_chain", 100, 1, seed);
+    EXPECT_EQ(counted.longest_hand_overs, 99);
+    EXPECT_EQ(counted.longest_fences, 100);
+    EXPECT_EQ(counted.path_fences, 100);
+    EXPECT_EQ(counted.look_backs, 0);
+  }
+}
+
+TEST(HandOvers, OfALookBackWaitOnlyForFirstFlags) {
+  for (const std::uint64_t seed : {1, 2, 3}) {
+    const Counts counted = counts_of("looks_back", 100, 1, seed);
+    EXPECT_LE(counted.longest_hand_overs, 1);
+    EXPECT_EQ(counted.look_backs, 99);
+    EXPECT_EQ(counted.look_back_flags, 1);
+  }
+}
+
+TEST(MachineSteps, LeaveOutWhatPtxasHoistsOrGuards) {
+  const Counts counted = counts_of("repeats_an_invariant_test", 1, 32);
+  // A round needs the sum, the count, its test and the branch back.
+  EXPECT_NEAR(counted.machine_steps, 400, 30);
+  EXPECT_GT(counted.warp_instructions, 600);
+}
+
+TEST(LocalMemory, TakesASectorForEachLaneWithAnIndexOfItsOwn) {
+  const Counts counted = counts_of("indexes_a_local_array", 1, 32);
+  EXPECT_EQ(counted.local_bytes, 256);
+  EXPECT_EQ(counted.local_sectors, 64 * 4 + 32 + 4);
+}
+
+TEST(Queues, ThatNeighbouringBlocksShareAreCountedTogether) {
+  const Counts counted = counts_of("adds_to_the_bin_of_its_half", 1024, 32);
+  EXPECT_EQ(counted.hot_atomic_turns, 512 * 32);
+  EXPECT_GT(counted.hot_run_turns, 900 * 32);
+}
+
 TEST(Queues, TakeATurnForEachLaneUnlessTheCompilerOrTheSectorMergesThem) {
   EXPECT_EQ(counts_of("adds_to_a_loaded_address", 2, 64).hot_atomic_turns, 128);
   EXPECT_EQ(counts_of("adds_to_a_plain_address", 2, 64).hot_atomic_turns, 4);

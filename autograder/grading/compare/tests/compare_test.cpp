@@ -143,6 +143,22 @@ TEST_F(Sums, AClauseIsWorkedOutOnlyWhereAllThatItNeedsIsKnown) {
   EXPECT_EQ(result.tasks[0].timings[3].clauses.at(0).bound, "barriers <= 9") << "m is not known here";
 }
 
+TEST_F(Sums, AnExtrapolatedCountBeyondItsPromiseGetsANoteThatCostsNothing) {
+  const auto findings_with = [this](std::uint64_t m) {
+    result::Result result = both({}, {});
+    result.tasks[0].findings.clear();
+    result.tasks[0].timings[1].prediction->variables = {{"m", m}};
+    add_context(course(), result);
+    EXPECT_EQ(result.tasks[0].status, result::Status::passed);
+    return result.tasks[0].findings;
+  };
+  EXPECT_TRUE(findings_with(1 << 23).empty());
+  const std::vector<result::Finding> findings = findings_with(1 << 22);
+  ASSERT_EQ(findings.size(), 1);
+  EXPECT_EQ(findings[0].severity, result::Severity::note);
+  EXPECT_THAT(findings[0].message, ::testing::HasSubstr("`work <= 4 * m` would not hold"));
+}
+
 TEST_F(Sums, TheClockIsTheGpuAtHandIfItTimedTwoVariantsAndElseTheRecording) {
   result::Result result = both(30, 10);
   add_comparisons(course(), result);

@@ -51,6 +51,19 @@ __global__ void look_at_all_before(const unsigned* in, unsigned* out, std::size_
   if (thread_index() < n) out[thread_index()] = value + in[thread_index()];
 }
 
+/// Each block counts into a table of its own, and then reads all of it, whatever n is.
+__global__ void fill_tables(const unsigned* in, std::size_t n, unsigned* tables) {
+  unsigned* const table = tables + blockIdx.x * block_size;
+  for (std::size_t i = thread_index(); i < n; i += gridDim.x * block_size) atomicAdd(table + in[i], 1);
+  __syncthreads();
+  table[threadIdx.x] += 1;
+}
+
+/// The host chooses the items of a thread, as Thrust does, so the kernel cannot be run with fewer blocks.
+__global__ void copy_items(const unsigned* in, unsigned* out, std::size_t n, unsigned items) {
+  for (std::size_t i = thread_index() * items; i < min(n, (thread_index() + 1) * items); ++i) out[i] = in[i];
+}
+
 __global__ void decide(std::size_t n, bool is_erratic, unsigned* cell) {
   *cell = is_erratic ? 1U << (__ffsll(static_cast<long long>(n)) % 2 * 12) : static_cast<unsigned>(n / 2);
 }
@@ -109,6 +122,18 @@ struct Call {
     reach<<<blocks_for(count), block_size>>>(in, scratch(count), count, 1);
   }
 
+  void own_tables() const {
+    constexpr unsigned blocks = 1024;
+    unsigned* const tables = scratch(blocks * block_size);
+    cudaMemset(tables, 0, blocks * block_size * sizeof(unsigned));
+    fill_tables<<<blocks, block_size>>>(in, n, tables);
+  }
+
+  void chosen_items() const {
+    const unsigned items = n > std::size_t{1} << 26 ? 8 : 1;
+    copy_items<<<blocks_for((n + items - 1) / items), block_size>>>(in, scratch(n), n, items);
+  }
+
   void round_trip() const {
     std::vector<unsigned> host(n);
     cudaMemcpy(host.data(), in, n * sizeof(unsigned), cudaMemcpyDeviceToHost);
@@ -131,7 +156,9 @@ enum class Pattern : std::uint8_t {
   threshold,
   wrong,
   tall_grid,
-  round_trip
+  round_trip,
+  own_tables,
+  chosen_items
 };
 
 inline void launch(const unsigned* in, std::size_t n, unsigned* answer, std::size_t input,
@@ -157,6 +184,8 @@ inline void launch(const unsigned* in, std::size_t n, unsigned* answer, std::siz
     case Pattern::threshold: is_large ? call.tree() : call.recursion(); break;
     case Pattern::tall_grid: reach<<<dim3(1, blocks_for(n)), block_size>>>(in, call.scratch(n), n, 1); break;
     case Pattern::round_trip: call.round_trip(); break;
+    case Pattern::own_tables: call.own_tables(); break;
+    case Pattern::chosen_items: call.chosen_items(); break;
     case Pattern::wrong: break;
   }
 }

@@ -106,7 +106,8 @@ struct Patterns : Grading {
   std::vector<Case> cases(const Task&) const override { return {}; }
   Outline outline(const Spec& spec) const override {
     const std::vector<std::string> names{"levels", "tree", "recursion", "resident", "fixed_grid", "stride_argument",
-        "lone_block", "read_back", "erratic", "quadratic", "threshold", "wrong", "tall_grid", "round_trip"};
+        "lone_block", "read_back", "erratic", "quadratic", "threshold", "wrong", "tall_grid", "round_trip",
+        "own_tables", "chosen_items"};
     const std::uint64_t place = std::ranges::find(names, spec.input) - names.begin();
     return {{{Role::input, 4 * spec.n}, {Role::output, 4}}, {spec.n, place}, {}, 4 * spec.n};
   }
@@ -228,6 +229,22 @@ TEST_F(Forecasts, CapAGridAtWhatTheProfilesGpuHolds) {
   EXPECT_NEAR(capped.prediction->counts.global_reads, huge, 1000);
   EXPECT_EQ(capped.prediction->growth.at("instruction_span"), "n");
   EXPECT_EQ(capped.prediction->growth.at("hottest_address"), "1");
+}
+
+TEST_F(Forecasts, SeeTheLoopOfAFixedGridThatMostlyMergesAtSmallSizes) {
+  const Forecast fixed = at("own_tables", huge);
+  ASSERT_TRUE(fixed.prediction) << fixed.no_prediction;
+  EXPECT_EQ(fixed.prediction->growth.at("instruction_span"), "n");
+  EXPECT_NEAR(fixed.prediction->counts.thread_writes, huge / (1024 * 256), 10);
+  EXPECT_NEAR(fixed.prediction->counts.global_atomics, huge, 0.01 * huge);
+}
+
+TEST_F(Forecasts, GuessWithAWideRangeWhereThreadsGetMoreItemsThanInAnySizeThatRan) {
+  const Forecast guessed = at("chosen_items", huge);
+  ASSERT_TRUE(guessed.prediction) << guessed.no_prediction;
+  EXPECT_TRUE(guessed.workload.counts_are_guessed);
+  EXPECT_NEAR(guessed.prediction->counts.global_reads, huge, 0.01 * huge);
+  EXPECT_FALSE(guessed.prediction->growth.contains("instruction_span"));
 }
 
 TEST_F(Forecasts, AreCountedWhereTheSizeCanRun) {

@@ -138,3 +138,38 @@ KERNEL(tiles_by_ticket) {
     __syncthreads();
   }
 }
+
+KERNEL(waits_in_a_chain) {
+  volatile int* const flags = data;
+  while (blockIdx.x > 0 && flags[blockIdx.x - 1] == 0) {
+  }
+  __threadfence();
+  flags[blockIdx.x] = 1;
+}
+
+KERNEL(looks_back) {
+  volatile int* const flags = data;
+  flags[blockIdx.x] = 1;
+  for (int tile = static_cast<int>(blockIdx.x) - 1; tile >= 0;) {
+    const int flag = flags[tile];
+    tile = flag == 2 ? -1 : tile - flag;
+  }
+  flags[blockIdx.x] = 2;
+}
+
+KERNEL(adds_to_the_bin_of_its_half) { atomicAdd(scratch + data[threadIdx.x] + blockIdx.x / 512 * 1024, 1); }
+
+KERNEL(indexes_a_local_array) {
+  int own[64] = {};
+  own[threadIdx.x + data[threadIdx.x]] = 1;
+  scratch[threadIdx.x] = own[data[0]];
+}
+
+KERNEL(repeats_an_invariant_test) {
+  int sum = data[threadIdx.x];
+#pragma unroll 1
+  for (int round = 0; round < 100; ++round) {
+    if (threadIdx.x % 3 == 0) sum = op(sum, round);
+  }
+  scratch[threadIdx.x] = sum;
+}
