@@ -68,8 +68,13 @@ class Canvas {
   void links(const Words& words);
   void bracket(const Words& words);
   void network(const Words& words);
+  void step(const Words& words);
+  /// Puts what is drawn next into a group with these attributes, or into none if they are empty.
+  void group(const std::string& attributes);
 
   std::string body_;
+  std::string group_;  ///< the attributes of the open group
+  int step_ = 0;
   std::map<std::string, Row> rows_;
 };
 
@@ -163,21 +168,40 @@ void Canvas::network(const Words& words) {
   for (unsigned lane = 0; lane < lanes; ++lane)
     path({at(lane, 0), {at(lane, 0).x, last.y}}, colour_of("muted"), "line");
   const Colour& blue = colour_of("blue");
-  double level = 0;
+  const std::string outer_group = group_;
+  int level = 0;
   for (const Step& step : steps) {
+    group(fmt::format("data-step=\"{}\"", step_ + level + 1));
     for (const auto [from, to] : step) path({at(from, level + 0.15), at(to, level + 1)}, blue, "line");
     for (const Join join : step) circle(at(join.to, level + 1), 3.5, blue.ink, blue.ink);
     ++level;
   }
+  group(outer_group);
   text({(corner.x + last.x) / 2, corner.y - 24}, "middle", colour_of("ink").ink,
        fmt::format("*{} | {} joins, {} steps, depth {}", words[1], size_of(steps), steps.size(),
                    depth_of(steps, lanes)));
 }
 
+void Canvas::group(const std::string& attributes) {
+  if (!group_.empty()) body_ += "</g>\n";
+  group_ = attributes;
+  if (!group_.empty()) body_ += fmt::format("<g {}>\n", group_);
+}
+
+void Canvas::step(const Words& words) {
+  step_ = std::stoi(words.at(1));
+  if (words[0] == "only") {
+    group(fmt::format(R"(data-only="{}" visibility="hidden")", step_));
+  } else {
+    group(step_ == 0 ? "" : fmt::format("data-step=\"{}\"", step_));
+  }
+}
+
 void Canvas::obey(const Words& words) {
   static const std::map<std::string, std::string> anchors{{"left", "start"}, {"centre", "middle"}, {"right", "end"}};
   static const std::map<std::string, void (Canvas::*)(const Words&)> groups{
-      {"row", &Canvas::row}, {"links", &Canvas::links}, {"under", &Canvas::bracket}, {"network", &Canvas::network}};
+      {"row", &Canvas::row},         {"links", &Canvas::links}, {"under", &Canvas::bracket},
+      {"network", &Canvas::network}, {"step", &Canvas::step},   {"only", &Canvas::step}};
   const std::string& command = words.at(0);
   if (anchors.contains(command)) {
     text(point_of(words.at(1)), anchors.at(command), colour_of(words.at(2)).ink, joined(words, " ", 3));
@@ -199,8 +223,8 @@ std::string Canvas::svg(const std::string& width, const std::string& height) con
   return fmt::format(
       "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"{0}\" height=\"{1}\" viewBox=\"0 0 {0} {1}\" "
       "font-family=\"Helvetica, Arial, sans-serif\" font-size=\"14\">\n"
-      "<rect width=\"{0}\" height=\"{1}\" rx=\"6\" fill=\"#ffffff\"/>\n{2}</svg>\n",
-      width, height, body_);
+      "<rect width=\"{0}\" height=\"{1}\" rx=\"6\" fill=\"#ffffff\"/>\n{2}{3}</svg>\n",
+      width, height, body_, group_.empty() ? "" : "</g>\n");
 }
 
 }  // namespace

@@ -10,6 +10,10 @@
 ///     links ROW ROW COLOUR I>J...     arrows from cells of one row to cells of another
 ///     under ROW I J COLOUR TEXT       a bracket below those cells
 ///     network NAME LANES X,Y WIDTH HEIGHT    with that much room for each lane and each step
+///     step N                          on a slide, what follows appears at step N of a build. Step 0 is there at once
+///     only N                          what follows is seen during step N alone, and never in the notes
+///
+/// A network's levels appear one by one, from the step after the present one.
 #pragma once
 
 #include <map>

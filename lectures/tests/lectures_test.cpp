@@ -38,6 +38,7 @@ std::vector<fs::path> files_under(const fs::path& folder, const std::set<std::st
 
 fs::path numbered(const fs::path& folder, int number) {
   for (const fs::path& file : files_under(folder, {".md"})) {
+    if (file.parent_path() != checkout() / folder) continue;
     if (file.filename().string().starts_with("0" + std::to_string(number))) return file;
   }
   throw std::runtime_error(folder.string() + " has no page " + std::to_string(number));
@@ -45,9 +46,12 @@ fs::path numbered(const fs::path& folder, int number) {
 
 fs::path lecture(int number) { return numbered("lectures", number); }
 
+fs::path deck(int number) { return checkout() / "lectures/slides" / lecture(number).filename(); }
+
+/// Returns the notes and the slides of every lecture.
 std::string all_lectures() {
   std::string text;
-  for (int number = 1; number <= lecture_count; ++number) text += read_file(lecture(number));
+  for (const fs::path& page : files_under("lectures", {".md"})) text += read_file(page);
   return text;
 }
 
@@ -90,6 +94,14 @@ std::map<std::string, std::string> all_drawings() {
   return drawings;
 }
 
+int planned_minutes(const std::string& page) {
+  int minutes = 0;
+  for (const std::string& cell : between(between(page, "\n## Plan", "\n## ").at(0), "\n| ", " ")) {
+    if (std::isdigit(cell.at(0)) != 0) minutes += std::stoi(cell);
+  }
+  return minutes;
+}
+
 class Lecture : public ::testing::TestWithParam<int> {};
 
 TEST_P(Lecture, IsFresh) { expect_fresh(lecture(GetParam()), refreshed_page(read_file(lecture(GetParam())))); }
@@ -98,11 +110,17 @@ TEST_P(Lecture, HasEveryPartAndAPlanFor75Minutes) {
   const std::string page = read_file(lecture(GetParam()));
   EXPECT_THAT(headings_of(page),
               ::testing::IsSupersetOf({"Goals", "Plan", "Experiment", "The usual mistakes", "Exercises", "Sources"}));
-  int minutes = 0;
-  for (const std::string& cell : between(between(page, "\n## Plan", "\n## ").at(0), "\n| ", " ")) {
-    if (std::isdigit(cell.at(0)) != 0) minutes += std::stoi(cell);
+  EXPECT_EQ(planned_minutes(page), 75);
+}
+
+TEST_P(Lecture, HasFreshSlides) { expect_fresh(deck(GetParam()), refreshed_page(read_file(deck(GetParam())), "../")); }
+
+TEST_P(Lecture, HasSlidesWhoseMinutesAddUpToItsPlan) {
+  double minutes = 0;
+  for (const std::string& notes : between(read_file(deck(GetParam())), "::: notes\n", " min.")) {
+    minutes += std::stod(notes);
   }
-  EXPECT_EQ(minutes, 75);
+  EXPECT_NEAR(minutes, planned_minutes(read_file(lecture(GetParam()))), 0.01);
 }
 
 TEST_P(Lecture, HasAWorkedAnswerForEachExercise) {
@@ -118,8 +136,10 @@ TEST_P(Lecture, HasAWorkedAnswerForEachExercise) {
 }
 
 TEST_P(Lecture, ShowsOnlyCodeThatComesFromAnExample) {
-  const std::string page = read_file(lecture(GetParam()));
-  EXPECT_EQ(split(page, "```cpp").size(), split(page, "<!-- generated: code ").size());
+  for (const fs::path& file : {lecture(GetParam()), deck(GetParam())}) {
+    const std::string page = read_file(file);
+    EXPECT_EQ(split(page, "```cpp").size(), split(page, "<!-- generated: code ").size()) << file;
+  }
 }
 
 INSTANTIATE_TEST_SUITE_P(Notes, Lecture, ::testing::Range(1, lecture_count + 1), ::testing::PrintToStringParamName());
@@ -191,7 +211,7 @@ TEST(Figures, EachIsGeneratedAndShown) {
     EXPECT_TRUE(contains(notes, "table " + table.name + " -->") || !table.plot_unit.empty()) << table.name;
   }
   EXPECT_THAT(files_under("lectures/figures", {".svg"}), ::testing::ElementsAreArray(generated));
-  for (const fs::path& file : generated) EXPECT_TRUE(contains(notes, "(figures/" + file.filename().string())) << file;
+  for (const fs::path& file : generated) EXPECT_TRUE(contains(notes, "figures/" + file.filename().string())) << file;
 }
 
 TEST(Recordings, BearOutWhatTheProseClaims) {

@@ -146,14 +146,14 @@ std::string tasks(const Words& request) {
 
 }  // namespace
 
-std::string refreshed_page(const std::string& page) {
+std::string refreshed_page(const std::string& page, const std::string& way_to_lectures) {
   static const std::map<std::string, std::string (*)(const Words&)> makers{
       {"code", code},   {"run", run},           {"counts", counts}, {"finding", finding},
       {"table", table}, {"networks", networks}, {"tasks", tasks}};
-  return kit::with_fresh_parts(page, [](const std::string& request) {
+  return kit::with_fresh_parts(page, [&](const std::string& request) {
     const Words words = words_of(request);
     if (!makers.contains(words.at(0))) throw std::runtime_error(fmt::format("the notes cannot generate `{}`", request));
-    return makers.at(words[0])(words);
+    return replaced(makers.at(words[0])(words), "](../", "](" + way_to_lectures + "../");
   });
 }
 

@@ -1,5 +1,6 @@
 /// @file
-/// The generated parts of the notes. Each stands between `<!-- generated: REQUEST -->` and `<!-- end -->`:
+/// The generated parts of the notes and the slides. Each stands between `<!-- generated: REQUEST -->` and
+/// `<!-- end -->`:
 ///
 ///     code FILE [NAME...]            an example, or its definitions of those names, each with its comment
 ///     run FILE [ARGUMENT]            what `spanlab run` prints for it, less the counts
@@ -14,7 +15,8 @@
 
 namespace spanlab::lectures {
 
-/// The page with every generated part made anew. Throws std::runtime_error.
-std::string refreshed_page(const std::string& page);
+/// The page with every generated part made anew. Its links start with `way_to_lectures`, which is "../" for a deck.
+/// Throws std::runtime_error.
+std::string refreshed_page(const std::string& page, const std::string& way_to_lectures = "");
 
 }  // namespace spanlab::lectures
