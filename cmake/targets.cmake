@@ -66,11 +66,12 @@ function(spanlab_library name)
 endfunction()
 
 # spanlab_test(name SOURCES ... [LINK ...] [LABEL slow]) makes <name>_test. `spanlab test --quick` leaves out "slow".
+# With ONE_PROCESS, ctest runs all its tests as one, so that they can share what is slow to set up.
 function(spanlab_test name)
   if(NOT SPANLAB_TESTS)
     return()
   endif()
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "LABEL" "SOURCES;LINK")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "ONE_PROCESS" "LABEL" "SOURCES;LINK")
   if(NOT arg_LABEL)
     set(arg_LABEL quick)
   endif()
@@ -78,7 +79,13 @@ function(spanlab_test name)
   target_compile_options(${name}_test PRIVATE -O0)
   target_link_libraries(${name}_test PRIVATE GTest::gtest_main GTest::gmock ${arg_LINK})
   spanlab_precompiled(${name}_test tests)
-  gtest_discover_tests(${name}_test DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 PROPERTIES LABELS ${arg_LABEL})
+  if(arg_ONE_PROCESS)
+    add_test(NAME ${name}_test COMMAND ${name}_test)
+    # GoogleTest lists the skipped tests last only if none has failed.
+    set_tests_properties(${name}_test PROPERTIES LABELS ${arg_LABEL} SKIP_REGULAR_EXPRESSION "  SKIPPED . [^\n]*\n$")
+  else()
+    gtest_discover_tests(${name}_test DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 PROPERTIES LABELS ${arg_LABEL})
+  endif()
 endfunction()
 
 # spanlab_script_tests(Suite script LABEL quick|slow [ARGUMENTS ...]) makes a test of each name that the script prints

@@ -23,7 +23,7 @@ constexpr const char* pack = "Make the zip to hand in";
 constexpr const char* grade = "Grade a whole class, and write the files to upload and hand back";
 constexpr const char* oral = "Make oral-check sheets from graded students' own code, with a key";
 constexpr const char* handout = "Write the students' copy of the course, or Gradescope's autograder";
-constexpr const char* lectures = "Build the site: lectures, handouts, manual and reference";
+constexpr const char* lectures = "Build the site: lectures, slides, handouts, manual and reference";
 }  // namespace summary
 
 inline Option ids_option(pipeline::Selection& it) {

@@ -141,7 +141,10 @@ bool examine_machine(const std::function<void(std::string_view, const Diagnosis&
   }
   report_on("GPU tools", examine_gpu_tools);
   report_on("gnuplot", [] { return examine_optional("gnuplot", "plots in reports", "gnuplot-nox (conda: gnuplot)"); });
-  report_on("doxygen", [] { return examine_optional("doxygen", "lecture pages", "doxygen"); });
+  report_on("sphinx",
+            [] { return examine_optional("sphinx-build", "lecture pages", "python3-sphinx (conda: sphinx)"); });
+  report_on("pandoc", [] { return examine_optional("pandoc", "slides", "pandoc"); });
+  report_on("doxygen", [] { return examine_optional("doxygen", "pages of the C++ reference", "doxygen"); });
   return healthy;
 }
 

@@ -8,7 +8,7 @@
 
 #include "grading/questions/questions.hpp"
 #include "publish/leaks.hpp"
-#include "publish/markdown.hpp"
+#include "publish/links.hpp"
 #include "support/encoding.hpp"
 #include "support/files.hpp"
 #include "support/text.hpp"
@@ -115,7 +115,10 @@ void drop_dead_links(Bundle& bundle) {
     return bundle.contains(target.path) || (inside != bundle.end() && inside->first.starts_with(target.path + "/"));
   };
   for (auto& [path, file] : bundle) {
-    if (path.ends_with(".md")) file.bytes = without_dead_links(path, normalised_text(file.bytes), present);
+    if (!path.ends_with(".md")) continue;
+    file.bytes = with_links_rewritten(path, normalised_text(file.bytes), [&](const Link& link) {
+      return std::string(present(link.target) ? link.source : link.label);
+    });
   }
 }
 

@@ -4,16 +4,20 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <set>
 
-#include "publish/doxygen_page.hpp"
 #include "publish/leaks.hpp"
+#include "publish/links.hpp"
 #include "support/encoding.hpp"
+#include "support/text.hpp"
 
 namespace spanlab::publish {
 namespace {
 
+namespace fs = std::filesystem;
 using Paths = std::vector<std::string>;
+
+/// This keeps Sphinx from warning that the menu lacks a page.
+constexpr std::string_view outside_the_menu = "---\norphan: true\n---\n";
 
 bool is_picture(std::string_view path) {
   return path.ends_with(".svg") || path.ends_with(".png") || path.ends_with(".jpg");
@@ -21,10 +25,32 @@ bool is_picture(std::string_view path) {
 
 bool is_cpp(std::string_view path) { return path.ends_with("pp") || path.ends_with(".cu") || path.ends_with(".cuh"); }
 
+bool is_deck(const fs::path& path) {
+  return path.parent_path() == "lectures/slides" && path.extension() == ".md" && path.filename() != "README.md";
+}
+
+/// Returns the name of the page that shows a source, with the extension ".md" for Sphinx or ".html" for a browser.
+std::string page_for(fs::path source, const std::string& extension) {
+  if (is_deck(source)) return fs::path("slides") / source.filename().replace_extension(".html");
+  if (source.filename() == "README.md") source.replace_filename("index.md");
+  return (source.extension() == ".md" ? source.replace_extension() : source).string() + extension;
+}
+
+/// Returns a page's first heading, which may be empty.
+std::string title_of(const std::string& markdown) {
+  return std::string(trimmed(between("\n" + markdown, "\n# ", "\n")));
+}
+
+/// Sphinx would look for a page behind a Markdown link, so a link to any other file is HTML.
+std::string html_link(std::string_view address, std::string_view label) {
+  return fmt::format("<a href=\"{}\">{}</a>", address, label);
+}
+
 Bundle sources_of(const Origin& origin, const course::Course& course) {
   Bundle sources;
   add_grader(sources, origin);
   add_lectures(sources, origin);
+  std::erase_if(sources, [](const auto& entry) { return entry.first.starts_with("lectures/site/"); });
   add_manual(sources, origin, Readers::everyone);
   for (const course::Assignment& assignment : course.assignments) {
     add_assignment(sources, assignment);
@@ -40,34 +66,29 @@ Bundle sources_of(const Origin& origin, const course::Course& course) {
   return sources;
 }
 
-std::string script_string(std::string_view text) {
-  std::string quoted = "\"";
-  for (const char letter : text) {
-    if (letter == '"' || letter == '\\') quoted += '\\';
-    quoted += static_cast<unsigned char>(letter) < ' ' ? ' ' : letter;
-  }
-  return quoted + '"';
-}
-
 class Gatherer {
  public:
   Gatherer(const Origin& origin, const course::Course& course)
       : solutions_(origin.solutions), sources_(sources_of(origin, course)) {
-    add_page("README.md", sources_.at("README.md").bytes);
-    add_part("lectures", "Lectures", pages_under("lectures/"));
-    Paths handouts;
-    for (const course::Assignment& assignment : course.assignments) {
-      const std::string path = "assignments/" + assignment.name + "/README.md";
-      if (sources_.contains(path)) handouts.push_back(path);
-    }
-    add_part("assignments", "Assignments", handouts);
-    add_part("docs", "Manual", in_order_of_mention(pages_under("docs/")));
-    add_listings();
-    add_page("search.md", "# Search the text\n", masked("<span id=\"text-search\"></span>"));
+    Paths lectures;
+    Paths manual;
     for (const auto& [path, file] : sources_) {
-      if (path.starts_with("common/") && (path.ends_with(".hpp") || path.ends_with(".cuh"))) site_.input[path] = file;
+      if (is_deck(path)) {
+        add_deck(path);
+      } else if (path.ends_with(".md")) {
+        add_page(path);
+        if (path.starts_with("lectures/")) lectures.push_back(path);
+        if (path.starts_with("docs/")) manual.push_back(path);
+      } else if (path.starts_with("common/") && (path.ends_with(".hpp") || path.ends_with(".cuh"))) {
+        site_.headers[path] = shown_[path] = file;
+      }
     }
-    site_.extras["text_index.js"] = {"const textIndex = [\n" + index_ + "];\n"};
+    std::ranges::stable_partition(lectures, [](const std::string& path) { return path == "lectures/README.md"; });
+    if (!site_.decks.empty()) lectures.push_back(add_list_of_decks());
+    add_to_menu("Lectures", lectures);
+    add_to_menu("Assignments", handouts_of(course));
+    add_to_menu("Manual", in_order_of_mention(manual));
+    add_to_menu("For developers", {"reference/index.md"});
   }
 
   SitePages finish() && {
@@ -79,12 +100,13 @@ class Gatherer {
   }
 
  private:
-  [[nodiscard]] Paths pages_under(const std::string& folder) const {
-    Paths paths;
-    for (const auto& [path, file] : sources_) {
-      if (path.starts_with(folder) && path.ends_with(".md") && path != folder + "README.md") paths.push_back(path);
+  [[nodiscard]] Paths handouts_of(const course::Course& course) const {
+    Paths handouts;
+    for (const course::Assignment& assignment : course.assignments) {
+      const std::string path = "assignments/" + assignment.name + "/README.md";
+      if (sources_.contains(path)) handouts.push_back(path);
     }
-    return paths;
+    return handouts;
   }
 
   /// Sorts pages by their last mention in the README, whose table of the manual has the order in which to read them.
@@ -94,92 +116,85 @@ class Gatherer {
     return paths;
   }
 
-  std::optional<std::string> locate(const std::string& from, const Target& target) {
-    std::string path = target.path;
-    if (!sources_.contains(path)) path += "/README.md";
-    if (!sources_.contains(path)) return {};
-    const std::string& text = sources_.at(path).bytes;
+  void add_to_menu(std::string_view caption, const Paths& paths) {
+    if (paths.empty()) return;
+    std::string& home = site_.pages.at("index.md").bytes;
+    home += fmt::format("\n\n```{{toctree}}\n:hidden:\n:caption: {}\n\n", caption);
+    for (const std::string& path : paths) home += page_for(path, "") + "\n";
+    home += "```\n";
+  }
+
+  /// Returns the source that a link leads to, if the site has it. A file of code gets a listing.
+  std::optional<std::string> follow(const Link& link) {
+    std::string path = link.target.path;
+    if (!sources_.contains(path)) path = (fs::path(path) / "README.md").lexically_normal();
+    if (!sources_.contains(path) || (link.is_picture() && !is_picture(path))) return {};
+    if (!path.ends_with(".md") && !link.is_picture()) add_listing(path);
+    return path;
+  }
+
+  void add_listing(const std::string& path) {
+    const File& file = shown_[path] = sources_.at(path);
+    std::string body = fmt::format("````````{}\n{}\n````````", is_cpp(path) ? "cpp" : "text", file.bytes);
     if (is_picture(path)) {
-      site_.extras["pictures/" + path] = {text};
-      return "pictures/" + path;
+      site_.pages[path] = file;
+      body = fmt::format("![]({})", address_from(path, path));
     }
-    std::string address = page_id(path) + ".html";
-    if (!path.ends_with(".md")) {
-      listings_.insert(path);
-    } else if (std::ranges::count(anchors_of(text), target.anchor) > 0) {
-      return address + "#" + section_id(path, target.anchor);
-    } else if (!target.anchor.empty()) {
-      site_.warnings.push_back(fmt::format("{}: {} has no heading #{}", from, path, target.anchor));
-    }
-    return address;
+    site_.pages[page_for(path, ".md")] = {fmt::format("{}# `{}`\n\n{}\n", outside_the_menu, path, body)};
   }
 
-  void add_to_index(const std::string& path, std::string_view markdown) {
-    const std::string title = title_of(path, markdown);
-    const std::vector<std::string> anchors = anchors_of(markdown);
-    auto anchor = anchors.begin();
-    std::string text;
-    for (const Piece& piece : pieces_of(markdown)) {
-      if (piece.kind == Piece::Kind::heading) {
-        if (anchor != anchors.begin()) index_ += script_string(text) + "],\n";
-        index_ += fmt::format("[\"{}.html#{}\", {}, {}, ", page_id(path), section_id(path, *anchor++),
-                              script_string(title), script_string(plain_text(piece.body)));
-        text.clear();
-      } else {
-        text += plain_text(piece.source);
+  void add_page(const std::string& path) {
+    const std::string page = page_for(path, ".md");
+    std::string markdown = with_links_rewritten(path, (shown_[path] = sources_.at(path)).bytes, [&](const Link& link) {
+      const std::optional<std::string> source = follow(link);
+      if (!source) return std::string(link.label);
+      if (is_deck(*source)) return html_link(address_from(page, page_for(*source, "")), link.label);
+      if (link.is_picture()) {
+        site_.pages[*source] = sources_.at(*source);
+        return link.leading_to(address_from(page, *source));
       }
+      const std::string anchor = source->ends_with(".md") ? link.target.anchor : "";
+      return link.leading_to(address_from(page, page_for(*source, ".md"), anchor));
+    });
+    if (title_of(markdown).empty()) markdown = fmt::format("# {}\n\n{}", path, markdown);
+
+    const std::string deck = "lectures/slides/" + std::string(after(path, "lectures/"));
+    if (is_deck(deck) && sources_.contains(deck)) {
+      const std::string link = html_link(address_from(page, page_for(deck, "")), "The slides of this lecture");
+      markdown.insert(std::min(markdown.find('\n', ("\n" + markdown).find("\n# ")), markdown.size()),
+                      "\n\n<p class=\"to-slides\">" + link + "</p>\n");
     }
-    if (!anchors.empty()) index_ += script_string(text) + "],\n";
+    site_.pages[page] = {markdown};
   }
 
-  void add_page(const std::string& path, const std::string& markdown, const std::string& ending = "") {
-    const std::string page = doxygen_page(path, markdown, [&](const Target& target) { return locate(path, target); });
-    site_.input[fmt::format("pages/{:04}.md", site_.input.size())] = {page + ending + "\n"};
-    shown_[path] = {markdown};
-    if (path.ends_with(".md") && sources_.contains(path)) add_to_index(path, markdown);
+  void add_deck(const std::string& path) {
+    Deck deck{.path = page_for(path, "")};
+    deck.markdown = with_links_rewritten(path, (shown_[path] = sources_.at(path)).bytes, [&](const Link& link) {
+      const std::optional<std::string> source = follow(link);
+      if (!source) return std::string(link.label);
+      if (!link.is_picture()) {
+        return link.leading_to(address_from(deck.path, page_for(*source, ".html"), link.target.anchor));
+      }
+      const std::string address = address_from(deck.path, "slides/pictures/" + *source);
+      deck.pictures[address] = sources_.at(*source);
+      return link.leading_to(address);
+    });
+    deck.title = title_of(deck.markdown).empty() ? fs::path(path).stem().string() : title_of(deck.markdown);
+    site_.decks.push_back(std::move(deck));
   }
 
-  /// Adds a branch to the side panel. Its first page is the folder's README, or else a list of its pages.
-  void add_branch(const std::string& folder, const std::string& title, const Paths& paths) {
-    const std::string readme = folder + "/README.md";
-    const bool has_readme = sources_.contains(readme);
-    std::string list = fmt::format("\n<div class=\"{}\">\n\n", has_readme ? "hidden-contents" : "part-contents");
-    for (const std::string& path : paths) list += fmt::format("- \\subpage {}\n", page_id(path));
-    add_page(readme, has_readme ? sources_.at(readme).bytes : "# " + title + "\n", list + "\n</div>\n");
+  std::string add_list_of_decks() {
+    std::string page = "slides/index.md";
+    std::string list = "# Slides\n\n";
+    for (const Deck& deck : site_.decks) list += "- " + html_link(address_from(page, deck.path), deck.title) + "\n";
+    if (sources_.contains("docs/slides.md")) list += "\n[Presenting and printing them](../docs/slides.md)\n";
+    site_.pages[page] = {list};
+    return page;
   }
 
-  [[nodiscard]] std::string neighbour_link(const std::string& path, std::string_view relation) const {
-    return fmt::format(R"(<a rel="{}" href="{}.html">{}</a>)", relation, page_id(path),
-                       escaped_for_html(title_of(path, sources_.at(path).bytes)));
-  }
-
-  void add_part(const std::string& folder, const std::string& title, const Paths& paths) {
-    if (paths.empty() && !sources_.contains(folder + "/README.md")) return;
-    add_branch(folder, title, paths);
-    for (std::size_t i = 0; i < paths.size(); ++i) {
-      const std::string links = (i > 0 ? neighbour_link(paths[i - 1], "prev") : "") +
-                                (i + 1 < paths.size() ? neighbour_link(paths[i + 1], "next") : "");
-      add_page(paths[i], sources_.at(paths[i]).bytes, "\n" + masked("<span class=\"turns\">" + links + "</span>"));
-    }
-  }
-
-  void add_listings() {
-    if (listings_.empty()) return;
-    const Paths paths(listings_.begin(), listings_.end());
-    add_branch("listings", "Listings", paths);
-    constexpr std::string_view fence = "````````";
-    for (const std::string& path : paths) {
-      const std::string& text = sources_.at(path).bytes;
-      add_page(path, fmt::format("# {}\n\n{}{}\n{}{}{}\n", path, fence, is_cpp(path) ? "cpp" : "text", text,
-                                 text.ends_with('\n') ? "" : "\n", fence));
-    }
-  }
-
-  std::filesystem::path solutions_;
+  fs::path solutions_;
   Bundle sources_;
   Bundle shown_;
-  std::set<std::string> listings_;
-  std::string index_;
   SitePages site_;
 };
 

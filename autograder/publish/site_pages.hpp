@@ -1,5 +1,5 @@
 /// @file
-/// Prepares the pages of the site for Doxygen.
+/// Chooses what the site shows, and leads its links to where their targets will be.
 #pragma once
 
 #include <string>
@@ -9,14 +9,23 @@
 
 namespace spanlab::publish {
 
-struct SitePages {
-  Bundle input;   ///< for Doxygen: pages/, in the order of the side panel, and common/
-  Bundle extras;  ///< for the site as they are: pictures, and the text to search
-  std::vector<std::string> warnings;
+/// The slides of one lecture, for pandoc.
+struct Deck {
+  std::string path;  ///< in the site: slides/NAME.html
+  std::string title;
+  std::string markdown;
+  Bundle pictures;  ///< by their addresses in the deck
 };
 
-/// Gathers the lectures, the handouts, the manual, and a listing of each source file that they link to. A skeleton that
-/// has been filled in is left out. Throws InputError if a page quotes a reference.
+struct SitePages {
+  Bundle pages;    ///< for Sphinx: Markdown and pictures. index.md has the menu
+  Bundle headers;  ///< for Doxygen
+  std::vector<Deck> decks;
+};
+
+/// Gathers the lectures and their slides, the handouts, the manual, and a listing of each source file that they link
+/// to. A skeleton that has been filled in is left out, and a link to what is left out becomes its text. Throws
+/// InputError if anything quotes a reference.
 SitePages gather_pages(const Origin& origin, const course::Course& course);
 
 }  // namespace spanlab::publish

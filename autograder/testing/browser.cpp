@@ -77,13 +77,13 @@ class Browser::Session {
     return message["result"];
   }
 
-  void load(const fs::path& file) {
+  void load(const std::string& address) {
     errors.clear();
     requests.clear();
     has_loaded_ = false;
     awaits_page_ = true;
-    const Json answer = call("Page.navigate", {{"url", address_of(file)}});
-    if (answer.contains("errorText")) throw std::runtime_error(file.string() + ": " + answer["errorText"].dump());
+    const Json answer = call("Page.navigate", {{"url", address}});
+    if (answer.contains("errorText")) throw std::runtime_error(address + ": " + answer["errorText"].dump());
     while (!has_loaded_) receive();
   }
 
@@ -146,10 +146,14 @@ bool Browser::is_installed() { return find_chromium().has_value(); }
 Browser::Browser() : session_(std::make_unique<Session>()) {}
 Browser::~Browser() = default;
 
-void Browser::open(const fs::path& file, int width) {
+void Browser::open(const fs::path& file, int width, const std::string& ending) {
+  resize(width);
+  session_->load(address_of(file) + ending);
+}
+
+void Browser::resize(int width) {
   session_->call("Emulation.setDeviceMetricsOverride",
                  {{"width", width}, {"height", window_height}, {"deviceScaleFactor", 1}, {"mobile", false}});
-  session_->load(file);
 }
 
 std::string Browser::evaluate(const std::string& expression) {
@@ -160,11 +164,19 @@ std::string Browser::evaluate(const std::string& expression) {
   return value.is_string() ? value.get<std::string>() : value.dump();
 }
 
+void Browser::press(const std::string& key) {
+  for (const char* type : {"keyDown", "keyUp"})
+    session_->call("Input.dispatchKeyEvent", {{"type", type}, {"key", key}});
+}
+
+void Browser::type(const std::string& text) { session_->call("Input.insertText", {{"text", text}}); }
+
 const std::vector<std::string>& Browser::errors() const { return session_->errors; }
 const std::vector<std::string>& Browser::requests() const { return session_->requests; }
 
 void Browser::print(const fs::path& pdf) {
-  write_file(pdf, from_base64(session_->call("Page.printToPDF")["data"].get<std::string>()));
+  const Json printed = session_->call("Page.printToPDF", {{"preferCSSPageSize", true}});
+  write_file(pdf, from_base64(printed["data"].get<std::string>()));
 }
 
 }  // namespace spanlab::report

@@ -13,6 +13,7 @@
 #include "result/json.hpp"
 #include "support/text.hpp"
 #include "tables.hpp"
+#include "testing/anchors.hpp"
 #include "testing/program.hpp"
 
 namespace spanlab::lectures {
@@ -68,16 +69,6 @@ Words headings_of(const std::string& page) {
   for (const char* mark : {"\n## ", "\n### "})
     std::ranges::copy(between(page, mark, "\n"), std::back_inserter(headings));
   return headings;
-}
-
-/// As GitHub makes them.
-Words anchors_of(const std::string& page) {
-  Words anchors = headings_of(page);
-  for (std::string& anchor : anchors) {
-    std::erase_if(anchor, [](unsigned char c) { return std::isalnum(c) == 0 && c != ' ' && c != '-' && c != '_'; });
-    for (char& c : anchor) c = c == ' ' ? '-' : static_cast<char>(std::tolower(c));
-  }
-  return anchors;
 }
 
 void expect_fresh(const fs::path& file, const std::string& fresh) {
@@ -261,7 +252,7 @@ void expect_links_arrive(const fs::path& page, bool only_into_lectures) {
     const fs::path target = parts.front().empty() ? page : page.parent_path() / parts.front();
     ASSERT_TRUE(fs::exists(target)) << page << " links to " << link;
     if (parts.size() == 1) continue;
-    EXPECT_THAT(anchors_of(read_file(target)), Contains(parts[1])) << page;
+    EXPECT_THAT(cli::testing::anchors_of(read_file(target)), Contains(parts[1])) << page;
   }
 }
 

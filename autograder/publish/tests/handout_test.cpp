@@ -5,14 +5,16 @@
 
 #include <set>
 
-#include "publish/markdown.hpp"
+#include "publish/links.hpp"
 #include "support/files.hpp"
 #include "support/text.hpp"
+#include "testing/anchors.hpp"
 
 namespace spanlab::publish {
 namespace {
 
 namespace fs = std::filesystem;
+using cli::testing::anchors_of;
 using testing::AllOf;
 using testing::ElementsAre;
 using testing::HasSubstr;
@@ -30,16 +32,17 @@ std::vector<std::string> broken_links(const Bundle& bundle) {
   std::vector<std::string> broken;
   for (const auto& [path, file] : bundle) {
     if (!path.ends_with(".md")) continue;
-    for (const Piece& piece : pieces_of(file.bytes)) {
-      if (piece.kind != Piece::Kind::link && piece.kind != Piece::Kind::image) continue;
-      const Target target = resolve(path, piece.detail);
+    const std::string& page = path;
+    with_links_rewritten(page, file.bytes, [&](const Link& link) {
+      const Target& target = link.target;
       const auto found =
           bundle.contains(target.path) ? bundle.find(target.path) : bundle.lower_bound(target.path + "/");
       const bool arrives =
           found != bundle.end() && found->first.starts_with(target.path) &&
           (target.anchor.empty() || std::ranges::count(anchors_of(found->second.bytes), target.anchor) > 0);
-      if (!target.external && !arrives) broken.push_back(path + ": " + std::string(piece.detail));
-    }
+      if (!arrives) broken.push_back(page + ": " + std::string(link.source));
+      return std::string();
+    });
   }
   return broken;
 }
@@ -48,8 +51,15 @@ TEST(Markdown, FindsLinksOnlyOutsideCodeAndFormulas) {
   const std::string page =
       "[a `]`\nb](gone.md) `[c](gone.md)` $f[i](x)$ ![d](gone.svg) [e](kept.md#x) <https://a.b>\n"
       "```cpp\ntable[i](x);\n```\n## [f](gone.md)\n";
-  EXPECT_EQ(without_dead_links("docs/a.md", page, [](const Target& to) { return to.path == "docs/kept.md"; }),
-            "a `]`\nb `[c](gone.md)` $f[i](x)$ d [e](kept.md#x) <https://a.b>\n```cpp\ntable[i](x);\n```\n## f\n");
+  const auto rewrite = [](const Link& link) {
+    if (link.target.path != "docs/kept.md") return std::string(link.label);
+    return link.leading_to(address_from("docs/a.md", "new (1)/b.md", link.target.anchor));
+  };
+  EXPECT_EQ(with_links_rewritten("docs/a.md", page, rewrite),
+            "a `]`\nb `[c](gone.md)` $f[i](x)$ d [e](../new%20%281%29/b.md#x) <https://a.b>\n"
+            "```cpp\ntable[i](x);\n```\n## f\n");
+  EXPECT_EQ(with_links_rewritten("a.md", "$5 [a](b) or $6, \\[c](d) [e](https://f) `\n\n[g](h) ` [ ![ \\", rewrite),
+            "$5 a or $6, \\[c](d) [e](https://f) `\n\ng ` [ ![ \\");
 }
 
 TEST(Markdown, NamesAnchorsAsGitHubDoes) {
