@@ -40,6 +40,10 @@ function preparePause(pause) {
 function prepareSlide(slide) {
   [...slide.querySelectorAll("p")].filter(it => it.textContent === ". . .").forEach(preparePause);
   slide.querySelectorAll("img").forEach(prepareFigure);
+  // A few short sentences have room to be larger.
+  const isOnlyText = !slide.querySelector(".figure, pre, table, .columns, .display, .small, .large");
+  const isShort = slide.querySelectorAll("p, li").length <= 5 && (slide.textContent ?? "").length <= 330;
+  slide.classList.toggle("sparse", isOnlyText && isShort);
   for (const paragraph of slide.querySelectorAll("p")) {
     const first = paragraph.firstChild;
     if (first?.nodeName === "STRONG" && /^Ask\b/.test(first.textContent ?? "")) paragraph.classList.add("ask");

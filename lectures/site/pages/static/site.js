@@ -1,4 +1,4 @@
-// Fits the theme to a phone: says where more lies to the side, and closes the menu when it has been used.
+// Fits the theme to a phone and to paper: says where more lies to the side, and closes the menu after use.
 "use strict";
 
 // Output that is laid out in columns cannot wrap. All other listings do.
@@ -26,4 +26,11 @@ menuButton.addEventListener("keydown", event => event.key === "Enter" && menuBut
 document.querySelector(".wy-nav-side")?.addEventListener("click", event => {
   const isResult = /** @type {Element} */ (event.target).closest(".search-results a");
   if (isResult && document.querySelector(".wy-nav-side.shift")) menuButton.click();
+});
+
+// Nobody can unfold an answer on paper.
+window.addEventListener("beforeprint", () => {
+  const folded = [...document.querySelectorAll("details")].filter(it => !it.open);
+  for (const answer of folded) answer.open = true;
+  window.addEventListener("afterprint", () => folded.forEach(answer => (answer.open = false)), {once: true});
 });
