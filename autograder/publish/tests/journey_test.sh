@@ -70,9 +70,10 @@ test_a_handout_works_alone() {
   expect "$said" 'logical_or/scatter +passed'
   exits 2 ./spanlab test
   exits 0 without_checkout ./spanlab lectures --out site
-  # The launcher may speak too, but Doxygen must not.
+  # The launcher may speak too, but the site's tools must not.
   [[ $(grep -vE '^spanlab: (configuring|building)' <<<"$said") == 'Open site/index.html in a browser.' ]] || fail "$said"
-  ! grep -q __global__ site/assignments_logical_or_scatter* 2>/dev/null || fail "the site shows the student's work"
+  [[ -e site/assignments/logical_or/index.html && -e site/slides/06-or.html ]] || fail "the site lacks pages"
+  [[ ! -e site/assignments/logical_or/scatter.cuh.html ]] || fail "the site shows the student's work"
 }
 
 test_an_unpacked_archive_takes_a_new_assignment_through_a_term() {

@@ -96,10 +96,11 @@ TEST(Site, IsRefusedIfAPageOrADeckQuotesAReference) {
 /// Returns what is wider than its box or the window, unless it scrolls and says so.
 constexpr const char* cut_parts = R"(
   new Promise(done => document.fonts.ready.then(() => requestAnimationFrame(() => setTimeout(done)))).then(() =>
-    [...document.querySelectorAll('[role=main] :is(pre, table, p, li, img, .math.display):not(td *, th *)')].filter(it => {
-      const hasCue = getComputedStyle(it).overflowX == 'auto' && /Scroll/.test(getComputedStyle(it, '::before').content);
-      const isFinding = /error\[/.test(it.textContent) && it.matches('pre');
-      return it.getBoundingClientRect().right > innerWidth || (it.scrollWidth > it.clientWidth + 1 && (isFinding || !hasCue));
+    [...document.querySelectorAll('[role=main] :is(pre, table, p, li, img, .display):not(tr *)')].filter(it => {
+      const scrolls = getComputedStyle(it).overflowX == 'auto';
+      const hasCue = scrolls && /Scroll/.test(getComputedStyle(it, '::before').content);
+      const mayBeCut = hasCue && !(it.matches('pre') && /error\[/.test(it.textContent));
+      return it.getBoundingClientRect().right > innerWidth || (it.scrollWidth > it.clientWidth + 1 && !mayBeCut);
     }).map(it => it.textContent.slice(0, 60))))";
 
 TEST_F(SiteInBrowser, ShowsEveryPageWholeOnAPhoneAndADesktop) {

@@ -14,7 +14,8 @@
  * @param {HTMLImageElement} image
  */
 function prepareFigure(image) {
-  const template = [...document.querySelectorAll("template")].find(it => it.dataset.figure === image.getAttribute("src"));
+  const address = image.getAttribute("src");
+  const template = [...document.querySelectorAll("template")].find(it => it.dataset.figure === address);
   const drawing = image.closest(".build") && template?.content.querySelector("svg");
   const figure = drawing ? document.importNode(drawing, true) : image;
   figure.classList.add("figure");
@@ -61,8 +62,10 @@ function stepsOfBuild(build) {
   /** @type {Step[]} */
   const steps = [];
   const step = (/** @type {number} */ number) => (steps[number] ??= {adds: [], marks: []});
-  for (const part of build.querySelectorAll("[data-step]")) step(Number(part.getAttribute("data-step"))).adds.push(part);
-  for (const part of build.querySelectorAll("[data-only]")) step(Number(part.getAttribute("data-only"))).marks.push(part);
+  for (const group of build.querySelectorAll("g")) {
+    if (group.dataset.step) step(Number(group.dataset.step)).adds.push(group);
+    if (group.dataset.only) step(Number(group.dataset.only)).marks.push(group);
+  }
   for (const list of build.querySelectorAll("tbody, :is(ul, ol):not(li *)")) {
     [...list.children].forEach((item, index) => step(index + 1).adds.push(item));
   }

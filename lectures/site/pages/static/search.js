@@ -3,6 +3,7 @@
 
 const siteRoot = new URL("..", /** @type {HTMLScriptElement} */ (document.currentScript).src);
 const formulaMark = "\ufffc";
+const mostWords = 20;
 const fillerWords = new Set("a an and are do does how i in is of the to what why".split(" "));
 
 /**
@@ -20,7 +21,8 @@ const fillerWords = new Set("a an and are do does how i in is of the to what why
  * @returns {Query | undefined}
  */
 function parseQuery(typed, halfTyped) {
-  const all = typed.normalize("NFKC").toLowerCase().replace(/['‘’ʼ`]s\b/g, "").match(/[\p{L}\p{N}]+/gu)?.slice(0, 20);
+  const plain = typed.normalize("NFKC").toLowerCase().replace(/['‘’ʼ]s\b/g, "");
+  const all = plain.match(/[\p{L}\p{N}]+/gu)?.slice(0, mostWords);
   if (!all) return undefined;
   const telling = all.some(word => !fillerWords.has(word)) ? all.filter(word => !fillerWords.has(word)) : all;
   const letter = "[\\p{L}\\p{N}]";
@@ -80,7 +82,7 @@ function addElement(tag, text, parent) {
  */
 function showExcerpt({text, formulas, defined}, {words, phrase, term}, excerpt) {
   const definition = defined.find(it => term.test(it));
-  const places = [definition ? text.indexOf(definition) : -1, text.search(phrase), ...words.map(word => text.search(word))];
+  const places = [definition ? text.indexOf(definition) : -1, ...[phrase, ...words].map(it => text.search(it))];
   const at = places.find(place => place >= 0) ?? 0;
   const start = text.lastIndexOf(" ", at - 60) + 1;
   const end = (text + " ").indexOf(" ", Math.min(text.length, at + 110));
@@ -106,7 +108,8 @@ function showResults(typed, limit, results) {
   if (!wholeWords || !wordStarts) return;
   const query = sectionsFor(wholeWords).length > 0 ? wholeWords : wordStarts;
   const found = sectionsFor(query);
-  addElement("p", found.length === 1 ? "1 section" : `${found.length || "No"} sections`, results).setAttribute("role", "status");
+  const count = found.length === 1 ? "1 section" : `${found.length || "No"} sections`;
+  addElement("p", count, results).setAttribute("role", "status");
   const list = addElement("ol", "", results);
   for (const entry of found.slice(0, limit)) {
     const item = addElement("li", "", list);
@@ -115,7 +118,8 @@ function showResults(typed, limit, results) {
     showExcerpt(entry, query, addElement("p", "", item));
   }
   if (found.length <= limit) return;
-  addElement("button", `Show ${found.length - limit} more`, results).onclick = () => showResults(typed, Infinity, results);
+  const more = addElement("button", `Show ${found.length - limit} more`, results);
+  more.onclick = () => showResults(typed, Infinity, results);
 }
 
 /** The index is large, so it is loaded at the first search. @type {Promise<unknown> | undefined} */
@@ -126,8 +130,8 @@ function attachSearch(field, limit, place) {
   const results = Object.assign(document.createElement("div"), {className: "search-results"});
   place.after(results);
   const search = async () => {
-    indexLoad ??= new Promise(onload => document.head.append(
-      Object.assign(document.createElement("script"), {src: new URL("_static/search_index.js", siteRoot).href, onload})));
+    const src = new URL("_static/search_index.js", siteRoot).href;
+    indexLoad ??= new Promise(onload => Object.assign(addElement("script", "", document.head), {onload, src}));
     await indexLoad;
     showResults(field.value, limit, results);
     results.closest(".wy-side-scroll")?.scrollTo(0, 0);
@@ -147,5 +151,5 @@ if (pageField instanceof HTMLInputElement) {
   pageField.value = new URLSearchParams(location.search).get("q") ?? "";
   attachSearch(pageField, 40, pageField);
   // Going back from a result then returns to this query.
-  pageField.addEventListener("input", () => history.replaceState(null, "", "?q=" + encodeURIComponent(pageField.value)));
+  pageField.oninput = () => history.replaceState(null, "", "?q=" + encodeURIComponent(pageField.value));
 }
