@@ -12,7 +12,7 @@ constexpr unsigned nowhere = n;
 
 struct Link {
   unsigned next;  // a later node, or nowhere
-  unsigned hops;  // how many links of the original list it stands for
+  unsigned hops;  // how many links of the original list it covers
 };
 
 // One thread follows the links, and notes each node's distance from the head.
@@ -24,7 +24,7 @@ __global__ void walk(const Link* links, unsigned head, unsigned* from_head, Add 
   }
 }
 
-// Every node replaces its link by that link and the one after it.
+// Every node joins its own link with the link of the node that it points to.
 __global__ void jump(const Link* before, Link* after, Add add) {
   const unsigned node = blockIdx.x * block_size + threadIdx.x;
   Link link = before[node];

@@ -1,5 +1,5 @@
 // Lecture 1: a whole CUDA program, which computes y = a * x + y.
-// Its arguments `no-guard` and `too-wide` each make one mistake.
+// Its arguments `no-guard` and `too-wide` each make one mistake, and `loop` runs a grid-stride loop.
 #include <vector>
 
 #include "example.cuh"
@@ -14,7 +14,13 @@ __global__ void saxpy_unguarded(float a, const float* x, float* y) {
   y[i] = a * x[i] + y[i];
 }
 
-void saxpy_on_the_gpu(float a, const std::vector<float>& x, std::vector<float>& y, unsigned block_size) {
+__global__ void saxpy_in_a_loop(float a, const float* x, float* y, std::size_t n) {
+  const std::size_t threads = std::size_t{gridDim.x} * blockDim.x;
+  const std::size_t first = std::size_t{blockIdx.x} * blockDim.x + threadIdx.x;
+  for (std::size_t i = first; i < n; i += threads) y[i] = a * x[i] + y[i];
+}
+
+void saxpy_on_the_gpu(float a, const std::vector<float>& x, std::vector<float>& y) {
   const std::size_t n = x.size();
   const std::size_t bytes = n * sizeof(float);
   float* device_x = nullptr;
@@ -24,11 +30,12 @@ void saxpy_on_the_gpu(float a, const std::vector<float>& x, std::vector<float>& 
   check(cudaMemcpy(device_x, x.data(), bytes, cudaMemcpyHostToDevice));
   check(cudaMemcpy(device_y, y.data(), bytes, cudaMemcpyHostToDevice));
 
-  const unsigned blocks = (n + block_size - 1) / block_size;  // rounded up
-  saxpy<<<blocks, block_size>>>(a, device_x, device_y, n);    // returns at once
-  check(cudaGetLastError());                                  // did it start?
+  const unsigned threads = 256;
+  const unsigned blocks = (n + threads - 1) / threads;   // rounded up
+  saxpy<<<blocks, threads>>>(a, device_x, device_y, n);  // returns at once
+  check(cudaGetLastError());                             // did it start?
 
-  check(cudaMemcpy(y.data(), device_y, bytes, cudaMemcpyDeviceToHost));  // waits for the kernel
+  check(cudaMemcpy(y.data(), device_y, bytes, cudaMemcpyDeviceToHost));  // waits for saxpy
   check(cudaFree(device_x));
   check(cudaFree(device_y));
 }
@@ -49,10 +56,20 @@ int main(int argc, char** argv) {
     cudaDeviceSynchronize();
     return 0;
   }
+  if (asked_for("loop", argc, argv)) {
+    const Managed<float> x(n);
+    const Managed<float> y(n);
+    for (std::size_t i = 0; i < n; ++i) x[i] = static_cast<float>(i);
+    saxpy_in_a_loop<<<2, 64>>>(2, x.data(), y.data(), n);
+    finish();
+    bool right = true;
+    for (std::size_t i = 0; i < n; ++i) right &= y[i] == 2 * x[i];
+    return right ? 0 : 1;
+  }
   std::vector<float> x(n);
   std::vector<float> y(n, 1);
   for (std::size_t i = 0; i < n; ++i) x[i] = static_cast<float>(i);
-  saxpy_on_the_gpu(2, x, y, 256);
+  saxpy_on_the_gpu(2, x, y);
   print_row("y", y, 8);
   return y[n - 1] == 2 * (n - 1) + 1 ? 0 : 1;
 }

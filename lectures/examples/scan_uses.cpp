@@ -28,7 +28,7 @@ Numbers keep_odd(const Numbers& in) {
   return out;
 }
 
-// Those with a 0 in that bit come first, and each group keeps its order.
+// The keys with a 0 in that bit come first, and each group keeps its order.
 Numbers split(const Numbers& in, unsigned bit) {
   const std::size_t n = in.size();
   if (n == 0) return {};
@@ -41,14 +41,17 @@ Numbers split(const Numbers& in, unsigned bit) {
   return out;
 }
 
-// The elements from `first` to `last`, joined in order; or poison, if it was made in any other way.
+// The indices from `first` to `last`, or poison after a wrong join.
 struct Range {
   unsigned first = 0;
   unsigned last = 0;
   bool poison = false;
 };
 
-Range join(Range a, Range b) { return {a.first, b.last, a.poison || b.poison || a.last + 1 != b.first}; }
+Range join(Range a, Range b) {
+  const bool adjacent = a.last + 1 == b.first;
+  return {a.first, b.last, a.poison || b.poison || !adjacent};
+}
 
 /// A sequential scan, which hands its operands over in the wrong order if `swapped`.
 template <class T, class Op>

@@ -8,7 +8,7 @@ __global__ void shift(int* data) {
   data[threadIdx.x] = __shfl_up_sync(all_lanes, mine, 1);
 }
 
-// Batcher's bitonic network. At each step lanes meet in pairs: one keeps the smaller value, and one the larger.
+// Batcher's bitonic network. In each pair of lanes, one keeps the smaller value and one keeps the larger.
 __global__ void sort(int* data) {
   const unsigned lane = threadIdx.x;
   int mine = data[lane];

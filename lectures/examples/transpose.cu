@@ -11,7 +11,7 @@ __global__ void direct(const int* in, int* out) {
   out[column * side + row] = in[row * side + column];
 }
 
-// A warp reads part of a row and writes part of a row. The turn is made in shared memory.
+// A warp reads and writes parts of rows. It reads a column only in shared memory.
 template <unsigned Padding>
 __global__ void tiled(const int* in, int* out) {
   __shared__ int tile[tile_side][tile_side + Padding];

@@ -135,6 +135,15 @@ TEST_P(Lecture, HasAWorkedAnswerForEachExercise) {
   EXPECT_EQ(asked, answered);
 }
 
+TEST_P(Lecture, AsksTheRoomThreeQuestionsAndFoldsEachAnswerAway) {
+  const Words questions = between(read_file(lecture(GetParam())), "\n**Ask", "\n#");
+  EXPECT_GE(questions.size(), 3);
+  for (const std::string& question : questions) {
+    EXPECT_THAT(question,
+                ::testing::AllOf(HasSubstr("\n<details><summary>Answer</summary>\n\n"), HasSubstr("\n\n</details>")));
+  }
+}
+
 TEST_P(Lecture, ShowsOnlyCodeThatComesFromAnExample) {
   for (const fs::path& file : {lecture(GetParam()), deck(GetParam())}) {
     const std::string page = read_file(file);
@@ -217,6 +226,19 @@ TEST(Figures, EachIsGeneratedAndShown) {
 TEST(Recordings, BearOutWhatTheProseClaims) {
   ASSERT_FALSE(claims().empty());
   for (const std::string& claim : claims()) EXPECT_TRUE(holds(claim)) << claim << ": rewrite the lecture that says so.";
+}
+
+TEST(Recordings, OfNvidiasToolsShowWhatLecture3SaysAndNameLinesThatHaveNotMoved) {
+  const std::string recorded = read_file(checkout() / "lectures/recorded/h100_transcripts.txt");
+  EXPECT_THAT(between(recorded, "\nsector", "\n"),
+              ::testing::ElementsAre(HasSubstr(" 16,384"), HasSubstr(" 2,048"), HasSubstr(" 2,048")));
+  EXPECT_THAT(between(recorded, "# transcript racecheck_global", "\n\n").at(0), HasSubstr(" 0 hazards"));
+  const auto first_line_named_in = [&](const std::string& file) {
+    const std::size_t number = std::stoul(between(recorded, " in " + file + ":", "\n").at(0));
+    return split(read_file(checkout() / "lectures/examples" / file), "\n").at(number - 1);
+  };
+  EXPECT_EQ(first_line_named_in("saxpy.cu"), "  y[i] = a * x[i] + y[i];");
+  EXPECT_EQ(first_line_named_in("reverse_tiles.cu"), "  tile[threadIdx.x] = data[i];");
 }
 
 TEST(Networks, HaveTheSizesThatLecture4Derives) {

@@ -114,6 +114,16 @@ std::string table(const Words& request) {
   return to_markdown(*found);
 }
 
+/// Returns a command and what it printed on a real GPU.
+std::string transcript(const Words& request) {
+  const std::string heading = request.at(1) + "\n";
+  for (const std::string& text :
+       split(read_file(checkout() / "lectures/recorded/h100_transcripts.txt"), "\n# transcript ")) {
+    if (text.starts_with(heading)) return fmt::format("```text\n{}```\n", text.substr(heading.size()));
+  }
+  throw std::runtime_error("h100_transcripts.txt has no transcript " + request[1]);
+}
+
 std::string networks(const Words& request) {
   const auto lanes = static_cast<unsigned>(std::stoul(request.at(1)));
   std::string text = fmt::format("| {} lanes | size | depth | size + depth | SIMD steps | lane use |\n", lanes);
@@ -149,7 +159,7 @@ std::string tasks(const Words& request) {
 std::string refreshed_page(const std::string& page, const std::string& way_to_lectures) {
   static const std::map<std::string, std::string (*)(const Words&)> makers{
       {"code", code},   {"run", run},           {"counts", counts}, {"finding", finding},
-      {"table", table}, {"networks", networks}, {"tasks", tasks}};
+      {"table", table}, {"networks", networks}, {"tasks", tasks},   {"transcript", transcript}};
   return kit::with_fresh_parts(page, [&](const std::string& request) {
     const Words words = words_of(request);
     if (!makers.contains(words.at(0))) throw std::runtime_error(fmt::format("the notes cannot generate `{}`", request));
