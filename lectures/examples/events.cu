@@ -10,7 +10,8 @@ __global__ void copy(const int* in, int* out, std::size_t n) {
 
 float milliseconds_to_copy(const int* in, int* out, std::size_t n) {
   const unsigned blocks = (n + block_size - 1) / block_size;
-  cudaEvent_t start, stop;
+  cudaEvent_t start = nullptr;
+  cudaEvent_t stop = nullptr;
   check(cudaEventCreate(&start));
   check(cudaEventCreate(&stop));
 
