@@ -6,14 +6,14 @@ struct List {
   unsigned size;
 };
 
-// How many of the first `diagonal` outputs come from a. Where two are equal, a's goes first.
+// How many of the first `diagonal` outputs come from a. On a tie, a goes first.
 __device__ unsigned taken_from_a(List a, List b, unsigned diagonal) {
   unsigned low = diagonal > b.size ? diagonal - b.size : 0;
   unsigned high = min(diagonal, a.size);
   while (low < high) {
     const unsigned i = (low + high) / 2;
     if (a.items[i] <= b.items[diagonal - 1 - i]) {
-      low = i + 1;  // a[i] comes before that item of b, so it is among the first `diagonal`
+      low = i + 1;  // a[i] is among the first `diagonal` outputs
     } else {
       high = i;
     }
