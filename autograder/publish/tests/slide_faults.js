@@ -1,9 +1,8 @@
 // Evaluated in a deck. Gives a sentence for each slide that overflows, is too small to read, or is badly formed.
 (async () => {
+  await playerReady;
   toggleView("overview");
   document.body.style.setProperty("--scale", "1");
-  document.body.getBoundingClientRect(); // a layout, which asks for the fonts
-  await document.fonts.ready;
 
   const smallestFigureScale = 1.25; // a drawing's letters are 14 pixels high
   const bottomMargin = 30;

@@ -10,6 +10,11 @@ using testing::HasSubstr;
 
 class Slides : public SiteInBrowser {
  protected:
+  static void open_sample_deck(const std::string& ending = "") {
+    browser().open(sample_site().folder.path() / "slides/01-a.html", 1280, ending);
+    browser().evaluate("playerReady");
+  }
+
   static std::string faults() { return browser().evaluate(read_file(site_tests_folder() / "slide_faults.js")); }
 
   /// Returns the words that the audience can see, and those of marked lines again after a `*`.
@@ -55,7 +60,7 @@ TEST_F(Slides, ThatOverflowOrAreBadlyFormedAreFound) {
 }
 
 TEST_F(Slides, GoStepByStepWithAClickerAndBack) {
-  open_sample("slides/01-a.html");
+  open_sample_deck();
   EXPECT_EQ(faults(), "[]");
   const std::vector<std::string> steps{"A lecture",
                                        "Question Ask. Why?",
@@ -85,7 +90,7 @@ TEST_F(Slides, GoStepByStepWithAClickerAndBack) {
 }
 
 TEST_F(Slides, ShowTheSpeakerNotesAndTimesInASecondWindow) {
-  open_sample("slides/01-a.html");
+  open_sample_deck();
   browser().press("PageDown");
   EXPECT_THAT(browser().text(), testing::Not(HasSubstr("Take a vote")));
   // The speaker's window tells this one where it is.
@@ -94,13 +99,13 @@ TEST_F(Slides, ShowTheSpeakerNotesAndTimesInASecondWindow) {
   EXPECT_EQ(browser().evaluate("heard"), "1");
   browser().evaluate("partner.close()");
   // A page from file: cannot look into another, so the speaker's view is loaded here too.
-  browser().open(sample_site().folder.path() / "slides/01-a.html", 1280, "?speaker#2");
+  open_sample_deck("?speaker#2");
   EXPECT_THAT(browser().text(),
               testing::AllOf(HasSubstr("2.5 min. Take a vote."), HasSubstr("of 6:30"), HasSubstr("from 1:00 to 3:30")));
 }
 
 TEST_F(Slides, PrintOneToAPageWithOrWithoutNotes) {
-  open_sample("slides/01-a.html");
+  open_sample_deck();
   EXPECT_EQ(printed_pages(), 5);
   browser().press("n");
   EXPECT_THAT(browser().text(), HasSubstr("Take a vote"));

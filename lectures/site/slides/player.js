@@ -13,7 +13,7 @@ const deck = [...document.querySelectorAll("section.slide")].map((slide, index) 
   slide.replaceWith(page);
   frame.append(slide);
   page.append(frame, ...notes);
-  slide.setAttribute("data-number", index > 0 ? String(index + 1) : "");
+  slide.setAttribute("data-number", String(index + 1));
   prepareSlide(slide);
   const minutes = Number(notes[0]?.textContent?.match(/^\s*(\d+(\.\d+)?) min\./)?.[1] ?? 0);
   return {page, notes, minutes, steps: stepsOf(slide)};
@@ -176,5 +176,11 @@ window.addEventListener("message", ({source, data}) => {
 window.addEventListener("hashchange", showAddress);
 window.addEventListener("resize", fit);
 if (isSpeaker) setInterval(showClock, 500);
-showAddress();
-toggleView();
+
+// Until a view is chosen, all slides are laid out at their own size. A layout makes the browser fetch their fonts.
+document.body.getBoundingClientRect();
+const playerReady = document.fonts.ready.then(() => {
+  document.querySelectorAll(".slide").forEach(enlargeIfRoom);
+  showAddress();
+  toggleView();
+});

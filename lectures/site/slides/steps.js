@@ -41,16 +41,25 @@ function preparePause(pause) {
 function prepareSlide(slide) {
   [...slide.querySelectorAll("p")].filter(it => it.textContent === ". . .").forEach(preparePause);
   slide.querySelectorAll("img").forEach(prepareFigure);
-  // A few short sentences have room to be larger.
-  const isOnlyText = !slide.querySelector(".figure, pre, table, .columns, .display, .small, .large");
-  const isShort = slide.querySelectorAll("p, li").length <= 5 && (slide.textContent ?? "").length <= 330;
-  slide.classList.toggle("sparse", isOnlyText && isShort);
   for (const paragraph of slide.querySelectorAll("p")) {
     const first = paragraph.firstChild;
     if (first?.nodeName === "STRONG" && /^Ask\b/.test(first.textContent ?? "")) paragraph.classList.add("ask");
     const isAllItalic = first?.nodeName === "EM" && paragraph.childNodes.length === 1;
     if (isAllItalic && paragraph.previousElementSibling?.matches("table, .figure")) paragraph.classList.add("caption");
   }
+}
+
+/**
+ * Sets a slide's text and tables in larger type, if they then still fit. The slide must be laid out at its own size.
+ * @param {Element} slide
+ */
+function enlargeIfRoom(slide) {
+  if (slide.querySelector(".figure, .columns, .small") || slide.matches(".title-slide")) return;
+  slide.classList.add("roomy");
+  const edge = slide.getBoundingClientRect();
+  const margin = 50;
+  const parts = [...slide.querySelectorAll("p, li, pre, table, .katex-html > *")].map(it => it.getBoundingClientRect());
+  slide.classList.toggle("roomy", parts.every(it => it.bottom < edge.bottom - margin && it.right < edge.right - margin));
 }
 
 /**
