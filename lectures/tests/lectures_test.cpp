@@ -13,6 +13,7 @@
 #include "result/json.hpp"
 #include "support/text.hpp"
 #include "tables.hpp"
+#include "testing/anchors.hpp"
 #include "testing/program.hpp"
 
 namespace spanlab::lectures {
@@ -38,6 +39,7 @@ std::vector<fs::path> files_under(const fs::path& folder, const std::set<std::st
 
 fs::path numbered(const fs::path& folder, int number) {
   for (const fs::path& file : files_under(folder, {".md"})) {
+    if (file.parent_path() != checkout() / folder) continue;
     if (file.filename().string().starts_with("0" + std::to_string(number))) return file;
   }
   throw std::runtime_error(folder.string() + " has no page " + std::to_string(number));
@@ -45,9 +47,12 @@ fs::path numbered(const fs::path& folder, int number) {
 
 fs::path lecture(int number) { return numbered("lectures", number); }
 
+fs::path deck(int number) { return checkout() / "lectures/slides" / lecture(number).filename(); }
+
+/// Returns the notes and the slides of every lecture.
 std::string all_lectures() {
   std::string text;
-  for (int number = 1; number <= lecture_count; ++number) text += read_file(lecture(number));
+  for (const fs::path& page : files_under("lectures", {".md"})) text += read_file(page);
   return text;
 }
 
@@ -66,16 +71,6 @@ Words headings_of(const std::string& page) {
   return headings;
 }
 
-/// As GitHub makes them.
-Words anchors_of(const std::string& page) {
-  Words anchors = headings_of(page);
-  for (std::string& anchor : anchors) {
-    std::erase_if(anchor, [](unsigned char c) { return std::isalnum(c) == 0 && c != ' ' && c != '-' && c != '_'; });
-    for (char& c : anchor) c = c == ' ' ? '-' : static_cast<char>(std::tolower(c));
-  }
-  return anchors;
-}
-
 void expect_fresh(const fs::path& file, const std::string& fresh) {
   if (is_refreshing()) write_file(file, fresh);
   EXPECT_EQ(read_file(file), fresh) << file << " is stale. " << how_to_refresh;
@@ -90,6 +85,14 @@ std::map<std::string, std::string> all_drawings() {
   return drawings;
 }
 
+int planned_minutes(const std::string& page) {
+  int minutes = 0;
+  for (const std::string& cell : between(between(page, "\n## Plan", "\n## ").at(0), "\n| ", " ")) {
+    if (std::isdigit(cell.at(0)) != 0) minutes += std::stoi(cell);
+  }
+  return minutes;
+}
+
 class Lecture : public ::testing::TestWithParam<int> {};
 
 TEST_P(Lecture, IsFresh) { expect_fresh(lecture(GetParam()), refreshed_page(read_file(lecture(GetParam())))); }
@@ -98,11 +101,17 @@ TEST_P(Lecture, HasEveryPartAndAPlanFor75Minutes) {
   const std::string page = read_file(lecture(GetParam()));
   EXPECT_THAT(headings_of(page),
               ::testing::IsSupersetOf({"Goals", "Plan", "Experiment", "The usual mistakes", "Exercises", "Sources"}));
-  int minutes = 0;
-  for (const std::string& cell : between(between(page, "\n## Plan", "\n## ").at(0), "\n| ", " ")) {
-    if (std::isdigit(cell.at(0)) != 0) minutes += std::stoi(cell);
+  EXPECT_EQ(planned_minutes(page), 75);
+}
+
+TEST_P(Lecture, HasFreshSlides) { expect_fresh(deck(GetParam()), refreshed_page(read_file(deck(GetParam())), "../")); }
+
+TEST_P(Lecture, HasSlidesWhoseMinutesAddUpToItsPlan) {
+  double minutes = 0;
+  for (const std::string& notes : between(read_file(deck(GetParam())), "::: notes\n", " min.")) {
+    minutes += std::stod(notes);
   }
-  EXPECT_EQ(minutes, 75);
+  EXPECT_NEAR(minutes, planned_minutes(read_file(lecture(GetParam()))), 0.01);
 }
 
 TEST_P(Lecture, HasAWorkedAnswerForEachExercise) {
@@ -117,9 +126,20 @@ TEST_P(Lecture, HasAWorkedAnswerForEachExercise) {
   EXPECT_EQ(asked, answered);
 }
 
+TEST_P(Lecture, AsksTheRoomThreeQuestionsAndFoldsEachAnswerAway) {
+  const Words questions = between(read_file(lecture(GetParam())), "\n**Ask", "\n#");
+  EXPECT_GE(questions.size(), 3);
+  for (const std::string& question : questions) {
+    EXPECT_THAT(question,
+                ::testing::AllOf(HasSubstr("\n<details><summary>Answer</summary>\n\n"), HasSubstr("\n\n</details>")));
+  }
+}
+
 TEST_P(Lecture, ShowsOnlyCodeThatComesFromAnExample) {
-  const std::string page = read_file(lecture(GetParam()));
-  EXPECT_EQ(split(page, "```cpp").size(), split(page, "<!-- generated: code ").size());
+  for (const fs::path& file : {lecture(GetParam()), deck(GetParam())}) {
+    const std::string page = read_file(file);
+    EXPECT_EQ(split(page, "```cpp").size(), split(page, "<!-- generated: code ").size()) << file;
+  }
 }
 
 INSTANTIATE_TEST_SUITE_P(Notes, Lecture, ::testing::Range(1, lecture_count + 1), ::testing::PrintToStringParamName());
@@ -191,12 +211,25 @@ TEST(Figures, EachIsGeneratedAndShown) {
     EXPECT_TRUE(contains(notes, "table " + table.name + " -->") || !table.plot_unit.empty()) << table.name;
   }
   EXPECT_THAT(files_under("lectures/figures", {".svg"}), ::testing::ElementsAreArray(generated));
-  for (const fs::path& file : generated) EXPECT_TRUE(contains(notes, "(figures/" + file.filename().string())) << file;
+  for (const fs::path& file : generated) EXPECT_TRUE(contains(notes, "figures/" + file.filename().string())) << file;
 }
 
 TEST(Recordings, BearOutWhatTheProseClaims) {
   ASSERT_FALSE(claims().empty());
   for (const std::string& claim : claims()) EXPECT_TRUE(holds(claim)) << claim << ": rewrite the lecture that says so.";
+}
+
+TEST(Recordings, OfNvidiasToolsShowWhatLecture3SaysAndNameLinesThatHaveNotMoved) {
+  const std::string recorded = read_file(checkout() / "lectures/recorded/h100_transcripts.txt");
+  EXPECT_THAT(between(recorded, "\nsector", "\n"),
+              ::testing::ElementsAre(HasSubstr(" 16,384"), HasSubstr(" 2,048"), HasSubstr(" 2,048")));
+  EXPECT_THAT(between(recorded, "# transcript racecheck_global", "\n\n").at(0), HasSubstr(" 0 hazards"));
+  const auto first_line_named_in = [&](const std::string& file) {
+    const std::size_t number = std::stoul(between(recorded, " in " + file + ":", "\n").at(0));
+    return split(read_file(checkout() / "lectures/examples" / file), "\n").at(number - 1);
+  };
+  EXPECT_EQ(first_line_named_in("saxpy.cu"), "  y[i] = a * x[i] + y[i];");
+  EXPECT_EQ(first_line_named_in("reverse_tiles.cu"), "  tile[threadIdx.x] = data[i];");
 }
 
 TEST(Networks, HaveTheSizesThatLecture4Derives) {
@@ -241,7 +274,7 @@ void expect_links_arrive(const fs::path& page, bool only_into_lectures) {
     const fs::path target = parts.front().empty() ? page : page.parent_path() / parts.front();
     ASSERT_TRUE(fs::exists(target)) << page << " links to " << link;
     if (parts.size() == 1) continue;
-    EXPECT_THAT(anchors_of(read_file(target)), Contains(parts[1])) << page;
+    EXPECT_THAT(cli::testing::anchors_of(read_file(target)), Contains(parts[1])) << page;
   }
 }
 
