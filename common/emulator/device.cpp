@@ -55,6 +55,7 @@ void fill_what_differs(std::byte* first, std::size_t bytes, std::byte value) {
 
 struct Device::State {
   std::vector<std::string> library_folders;
+  Decoding decoding = Decoding::fast;
   GlobalMemory memory;
   Allocation* parameters = memory.allocate(parameter_space_bytes, Allocation::Kind::constant, {.name = "parameters"});
   Streams streams;
@@ -199,7 +200,8 @@ struct Device::State {
   }
 };
 
-Device::Device(std::vector<std::string> library_folders) : state_(std::make_unique<State>()) {
+Device::Device(std::vector<std::string> library_folders, Decoding decoding) : state_(std::make_unique<State>()) {
+  state_->decoding = decoding;
   state_->library_folders = std::move(library_folders);
 }
 
@@ -232,7 +234,8 @@ ModuleId Device::link(std::vector<ModuleText> texts) {
     files.reserve(texts.size());
     for (ModuleText& text : texts) files.push_back(std::move(text.*which));
     return std::make_unique<Program>(std::move(files), kind, module.symbols, state_->library_folders,
-                                     state_->parameters->address);
+                                     state_->parameters->address,
+                                     kind == Program::Build::debug ? state_->decoding : Decoding::fast);
   };
   try {
     module.optimised = build(&ModuleText::optimised, Program::Build::optimised);

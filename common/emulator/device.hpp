@@ -57,7 +57,7 @@ struct Plan {
 class Device {
  public:
   /// Lines in files under `library_folders` (the toolkit's headers, the kit's) are not the user's.
-  explicit Device(std::vector<std::string> library_folders);
+  explicit Device(std::vector<std::string> library_folders, Decoding decoding = Decoding::fast);
   Device(const Device&) = delete;
   Device& operator=(const Device&) = delete;
   ~Device();

@@ -131,6 +131,15 @@ struct ParameterRow {
   ptx::Type type = ptx::Type::b32;
 };
 
+/// An instruction in the PTX of a function, or of one that was inlined into it.
+struct PtxPlace {
+  static constexpr std::uint32_t none = ~std::uint32_t{0};
+  const ptx::Function* function = nullptr;
+  std::uint32_t instruction = none;  ///< index in its ptx::Body; `none` for code that the decoder added
+  std::uint32_t first_register = 0;  ///< the number that the body's first register has here
+  std::uint32_t call = none;         ///< the origin of the call that was replaced by the body
+};
+
 /// Bytes of each bank that is a stack: narrow, wide and predicate.
 using FrameSize = std::array<std::uint32_t, 3>;
 constexpr FrameSize row_bytes = {sizeof(PerLane<std::uint32_t>), sizeof(PerLane<std::uint64_t>), sizeof(LaneMask)};
@@ -145,6 +154,9 @@ struct Function {
   std::vector<Call> calls;
   std::vector<std::string> refusals;
   std::vector<std::vector<ptx::SourceLine>> origins;
+  /// These two are empty unless it is decoded Decoding::as_written.
+  std::vector<PtxPlace> ptx_places;                          ///< by origin
+  std::vector<std::vector<std::uint32_t>> result_registers;  ///< by instruction: each result's index in its ptx::Body
 
   std::uint32_t register_count = 0;
   FrameSize frame{};

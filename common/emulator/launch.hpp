@@ -16,6 +16,12 @@ using StreamId = std::uint32_t;
 /// The caller's own number for a place in host code, handed back in findings. 0 is none.
 using HostCall = std::uint32_t;
 
+/// How the debug build is decoded. Both ways make the same calls and the same memory accesses.
+enum class Decoding : std::uint8_t {
+  fast,
+  as_written,  ///< for a debugger: nothing is folded away, and each instruction knows its place in the PTX
+};
+
 struct Dim3 {
   std::uint32_t x = 1;
   std::uint32_t y = 1;

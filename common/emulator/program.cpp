@@ -44,11 +44,23 @@ void remove_async_instructions(Function& function) {
   remove_instructions(function, removed);
 }
 
+/// Gives each instruction an origin of its own, which no later step changes, and returns the place of each origin.
+std::vector<PtxPlace> separate_origins(const ptx::Function& function, ptx::Body& body) {
+  std::vector<PtxPlace> places{{.function = &function}};
+  std::vector<std::vector<ptx::SourceLine>> origins(1);
+  for (std::uint32_t index = 0; index < body.instructions.size(); ++index) {
+    origins.push_back(body.origins.at(std::exchange(body.instructions[index].origin, index + 1)));
+    places.push_back({.function = &function, .instruction = index});
+  }
+  body.origins = std::move(origins);
+  return places;
+}
+
 }  // namespace
 
 Program::Program(std::vector<std::string> texts, Build build, Symbols& symbols,
-                 const std::vector<std::string>& library_folders, Address kernel_parameters)
-    : build_(build), symbols_(symbols), kernel_parameters_(kernel_parameters) {
+                 const std::vector<std::string>& library_folders, Address kernel_parameters, Decoding decoding)
+    : build_(build), decoding_(decoding), symbols_(symbols), kernel_parameters_(kernel_parameters) {
   std::vector<std::string> folders = library_folders;
   for (const std::string& folder : library_folders) folders.push_back(normal_path(folder));
   for (std::string& text : texts) add_unit(std::move(text), folders);
@@ -135,7 +147,11 @@ const Function* Program::function(const std::string& name) {
   Function function = *drafted;
   if (build_ == Build::optimised) remove_async_instructions(function);
   order_blocks(function);
-  simplify(function, constants_);
+  if (decoding_ == Decoding::as_written) {
+    keep_as_written(function);
+  } else {
+    simplify(function, constants_);
+  }
   find_joins(function);
   find_polling_reads(function);
   allocate_rows(function);
@@ -156,8 +172,12 @@ const Function* Program::draft(const std::string& name) {
     const auto& described = debug_info(*unit).functions;
     const auto names = described.find(name);
     try {
-      Function function = decode_function(*declaration, body_of(*declaration, *unit),
-                                          names == described.end() ? nullptr : &names->second, *this);
+      ptx::Body body = body_of(*declaration, *unit);
+      std::vector<PtxPlace> places;
+      if (decoding_ == Decoding::as_written) places = separate_origins(*declaration, body);
+      Function function =
+          decode_function(*declaration, body, names == described.end() ? nullptr : &names->second, *this);
+      function.ptx_places = std::move(places);
       inline_calls(function, *this);
       drafted = std::move(function);
     } catch (...) {

@@ -48,7 +48,8 @@ class Program final : public Linker {
 
   /// Throws ptx::SyntaxError.
   Program(std::vector<std::string> texts, Build build, Symbols& symbols,
-          const std::vector<std::string>& library_folders, Address kernel_parameters);
+          const std::vector<std::string>& library_folders, Address kernel_parameters,
+          Decoding decoding = Decoding::fast);
 
   /// Null if there is none of that name. Throws ptx::SyntaxError.
   const Kernel* kernel(const std::string& name);
@@ -103,6 +104,7 @@ class Program final : public Linker {
   std::deque<Unit> units_;
   Unit* decoded_unit_ = nullptr;  ///< its own variables hide those of the same name elsewhere, such as its strings
   Build build_;
+  Decoding decoding_;
   Symbols& symbols_;
   Address kernel_parameters_;
   std::uint32_t file_count_ = 0;

@@ -36,6 +36,7 @@ struct Setup {
   bool dry = false;                 ///< see judge::ProgramOptions
   bool modules_are_linked = false;  ///< the program then registers them all as one
   bool reports_progress = false;    ///< in a ProgressRecord
+  emulator::Decoding decoding = emulator::Decoding::fast;
 };
 
 /// judge::EmulatedProgram says what each does.

@@ -52,6 +52,7 @@ struct ProgramOptions {
   bool is_graded = false;
   /// If set, it is told several times a second what the two processes are doing, in words; "" if both only wait.
   std::function<void(std::string)> on_activity;
+  emulator::Decoding decoding = emulator::Decoding::fast;
 };
 
 /// One pair of processes serves many cases:

@@ -33,6 +33,12 @@ void append_callee(Function& caller, std::vector<Instruction>& code, Function ca
   const auto renumber = [first = caller.register_count](Slot& slot) {
     if (is_register(slot)) slot.offset += first;
   };
+  for (PtxPlace place : callee.ptx_places) {
+    place.first_register += caller.register_count;
+    place.call =
+        place.call == PtxPlace::none ? site.origin : place.call + static_cast<std::uint32_t>(caller.origins.size());
+    caller.ptx_places.push_back(place);
+  }
   caller.register_count += callee.register_count;
   std::ranges::for_each(callee.parameters, renumber);
   std::ranges::for_each(callee.results, renumber);

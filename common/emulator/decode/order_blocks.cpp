@@ -99,6 +99,12 @@ std::vector<std::uint32_t> block_order(const std::vector<BasicBlock>& blocks) {
 
 bool is_jump(const Instruction& instruction) { return instruction.opcode == Opcode::branch && !instruction.guarded; }
 
+/// A jump may be all the code that a `break` or a `return` has, and a debugger must be able to stop on that line.
+bool is_kept_for_its_line(const Function& function, std::size_t place) {
+  return !function.ptx_places.empty() && place > 0 && is_jump(function.code[place]) &&
+         function.origins[function.code[place].origin] != function.origins[function.code[place - 1].origin];
+}
+
 /// Drops jumps to the next instruction, and turns a branch over a jump into the opposite branch.
 void remove_needless_jumps(Function& function) {
   std::vector<Instruction>& code = function.code;
@@ -111,7 +117,7 @@ void remove_needless_jumps(Function& function) {
     Instruction& branch = code[place];
     if (branch.opcode != Opcode::branch || removed[place]) continue;
     if (branch.target == place + 1) {
-      removed[place] = true;
+      removed[place] = !is_kept_for_its_line(function, place);
     } else if (branch.guarded && branch.target == place + 2 && is_jump(code[place + 1]) && !is_target[place + 1]) {
       branch.guard.negated = !branch.guard.negated;
       branch.target = code[place + 1].target;

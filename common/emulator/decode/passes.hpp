@@ -16,6 +16,8 @@ void inline_calls(Function& function, Linker& linker);
 void order_blocks(Function& function);
 /// Removes copies, results that nothing reads, and computations on constants, as ptxas would.
 void simplify(Function& function, ConstantPool& constants);
+/// In place of simplify(), for Decoding::as_written. It removes no instruction, and sets Function::result_registers.
+void keep_as_written(Function& function);
 /// Sets Instruction::join.
 void find_joins(Function& function);
 /// Sets MemoryForm::polls.

@@ -71,8 +71,9 @@ void fold_copies_and_constants(Function& function, ConstantPool& constants) {
   remove_instructions(function, removed);
 }
 
-/// An atomic whose result nothing reads loses the result, and so becomes a reduction, as it does on a GPU.
-void remove_unread_results(Function& function) {
+/// Marks the computations whose results nothing reads. An atomic whose result nothing reads loses the result, and so
+/// becomes a reduction, as it does on a GPU.
+std::vector<bool> find_unread_results(Function& function) {
   std::vector<unsigned> reads(function.register_count);
   const auto count = [&](Slot slot) {
     if (is_register(slot)) ++reads[slot.offset];
@@ -91,7 +92,7 @@ void remove_unread_results(Function& function) {
       if (is_register(slot)) --reads[slot.offset];
     });
   }
-  remove_instructions(function, removed);
+  return removed;
 }
 
 }  // namespace
@@ -104,7 +105,17 @@ Computation copy_computation(Slot to, Slot from) {
 
 void simplify(Function& function, ConstantPool& constants) {
   fold_copies_and_constants(function, constants);
-  remove_unread_results(function);
+  remove_instructions(function, find_unread_results(function));
+}
+
+void keep_as_written(Function& function) {
+  // The race check tells a reduction from other atomics, so these must be the same as in simplified code.
+  find_unread_results(function);
+  for (const Instruction& instruction : function.code) {
+    std::vector<std::uint32_t>& numbers = function.result_registers.emplace_back();
+    for (const Slot slot : instruction.results())
+      numbers.push_back(slot.offset - function.ptx_places[instruction.origin].first_register);
+  }
 }
 
 }  // namespace spanlab::emulator

@@ -31,7 +31,10 @@ void write_progress(const emulator::Progress& progress) {
 }  // namespace
 
 Context::Context(const Setup& setup)
-    : device_(setup.library_folders), device_size_(setup.device), is_dry_(setup.dry), call_limit_(setup.call_limit) {
+    : device_(setup.library_folders, setup.decoding),
+      device_size_(setup.device),
+      is_dry_(setup.dry),
+      call_limit_(setup.call_limit) {
   if (setup.reports_progress) device_.report_progress_to(write_progress);
   restart(setup.watch);
 }
