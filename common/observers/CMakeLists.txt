@@ -1,5 +1,7 @@
 # What observers say, without the emulator: all that the grader links.
 spanlab_library(observation SOURCES counts.cpp finding.cpp useful_counts.cpp)
+# What the grader needs to read a recording.
+spanlab_library(replay SOURCES replay/replay.cpp LINK spanlab_observation)
 
 spanlab_library(observers
   SOURCES
@@ -11,6 +13,7 @@ spanlab_library(observers
     faults/active_mask_check.cpp faults/warp_mask_check.cpp
     race/async_copies.cpp race/happens_before.cpp race/race_check.cpp race/race_groups.cpp race/race_judge.cpp
     race/race_report.cpp race/read_log.cpp race/releases.cpp
+    replay/code_table.cpp replay/memory_table.cpp replay/recorder.cpp
     uninitialised/branch_effects.cpp uninitialised/matrix_taint.cpp uninitialised/memory_taint.cpp
     uninitialised/shadow.cpp uninitialised/sources.cpp uninitialised/uninitialised_check.cpp
     usefulness/register_values.cpp usefulness/tally.cpp usefulness/value_graph.cpp usefulness/value_tracker.cpp

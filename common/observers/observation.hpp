@@ -8,6 +8,7 @@
 
 #include "observers/counts.hpp"
 #include "observers/finding.hpp"
+#include "observers/replay/selection.hpp"
 #include "observers/useful_counts.hpp"
 
 namespace spanlab::observers {
@@ -24,6 +25,8 @@ struct Watch {
   bool for_model = true;    ///< with `counts`, also follow the paths and queues that only the machine model needs
   bool usefulness = false;  ///< with `counts` alone, also count what reaches the outputs, which is slow
   bool shared = false;      ///< with `hazards`, record some of shared memory at barriers
+  /// What to record of the build whose results are kept, which is slow. It does not go with `lines` or `usefulness`.
+  replay::Selection recorded;
 };
 
 /// One thread's application of op.

@@ -8,6 +8,7 @@
 #include "observers/counters/ledger.hpp"
 #include "observers/faults/faults.hpp"
 #include "observers/race/race_check.hpp"
+#include "observers/replay/recorder.hpp"
 #include "observers/shared_recorder.hpp"
 #include "observers/uninitialised/uninitialised_check.hpp"
 #include "observers/usefulness/value_tracker.hpp"
@@ -37,6 +38,7 @@ struct Watcher::Observers {
   std::vector<SharedValue> shared;
   UninitialisedCheck uninitialised{findings};
   std::optional<ValueTracker> values;
+  std::optional<replay::Recorder> recorder;
   std::vector<std::unique_ptr<Observer>> owned;
 
   void add(std::vector<Observer*>& list, std::unique_ptr<Observer> observer) {
@@ -71,6 +73,11 @@ Watcher::Watcher(emulator::Device& device, const Watch& watch, Observer* hazard_
                       .run_debug = watch.hazards,
                       .seed = watch.seed,
                       .step_limit = watch.step_limit};
+  if (watch.recorded.most_bytes > 0) {
+    // It comes first, so that it knows the step at which a check finds something.
+    all.recorder.emplace(watch.recorded, all.findings, watch.hazards ? &all.uninitialised : nullptr);
+    (watch.hazards ? plan.debug_observers : plan.optimised_observers).push_back(&*all.recorder);
+  }
   if (plan.run_optimised)
     all.add_fault_checks(plan.optimised_observers, watch.hazards ? all.optimised_findings : all.findings);
   if (watch.counts) all.add_counters(plan.optimised_observers, watch);
@@ -120,6 +127,10 @@ std::optional<Counts> Watcher::rehearse(const emulator::Launch& launch) {
 }
 
 const Counts& Watcher::last_launch() const { return observers_->ledger.last_launch(); }
+
+replay::Recording Watcher::take_recording() {
+  return observers_->recorder ? observers_->recorder->finish() : replay::Recording{};
+}
 
 Observation Watcher::observation() {
   Observers& all = *observers_;

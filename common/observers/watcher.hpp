@@ -7,6 +7,7 @@
 
 #include "emulator/device.hpp"
 #include "observers/observation.hpp"
+#include "observers/replay/recording.hpp"
 
 namespace spanlab::observers {
 
@@ -33,6 +34,8 @@ class Watcher {
 
   [[nodiscard]] const Counts& last_launch() const;
   [[nodiscard]] Observation observation();
+  /// Ends the recording that Watch::recorded asked for. Without one, the result is empty.
+  replay::Recording take_recording();
 
  private:
   struct Observers;

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "observers/observation.hpp"
+#include "observers/replay/recording.hpp"
 #include "runtime/calls.hpp"
 #include "runtime/trace.hpp"
 
@@ -19,6 +20,12 @@ template <>
 inline constexpr bool travels_whole<observers::UsefulCounts> = true;
 template <>
 inline constexpr bool travels_whole<model::Step> = true;
+template <>
+inline constexpr bool travels_whole<replay::Site> = true;
+template <>
+inline constexpr bool travels_whole<replay::Step> = true;
+template <>
+inline constexpr bool travels_whole<replay::Access> = true;
 
 struct ModuleFiles {
   std::string optimised_ptx;
@@ -83,6 +90,10 @@ struct Observe {
   using Answer = observers::Observation;
 };
 
+struct TakeRecording {
+  using Answer = replay::Recording;
+};
+
 struct HasStopped {
   using Answer = bool;
 };
@@ -104,6 +115,6 @@ struct DescribeAddress {
 
 using Order = std::variant<order::Begin, order::Place, order::StartCounting, order::ExpectInitialised, order::Read,
                            order::Observe, order::HasStopped, order::TraceHostCall, order::DescribeAddress,
-                           order::StartTrace, order::TakeTrace>;
+                           order::StartTrace, order::TakeTrace, order::TakeRecording>;
 
 }  // namespace spanlab::runtime

@@ -49,7 +49,7 @@ consteval std::size_t field_count() {
 template <class T, class Visitor>
 void with_fields(T& value, Visitor visit) {
   constexpr std::size_t count = field_count<std::remove_const_t<T>>();
-  static_assert(count <= 9, "add a case");
+  static_assert(count <= 12, "add a case");
   // clang-format off
   if constexpr (count == 1) { auto& [a] = value; visit(a); }
   if constexpr (count == 2) { auto& [a, b] = value; visit(a, b); }
@@ -60,6 +60,13 @@ void with_fields(T& value, Visitor visit) {
   if constexpr (count == 7) { auto& [a, b, c, d, e, f, g] = value; visit(a, b, c, d, e, f, g); }
   if constexpr (count == 8) { auto& [a, b, c, d, e, f, g, h] = value; visit(a, b, c, d, e, f, g, h); }
   if constexpr (count == 9) { auto& [a, b, c, d, e, f, g, h, i] = value; visit(a, b, c, d, e, f, g, h, i); }
+  if constexpr (count == 10) { auto& [a, b, c, d, e, f, g, h, i, j] = value; visit(a, b, c, d, e, f, g, h, i, j); }
+  if constexpr (count == 11) {
+    auto& [a, b, c, d, e, f, g, h, i, j, k] = value; visit(a, b, c, d, e, f, g, h, i, j, k);
+  }
+  if constexpr (count == 12) {
+    auto& [a, b, c, d, e, f, g, h, i, j, k, l] = value; visit(a, b, c, d, e, f, g, h, i, j, k, l);
+  }
   // clang-format on
 }
 

@@ -93,6 +93,8 @@ struct CaseRunner::Run {
   std::vector<grading::Bytes> traced_outputs;
   std::uint64_t host_work = 0;
   std::string output;
+  replay::Recording recording;
+  std::vector<RecordedOutput> recorded_outputs;
 
   [[nodiscard]] bool is_clean() const {
     const std::vector<observers::Finding>& all = observation.findings;
@@ -153,10 +155,15 @@ CaseRunner::CaseRunner(const Submission& submission, const build::EmulatedBuild&
     : submission_(submission), build_(build), grading_(grading) {}
 
 observers::Watch CaseRunner::watch_for(const grading::Case& test, Mode mode) const {
-  const bool hazards = mode == Mode::hazards || mode == Mode::shared_values;
+  const bool hazards = mode == Mode::hazards || mode == Mode::shared_values || mode == Mode::recorded_debug;
+  const std::uint64_t seed = grading::random_bits(~test.spec.seed, hazards ? 1 : 0);
+  if (mode == Mode::recorded_debug || mode == Mode::recorded) {
+    const std::uint64_t steps = step_limit(test.spec, hazards) * (hazards ? as_written_slowness : 1);
+    return {.hazards = hazards, .seed = seed, .step_limit = steps, .recorded = selection_};
+  }
   return {.hazards = hazards,
           .counts = !hazards,
-          .seed = grading::random_bits(~test.spec.seed, hazards ? 1 : 0),
+          .seed = seed,
           .step_limit = step_limit(test.spec, hazards),
           .traced_applications = hazards ? 0 : test.traced_applications,
           .lines = !line_cases_.empty() && is_counted_by_line(test, line_cases_),
@@ -165,17 +172,19 @@ observers::Watch CaseRunner::watch_for(const grading::Case& test, Mode mode) con
           .shared = mode == Mode::shared_values};
 }
 
-EmulatedProgram& CaseRunner::program_for(const grading::Case& test, std::uint64_t steps) {
+EmulatedProgram& CaseRunner::program_for(const grading::Case& test, const observers::Watch& watch) {
   if (std::exchange(multiprocessors_, test.multiprocessors) != test.multiprocessors) program_.reset();
   if (program_) return *program_;
-  ProgramOptions options = task_program_options(steps);
+  ProgramOptions options = task_program_options(watch.step_limit);
+  if (watch.recorded.most_bytes > 0) options.decoding = emulator::Decoding::as_written;
   if (test.multiprocessors > 0) options.device.multiprocessors = test.multiprocessors;
   return program_.emplace(build_, options);
 }
 
 CaseRunner::Run CaseRunner::execute(const grading::Case& test, const grading::Instance& instance, Mode mode) {
   const observers::Watch watch = watch_for(test, mode);
-  EmulatedProgram& program = program_for(test, watch.step_limit);
+  EmulatedProgram& program = program_for(test, watch);
+  const bool records = watch.recorded.most_bytes > 0;
   const std::size_t printed_before = program.output().size();
   program.begin(watch);
   const std::vector<emulator::Extent> extents = place_buffers(program, instance);
@@ -204,10 +213,12 @@ CaseRunner::Run CaseRunner::execute(const grading::Case& test, const grading::In
     if (instance.buffers[i].role != grading::Role::output) continue;
     grading::Bytes actual = program.read(extents[i]);
     if (!run.wrong_result) run.wrong_result = compare_output(grading_, test.spec, instance, i, actual);
+    if (records) run.recorded_outputs.push_back({i, extents[i].address, actual});
     if (watch.traced_applications > 0) run.traced_outputs.push_back(std::move(actual));
   }
   run.output = program.output().substr(std::min(printed_before, program.output().size()));
-  if (!run.finished) program_.reset();
+  if (records) run.recording = program.take_recording();
+  if (!run.finished || records) program_.reset();
   return run;
 }
 
@@ -293,6 +304,19 @@ std::optional<observers::Observation> CaseRunner::inspect(grading::Case test, co
   counted.observation.findings = std::move(debug.observation.findings);
   counted.observation.shared = std::move(debug.observation.shared);
   return std::move(counted.observation);
+}
+
+RecordedRun CaseRunner::recorded(const grading::Case& test, const replay::Selection& selection, bool debug_build) {
+  program_.reset();
+  selection_ = selection;
+  Run run = execute(test, grading_.make(test.spec), debug_build ? Mode::recorded_debug : Mode::recorded);
+  CaseOutcome outcome;
+  record(run, test, outcome);
+  return {.recording = std::move(run.recording),
+          .findings = std::move(outcome.findings),
+          .output = std::move(run.output),
+          .outputs = std::move(run.recorded_outputs),
+          .attempted = run.attempted};
 }
 
 CaseOutcome CaseRunner::run(const grading::Case& test) { return try_runs(test, &CaseRunner::add_both_runs); }

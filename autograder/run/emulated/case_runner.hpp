@@ -13,6 +13,7 @@
 #include "result/result.hpp"
 #include "run/emulated/emulated_program.hpp"
 #include "run/emulated/harness.hpp"
+#include "run/emulated/recorded_run.hpp"
 #include "run/emulated/task_program.hpp"
 
 namespace spanlab::emulated {
@@ -58,12 +59,15 @@ class CaseRunner {
   /// Runs both builds on a small instance, and returns their counts by line, applications and shared values, whether
   /// the answer is right or not. Returns nothing if a run is cut short. Throws EmulatorFailure.
   std::optional<observers::Observation> inspect(grading::Case test, const grading::Instance& instance);
+  /// Records one build's run of a case, in a process of its own. The debug build is decoded as it is written, and is
+  /// searched for hazards. Throws EmulatorFailure.
+  RecordedRun recorded(const grading::Case& test, const replay::Selection& selection, bool debug_build = true);
   /// From now on, also counts by line in those `cases` that is_counted_by_line() picks.
   void count_lines_among(std::span<const grading::Case> cases) { line_cases_ = cases; }
 
  private:
   struct Run;
-  enum class Mode : std::uint8_t { hazards, shared_values, plain_counts, all_counts };
+  enum class Mode : std::uint8_t { hazards, shared_values, plain_counts, all_counts, recorded_debug, recorded };
   using Runs = void (CaseRunner::*)(const grading::Case&, const grading::Instance&, CaseOutcome&);
 
   CaseOutcome try_runs(const grading::Case& test, Runs runs);
@@ -72,13 +76,14 @@ class CaseRunner {
   void add_counted_run(const grading::Case& test, const grading::Instance& instance, Mode mode, CaseOutcome& outcome);
   void record(const Run& run, const grading::Case& test, CaseOutcome& outcome) const;
   [[nodiscard]] observers::Watch watch_for(const grading::Case& test, Mode mode) const;
-  EmulatedProgram& program_for(const grading::Case& test, std::uint64_t steps);
+  EmulatedProgram& program_for(const grading::Case& test, const observers::Watch& watch);
   Run execute(const grading::Case& test, const grading::Instance& instance, Mode mode);
 
   const Submission& submission_;
   const build::EmulatedBuild& build_;
   const grading::Grading& grading_;
   std::span<const grading::Case> line_cases_;
+  replay::Selection selection_;
   std::optional<EmulatedProgram> program_;  ///< started on demand, and again after a run that went wrong
   std::uint32_t multiprocessors_ = 0;       ///< of the case that it was started for
 };

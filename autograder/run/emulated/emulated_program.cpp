@@ -93,6 +93,16 @@ std::vector<Location*> places_in(observers::Observation& observation) {
   return places;
 }
 
+std::vector<Location*> places_in(replay::Recording& recording) {
+  std::vector<Location*> places;
+  for (replay::Mark& mark : recording.marks) {
+    for (Location& place : mark.finding.locations) places.push_back(&place);
+  }
+  for (replay::Launch& launch : recording.launches) places.push_back(&launch.call);
+  for (replay::Transfer& transfer : recording.transfers) places.push_back(&transfer.call);
+  return places;
+}
+
 /// Drops empty locations and repeated findings. Different backtraces may end on the same line.
 void drop_repeats(std::vector<Finding>& findings) {
   std::vector<Finding> kept;
@@ -187,8 +197,7 @@ struct EmulatedProgram::State {
     }
   }
 
-  void resolve_host_calls(observers::Observation& observation) {
-    const std::vector<Location*> places = places_in(observation);
+  void resolve_host_calls(const std::vector<Location*>& places) {
     runtime::Backtrace addresses;
     for (const Location* place : places) {
       if (place->host_call == 0 || backtraces.contains(place->host_call)) continue;
@@ -298,7 +307,7 @@ std::vector<std::byte> EmulatedProgram::read(emulator::Extent buffer) {
 
 observers::Observation EmulatedProgram::observation() {
   observers::Observation observation = state_->ask(order::Observe{});
-  state_->resolve_host_calls(observation);
+  state_->resolve_host_calls(places_in(observation));
   const std::optional<Finding> death = state_->death_finding();
   if (state_->is_graded &&
       (death || std::ranges::count(observation.findings, observers::Kind::unsupported, &Finding::kind) > 0)) {
@@ -308,6 +317,12 @@ observers::Observation EmulatedProgram::observation() {
   if (const std::optional<Finding>& note = state_->lines.failure()) observation.findings.push_back(*note);
   drop_repeats(observation.findings);
   return observation;
+}
+
+replay::Recording EmulatedProgram::take_recording() {
+  replay::Recording recording = state_->ask(order::TakeRecording{});
+  state_->resolve_host_calls(places_in(recording));
+  return recording;
 }
 
 }  // namespace spanlab::emulated

@@ -13,6 +13,7 @@
 
 #include "emulator/device.hpp"
 #include "observers/observation.hpp"
+#include "observers/replay/recording.hpp"
 #include "run/build/builder.hpp"
 #include "runtime/calls.hpp"
 #include "runtime/trace.hpp"
@@ -100,6 +101,8 @@ class EmulatedProgram {
   /// Returns what happened since begin(), with host calls as files and lines. A process that died of a signal or a
   /// limit gives a `crash` or `hang` finding. A plain exit gives none: only the caller knows if it came too early.
   observers::Observation observation();
+  /// Returns what Watch::recorded asked for, with host calls as files and lines. Call it after observation().
+  replay::Recording take_recording();
 
  private:
   struct State;

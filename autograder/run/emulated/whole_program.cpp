@@ -26,7 +26,8 @@ result::Location shown(const observers::Location& place) {
           fs::is_regular_file(file, ignored) ? result::source_line(read_file(file), place.line) : ""};
 }
 
-void add_findings(result::ProgramRun& run, const std::vector<observers::Finding>& findings) {
+template <class Run>
+void add_findings(Run& run, const std::vector<observers::Finding>& findings) {
   for (const observers::Finding& observed : findings) {
     result::Finding& finding = run.findings.emplace_back(result::finding_of(observed));
     std::ranges::transform(observed.locations, finding.locations.begin(), shown);
@@ -49,6 +50,7 @@ build::Sources sources_of(const RunRequest& request) {
   sources.include_folders.insert(sources.include_folders.begin(), request.include_folders.begin(),
                                  request.include_folders.end());
   sources.defines.insert(sources.defines.begin(), request.defines.begin(), request.defines.end());
+  if (const auto problem = build::problem_with(sources)) throw InputError(*problem);
   return sources;
 }
 
@@ -95,7 +97,6 @@ result::ProgramRun run_whole_program(const build::Builder& builder, const build:
 
 result::ProgramRun run_users_program(const RunRequest& request) {
   const build::Sources sources = sources_of(request);
-  if (const auto problem = build::problem_with(sources)) throw InputError(*problem);
   ProgressNotes notes;
   notes.set("still compiling");
   ProgramOptions options = options_of(request);
@@ -105,6 +106,31 @@ result::ProgramRun run_users_program(const RunRequest& request) {
     if (finding.kind == Kind::hang)
       finding.advice += " If the program is only long, raise --step-limit or --host-seconds.";
   }
+  return run;
+}
+
+RecordableProgram::RecordableProgram(RunRequest request)
+    : request_(std::move(request)), build_(build::Builder{}.for_emulator(sources_of(request_))) {}
+
+RecordedRun RecordableProgram::record(const replay::Selection& selection) const {
+  RecordedRun run;
+  add_findings(run, build_.findings);
+  if (!build_.succeeded()) return run;
+  ProgramOptions options = options_of(request_);
+  options.watch = {.hazards = true,
+                   .seed = request_.seed,
+                   .step_limit = std::min(request_.step_limit, UINT64_MAX / as_written_slowness) * as_written_slowness,
+                   .recorded = selection};
+  options.streams = process::Streams::merged;
+  options.output_descriptor = -1;
+  options.limits.output_bytes = 64 * process::limits::mebibyte;
+  options.decoding = emulator::Decoding::as_written;
+  EmulatedProgram program(build_, options);
+  const process::Exit& exit = program.wait();
+  add_findings(run, program.observation().findings);
+  run.output = exit.output;
+  if (exit.cause == process::Exit::Cause::exited && !program.was_stopped()) run.exit_status = exit.code;
+  run.recording = program.take_recording();
   return run;
 }
 

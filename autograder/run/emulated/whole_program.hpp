@@ -5,6 +5,7 @@
 #include "result/program_run.hpp"
 #include "run/build/builder.hpp"
 #include "run/emulated/emulated_program.hpp"
+#include "run/emulated/recorded_run.hpp"
 
 namespace spanlab::emulated {
 
@@ -32,5 +33,21 @@ struct RunRequest {
 /// Runs a program of the user's own, in their terminal, with notes on its progress if it is long.
 /// Throws InputError for a file or folder that cannot be used.
 result::ProgramRun run_users_program(const RunRequest& request);
+
+/// A program of the user's own, built once, and recorded as often as needed.
+class RecordableProgram {
+ public:
+  /// Throws InputError for a file or folder that cannot be used.
+  explicit RecordableProgram(RunRequest request);
+
+  [[nodiscard]] const build::EmulatedBuild& build() const { return build_; }
+  /// Runs the debug build with no standard input, and captures its output. If the program did not build, the result has
+  /// only the compiler's findings. Throws EmulatorFailure.
+  [[nodiscard]] RecordedRun record(const replay::Selection& selection) const;
+
+ private:
+  RunRequest request_;
+  build::EmulatedBuild build_;
+};
 
 }  // namespace spanlab::emulated

@@ -25,14 +25,21 @@ bool one_barrier_parts_both(const Finding& a, const Finding& b) {
   return std::max(a_first, b_first) < std::min(a_last, b_last);
 }
 
+RaceSide side_of(const RacingAccess& access) {
+  const auto& [actor, record, kind] = access;
+  if (actor.program == nullptr) return {.serial = actor.serial};
+  return {actor.serial, record.block - actor.first_block, record.thread(), actor.program->site(record.site)};
+}
+
 }  // namespace
 
 RaceSetting setting_of(const Race& race, std::string variable) {
   const Actor& earlier = race.earlier.actor;
   const Actor& later = race.later.actor;
+  const std::array sides{side_of(race.earlier), side_of(race.later)};
   if (&earlier != &later) {
     return {Reach::operations,
-            fmt::format("{} {} {} {}", earlier.kernel, earlier.request.call, later.kernel, later.request.call)};
+            fmt::format("{} {} {} {}", earlier.kernel, earlier.request.call, later.kernel, later.request.call), "", sides};
   }
   Reach reach = Reach::grid;
   if (race.earlier.record.block == race.later.record.block) {
@@ -40,7 +47,7 @@ RaceSetting setting_of(const Race& race, std::string variable) {
         race.earlier.record.thread() / emulator::warp_size == race.later.record.thread() / emulator::warp_size;
     reach = is_one_warp ? Reach::warp : Reach::block;
   }
-  return {reach, ptx::short_name(later.kernel), std::move(variable)};
+  return {reach, ptx::short_name(later.kernel), std::move(variable), sides};
 }
 
 bool RaceGroups::belongs_to(const Group& group, const RaceSetting& setting, const Finding& finding) {
@@ -58,7 +65,7 @@ void RaceGroups::add(const RaceSetting& setting, const Finding& finding) {
       std::ranges::find_if(groups_, [&](const Group& each) { return belongs_to(each, setting, finding); });
   if (group == groups_.end()) {
     groups_.push_back({setting, finding, finding.locations});
-    findings_.add(finding);
+    findings_.add(finding, setting.sides);
     return;
   }
   for (Location place : finding.locations) {

@@ -2,6 +2,7 @@
 /// Makes one finding of all the races that come from one fault.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <string>
 #include <vector>
@@ -18,6 +19,7 @@ struct RaceSetting {
   Reach reach = Reach::warp;
   std::string work;      ///< the kernel, or the two launches or copies
   std::string variable;  ///< empty if it has no name
+  std::array<RaceSide, 2> sides;  ///< of this one race, the earlier first
 };
 
 RaceSetting setting_of(const Race& race, std::string variable);

@@ -36,22 +36,29 @@ struct Line {
 
 /// A function, as reached by one chain of calls. No two frames share a register.
 struct Frame {
-  std::string function;  ///< its PTX name
+  Index function = 0;  ///< in Code::functions
   emulator::ModuleId module = 0;
   Index call = none;  ///< the site that called it; none for a kernel
   Index first_site = 0;
   std::uint32_t local_begin = 0;  ///< where its local variables start in a thread's stack
-  std::vector<emulator::LocalVariable> locals;
-  std::vector<Index> registers;  ///< of code that was decoded as written: the register for each of ptx::Body's
+};
+
+/// An instruction in the text of the PTX. Only code that is decoded Decoding::as_written has these.
+struct Statement {
+  Index function = 0;                ///< in Code::functions
+  std::uint32_t instruction = none;  ///< in its ptx::Body; none for code that the decoder added
+  Index call = none;                 ///< the statement that called the function, whether that was inlined or not
 };
 
 struct Operand {
   Index reg = none;         ///< none for a constant or a special register
   std::uint32_t bytes = 0;  ///< 0 for a predicate
+  /// For a result of a site with a statement: its number in the function's ptx::Body. A `reg` serves several of those.
+  std::uint32_t ptx_register = none;
 };
 
 /// An instruction in a frame. The arguments and results of a call are passed by sites of their own, one for each
-/// register, which stand at the `pc`, `origin` and lines of the call, in the caller's frame.
+/// register, which stand at the statement and the lines of the call, in the caller's frame.
 struct Site {
   enum class Form : std::uint8_t {
     other,
@@ -62,8 +69,7 @@ struct Site {
   };
 
   Index frame = 0;
-  std::uint32_t pc = 0;
-  std::uint32_t origin = 0;  ///< emulator::Instruction::origin
+  Index statement = none;
   Line own_line;             ///< perhaps in a library
   Line line;                 ///< the user's line that led here
   Opcode opcode = Opcode::compute;
@@ -82,6 +88,8 @@ struct Site {
 /// The code that ran.
 struct Code {
   std::vector<File> files;
+  std::vector<std::string> functions;  ///< PTX names
+  std::vector<Statement> statements;
   std::vector<Frame> frames;
   std::vector<Site> sites;
   std::vector<Operand> operands;
@@ -101,13 +109,14 @@ struct Memory {
 
   emulator::Window window = emulator::Window::global;
   std::string name;               ///< of a task's buffer or a variable; else of the first parameter that points into it
-  std::string symbol;             ///< the PTX name of a variable
+  std::string symbol;             ///< the PTX name of a shared variable
   emulator::Address address = 0;  ///< generic; 0 for local memory
   std::uint32_t bytes = 0;
   std::uint32_t element_bytes = 0;  ///< 0 if it is not known
   Index owner = none;               ///< the block of shared memory, or the warp of local memory
   bool is_input = false;
   Index unknown_from = none;  ///< the step from which there was no room to record all that was written to it
+  std::vector<std::byte> initial;  ///< of a variable, or of an allocation that is older than the recording
 };
 
 /// One byte of memory.
@@ -118,7 +127,7 @@ struct Place {
   friend auto operator<=>(const Place&, const Place&) = default;
 };
 
-/// A kernel's parameter that points into global memory which the launch used.
+/// A kernel's parameter that points into global memory.
 struct Pointer {
   std::string name;
   Place place;
@@ -184,7 +193,7 @@ struct Transfer {
   enum class Kind : std::uint8_t {
     copy,
     fill,
-    contents,  ///< what was there unseen: an input, a variable's first value, or the host's writes to managed memory
+    contents,  ///< what was there unseen: an input, a launch's arguments, or the host's writes to managed memory
   };
 
   Kind kind = Kind::copy;
@@ -195,6 +204,13 @@ struct Transfer {
   std::vector<std::byte> data;  ///< one byte for a fill. It is empty if there was no room
   observers::Location call;
   std::uint32_t serial = 0;
+};
+
+/// A barrier that has opened for a selected block.
+struct Barrier {
+  Index step = 0;  ///< the first after it
+  Index block = 0;
+  Index site = 0;
 };
 
 /// One side of a race.
@@ -248,6 +264,7 @@ struct Recording {
   std::vector<Step> steps;       ///< in the order in which they were done
   std::vector<Access> accesses;  ///< in the order of their steps
   std::vector<Transfer> transfers;
+  std::vector<Barrier> barriers;
   Rows rows;
   std::vector<Mark> marks;
   bool was_cut = false;  ///< it reached Selection::most_bytes, and the run went on without it

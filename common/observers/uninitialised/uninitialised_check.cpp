@@ -32,8 +32,9 @@ void UninitialisedCheck::enter(const Warp& warp, const Context& context, LaneMas
   follow_if_tainted(warp);
 }
 
-/// A warp with no undefined register runs at full speed.
+/// A warp with no undefined register runs at full speed. If the recorder follows a warp, it passes every step on.
 void UninitialisedCheck::follow_if_tainted(const Warp& warp) {
+  if (warp.follower != nullptr && warp.follower != this) return;
   const WarpState& state = warps_[warp.slot];
   warp.follower = state.registers.is_clean() && state.choices.empty() ? nullptr : this;
 }

@@ -14,13 +14,6 @@ bool leaves_function(const Instruction& instruction) {
   return instruction.opcode == Opcode::exit || instruction.opcode == Opcode::ret;
 }
 
-/// Only the source that `selp` picks reaches its result.
-bool is_selection(const Instruction& instruction) {
-  const std::span<const Slot> sources = instruction.sources();
-  return instruction.opcode == Opcode::compute && instruction.operands.flow == Flow::moved && sources.size() == 3 &&
-         sources[2].bytes == 0;
-}
-
 /// Where the two sides of a branch have met. They never do if one of them returns.
 std::uint32_t end_of_branch(Site site) {
   const std::span<const Instruction> code = site.context->function->code;
@@ -83,13 +76,13 @@ void RegisterValues::compute(ValueGraph& graph, Site site, const Registers& regi
   if (instruction.results().empty()) return;
   const Context& context = *site.context;
   const std::span<const Slot> sources = instruction.sources();
-  const LaneMask picks_first = is_selection(instruction) ? registers.predicate(sources[2]) : 0;
+  const LaneMask picks_first = instruction.is_selection() ? registers.predicate(sources[2]) : 0;
 
   Row made{0, {}};
   for (std::size_t index = 0; index < sources.size(); ++index) {
     LaneMask taking = dependent_lanes(context, sources[index]) & lanes;
     if (taking == 0) continue;
-    if (index < 2 && is_selection(instruction)) taking &= index == 0 ? picks_first : ~picks_first;
+    if (index < 2 && instruction.is_selection()) taking &= index == 0 ? picks_first : ~picks_first;
     const PerLane<Value>& values = rows_[row_of(context, sources[index])].values;
     for (const unsigned lane : EachLane{taking}) made.values[lane] = graph.merge(made.values[lane], values[lane]);
     made.dependent |= taking;

@@ -30,6 +30,7 @@ class Server {
   Nothing serve(const order::ExpectInitialised& order);
   Bytes serve(const order::Read& order);
   observers::Observation serve(const order::Observe& order);
+  replay::Recording serve(const order::TakeRecording&) { return context_.watcher().take_recording(); }
   [[nodiscard]] bool serve(const order::HasStopped&) const { return has_stopped_; }
   Backtrace serve(const order::TraceHostCall& order);
 
