@@ -208,6 +208,7 @@ struct TaskResult {
   std::string output;                 ///< the end of what it printed in the case that failed, or in the only case
   bool attempted = false;             ///< there is a file, and it is not the skeleton
   bool timed = false;                 ///< it was run on a GPU
+  std::string trace;                  ///< of a case that failed, as JSON for the trace page; empty if there is none
 
   /// Returns nothing if it needs review.
   [[nodiscard]] std::optional<double> score() const;

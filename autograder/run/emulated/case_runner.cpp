@@ -159,7 +159,7 @@ observers::Watch CaseRunner::watch_for(const grading::Case& test, Mode mode) con
   const std::uint64_t seed = grading::random_bits(~test.spec.seed, hazards ? 1 : 0);
   if (mode == Mode::recorded_debug || mode == Mode::recorded) {
     const std::uint64_t steps = step_limit(test.spec, hazards) * (hazards ? as_written_slowness : 1);
-    return {.hazards = hazards, .seed = seed, .step_limit = steps, .recorded = selection_};
+    return {.hazards = hazards, .seed = seed, .step_limit = std::min(steps, most_recorded_steps_), .recorded = selection_};
   }
   return {.hazards = hazards,
           .counts = !hazards,
@@ -306,9 +306,11 @@ std::optional<observers::Observation> CaseRunner::inspect(grading::Case test, co
   return std::move(counted.observation);
 }
 
-RecordedRun CaseRunner::recorded(const grading::Case& test, const replay::Selection& selection, bool debug_build) {
+RecordedRun CaseRunner::recorded(const grading::Case& test, const replay::Selection& selection, bool debug_build,
+                                 std::uint64_t most_steps) {
   program_.reset();
   selection_ = selection;
+  most_recorded_steps_ = most_steps;
   Run run = execute(test, grading_.make(test.spec), debug_build ? Mode::recorded_debug : Mode::recorded);
   CaseOutcome outcome;
   record(run, test, outcome);

@@ -60,8 +60,9 @@ class CaseRunner {
   /// the answer is right or not. Returns nothing if a run is cut short. Throws EmulatorFailure.
   std::optional<observers::Observation> inspect(grading::Case test, const grading::Instance& instance);
   /// Records one build's run of a case, in a process of its own. The debug build is decoded as it is written, and is
-  /// searched for hazards. Throws EmulatorFailure.
-  RecordedRun recorded(const grading::Case& test, const replay::Selection& selection, bool debug_build = true);
+  /// searched for hazards. `most_steps` lowers the step limit. Throws EmulatorFailure.
+  RecordedRun recorded(const grading::Case& test, const replay::Selection& selection, bool debug_build = true,
+                       std::uint64_t most_steps = UINT64_MAX);
   /// From now on, also counts by line in those `cases` that is_counted_by_line() picks.
   void count_lines_among(std::span<const grading::Case> cases) { line_cases_ = cases; }
 
@@ -84,6 +85,7 @@ class CaseRunner {
   const grading::Grading& grading_;
   std::span<const grading::Case> line_cases_;
   replay::Selection selection_;
+  std::uint64_t most_recorded_steps_ = 0;
   std::optional<EmulatedProgram> program_;  ///< started on demand, and again after a run that went wrong
   std::uint32_t multiprocessors_ = 0;       ///< of the case that it was started for
 };
