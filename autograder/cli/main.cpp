@@ -7,6 +7,7 @@
 #include "grading/doctor.hpp"
 #include "grading/own_files.hpp"
 #include "grading/test_programs.hpp"
+#include "grading/tracing.hpp"
 #include "report/output_files.hpp"
 #include "report/program_run.hpp"
 #include "report/terminal.hpp"
@@ -98,6 +99,32 @@ Command run_command() {
       &it->program_arguments,
       nullptr,
       [it](std::vector<std::string>& words) { build::take_nvcc_flags(words, it->nvcc_options); }};
+}
+
+Command trace_command() {
+  const auto it = std::make_shared<pipeline::TraceRequest>();
+  const auto out = std::make_shared<std::string>();
+  const auto run = [it, out] {
+    report::Outputs{.report = *out}.require_writable();
+    const auto [title, traced] = pipeline::trace(*it);
+    report::present_trace(title, traced.findings, traced.trace, *out);
+    return traced.trace.empty() ? ExitStatus::failed : ExitStatus::passed;
+  };
+  return {"trace",
+          "Write a page that steps through a task's case, or through any program as `run` takes it",
+          {{"what", "A task (scan/blelloch), or a program's .cu, .cpp and .c files", &it->words, "ID|FILE", {}, true},
+           {"--out", "The page to write", out.get(), "FILE.html", {}, true},
+           {"--case", "The task's case (default: the one that fails, or a small one)", &it->case_name, "C"},
+           {"--block", "Show this block of each launch (default: those that matter)", &it->block, "B"},
+           from_option(it->selection),
+           course_option(it->selection),
+           {"--seed", "For the inputs and the schedules (default: 1)", &it->selection.seed, "S"},
+           {"-I,--include", "Also look for a program's headers here", &it->program.include_folders, "DIR"},
+           {"-D,--define", "Define a macro in a program", &it->program.defines, "NAME[=VALUE]"}},
+          run,
+          &it->program.program_arguments,
+          nullptr,
+          [it](std::vector<std::string>& words) { build::take_nvcc_flags(words, it->program.nvcc_options); }};
 }
 
 Command calibrate_command() {
@@ -213,6 +240,7 @@ int main(int count, char** arguments) {
       check_command(),
       bench_command(),
       run_command(),
+      trace_command(),
       calibrate_command(),
       report_command(),
       gtest_command(),

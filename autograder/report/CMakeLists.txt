@@ -1,6 +1,20 @@
 spanlab_library(report
   SOURCES cases.cpp columns.cpp comparisons.cpp csv.cpp four_columns.cpp html.cpp output_files.cpp plot.cpp program_run.cpp
           terminal.cpp text.cpp timings.cpp page/contract.cpp page/page.cpp page/source.cpp page/times.cpp
+          trace/trace_page.cpp
   LINK spanlab_result)
+
+# The trace page's stylesheet and scripts are compiled in, so that a report needs no file beside the program.
+set(trace_scripts trace/model.js trace/elements.js trace/arrays.js trace/requests.js trace/history.js
+  trace/controls.js trace/viewer.js)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS trace/trace.css ${trace_scripts})
+file(READ trace/trace.css trace_style)
+foreach(file IN LISTS trace_scripts)
+  file(READ ${file} text)
+  string(APPEND trace_script "${text}")
+endforeach()
+configure_file(trace/trace_files.hpp.in trace_files.hpp @ONLY)
+set_source_files_properties(trace/trace_page.cpp PROPERTIES INCLUDE_DIRECTORIES "${CMAKE_CURRENT_BINARY_DIR}")
+set_source_files_properties(trace/trace_page.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 spanlab_test(report SOURCES tests/page_test.cpp tests/terminal_test.cpp tests/timings_test.cpp LINK spanlab_report spanlab_testing)

@@ -7,9 +7,11 @@
 #include "report/page.hpp"
 #include "report/terminal.hpp"
 #include "report/timings.hpp"
+#include "report/trace/trace_page.hpp"
 #include "result/json.hpp"
 #include "support/encoding.hpp"
 #include "support/errors.hpp"
+#include "support/text.hpp"
 
 namespace spanlab::report {
 namespace {
@@ -27,7 +29,7 @@ void require_fit_for_a_report(const fs::path& file) {
     throw InputError(fmt::format("{} is a folder: name a file to write", file.string()));
   }
   // `check --report scan/blelloch.cuh` is an easy mistake, and would overwrite a student's work.
-  for (const char* extension : {".cuh", ".cu", ".toml"}) {
+  for (const char* extension : {".cuh", ".cu", ".cpp", ".hpp", ".c", ".h", ".toml"}) {
     if (file.extension() == extension) throw InputError(fmt::format("{} is no name for a report", file.string()));
   }
   require_writable(file);
@@ -107,6 +109,16 @@ void Outputs::write_from_saved(const std::string& file) {
   }
   require_writable();
   write_files(*this, result, stdout);
+}
+
+void present_trace(const std::string& title, const std::vector<result::Finding>& findings, const std::string& data,
+                   const std::string& file) {
+  for (const result::Finding& finding : findings) {
+    fmt::print("{}", render_finding(before(title, ", case "), finding, Style::of(stdout)));
+  }
+  if (data.empty()) return;
+  write_file(file, render_trace_page(title, data));
+  fmt::print("Wrote {}, the trace of {}\n", printable(file), printable(title));
 }
 
 }  // namespace spanlab::report

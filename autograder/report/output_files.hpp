@@ -21,4 +21,8 @@ struct Outputs {
   void write_from_saved(const std::string& file);
 };
 
+/// Prints a trace's findings, and writes its page unless `data` is empty.
+void present_trace(const std::string& title, const std::vector<result::Finding>& findings, const std::string& data,
+                   const std::string& file);
+
 }  // namespace spanlab::report

@@ -84,7 +84,7 @@ void fields(auto& field, TaskResult& it) {
   field("points", it.points)("max_points", it.max_points)("source_hash", it.source_hash);
   field("cases", it.cases)("cases_passed", it.cases_passed)("findings", it.findings)("contract", it.contract);
   field("costs", it.costs)("timings", it.timings)("figures", it.figures)("output", it.output);
-  field("source", it.source)("by_line", it.by_line)("promised", it.promised);
+  field("source", it.source)("by_line", it.by_line)("promised", it.promised)("trace", it.trace);
   it.attempted = it.status != Status::not_attempted;
 }
 

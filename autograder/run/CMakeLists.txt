@@ -1,3 +1,11 @@
+# Reads recordings: the history of a wrong value, and the data of a trace page.
+spanlab_library(traced
+  SOURCES traced/omissions.cpp traced/range_fault.cpp traced/suspects.cpp traced/trace_data.cpp traced/trace_values.cpp
+          traced/trace_view.cpp traced/value_history.cpp traced/wording.cpp
+  LINK spanlab_course spanlab_ptx spanlab_replay spanlab_result)
+target_link_libraries(spanlab_traced PRIVATE nlohmann_json::nlohmann_json)
+spanlab_unoptimised(traced/trace_data.cpp)
+
 spanlab_library(run
   SOURCES
     build/builder.cpp build/cache.cpp build/diagnostics.cpp build/kit.cpp build/known_good.cpp build/nvcc_flags.cpp
@@ -6,12 +14,13 @@ spanlab_library(run
     emulated/emulated_program.cpp emulated/further_cases.cpp emulated/grading_library.cpp emulated/host_death.cpp
     emulated/host_lines.cpp emulated/line_costs.cpp emulated/outcomes.cpp emulated/progress_notes.cpp
     emulated/recorded_task.cpp emulated/task_program.cpp emulated/whole_program.cpp
+    emulated/examination.cpp emulated/failure_history.cpp emulated/traces.cpp
     gpu/baseline_timer.cpp gpu/calibrate.cpp gpu/choice.cpp gpu/fresh_inputs.cpp gpu/gpu_lock.cpp gpu/harness_process.cpp
     gpu/inputs.cpp gpu/measure.cpp gpu/programs.cpp gpu/session.cpp gpu/student_process.cpp
     predicted/extension.cpp predicted/forecast.cpp predicted/growth.cpp predicted/launch_counts.cpp
     predicted/launch_series.cpp predicted/predictions.cpp predicted/prober.cpp predicted/read_backs.cpp predicted/series.cpp
     slurm/queue.cpp slurm/slurm.cpp
-  LINK spanlab_course spanlab_model spanlab_ptx spanlab_replay spanlab_result spanlab_timing spanlab_wire ${CMAKE_DL_LIBS})
+  LINK spanlab_course spanlab_model spanlab_ptx spanlab_result spanlab_timing spanlab_traced spanlab_wire ${CMAKE_DL_LIBS})
 target_compile_definitions(spanlab_run PRIVATE SPANLAB_VERSION="${PROJECT_VERSION}"
   SPANLAB_NVCC="${CUDAToolkit_NVCC_EXECUTABLE}" SPANLAB_HOST_COMPILER="${CMAKE_CXX_COMPILER}")
 # The GPU's harness is compiled on demand, for the card at hand.

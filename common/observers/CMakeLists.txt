@@ -1,7 +1,7 @@
 # What observers say, without the emulator: all that the grader links.
 spanlab_library(observation SOURCES counts.cpp finding.cpp useful_counts.cpp)
 # What the grader needs to read a recording.
-spanlab_library(replay SOURCES replay/replay.cpp LINK spanlab_observation)
+spanlab_library(replay SOURCES replay/decisions.cpp replay/provenance.cpp replay/replay.cpp LINK spanlab_observation)
 
 spanlab_library(observers
   SOURCES

@@ -21,4 +21,7 @@ struct Fate {
 Fate try_mutant(const build::Builder& builder, const emulated::Submission& original, const Mutant& mutant,
                 std::uint64_t seed);
 
+/// Returns whether one of a finding's lines in `file` is the mutated one, or lies in the loop that it controls.
+bool names_the_fault(const result::Finding& finding, const std::string& file, const Mutant& mutant);
+
 }  // namespace spanlab::mutation

@@ -10,6 +10,7 @@
 #include "run/emulated/case_runner.hpp"
 #include "run/emulated/cases.hpp"
 #include "run/emulated/contract.hpp"
+#include "run/emulated/failure_history.hpp"
 #include "run/emulated/further_cases.hpp"
 #include "run/emulated/outcomes.hpp"
 #include "support/parallel.hpp"
@@ -147,6 +148,10 @@ result::TaskResult check(const build::Builder& builder, const Submission& submis
     run_further_cases(submission, program, grading, options, cases, outcomes);
   }
   add_outcomes(task, submission, cases, outcomes);
+  if (result::has_error(task.findings)) {
+    const Slot slot(*options.emulators);
+    add_failure_history(task, {submission, program, grading, cases, options.seed, options.only_case.empty()});
+  }
   return task;
 }
 

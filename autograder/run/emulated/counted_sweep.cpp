@@ -1,6 +1,7 @@
 #include "run/emulated/counted_sweep.hpp"
 
 #include "run/emulated/case_runner.hpp"
+#include "run/emulated/failure_history.hpp"
 #include "run/emulated/line_costs.hpp"
 #include "run/emulated/outcomes.hpp"
 
@@ -8,7 +9,9 @@ namespace spanlab::emulated {
 namespace {
 
 /// Adds the counts of each point to `task`. Returns false if the task is still the skeleton.
-bool count_points(CaseRunner runner, const std::vector<course::BenchPoint>& points, result::TaskResult& task) {
+bool count_points(const Submission& submission, const build::EmulatedBuild& program, const grading::Grading& grading,
+                  const std::vector<course::BenchPoint>& points, result::TaskResult& task) {
+  CaseRunner runner(submission, program, grading);
   task.cases = points.size();
   std::vector<grading::Case> cases;
   cases.reserve(points.size());
@@ -20,6 +23,7 @@ bool count_points(CaseRunner runner, const std::vector<course::BenchPoint>& poin
     if (outcome.stops()) {
       task.findings = std::move(outcome.findings);
       task.output = std::move(outcome.output);
+      add_failure_history(task, {submission, program, grading, cases, test.spec.seed, false});
       break;
     }
     ++task.cases_passed;
@@ -48,7 +52,7 @@ result::TaskResult count_sweep(const build::Builder& builder, const Submission& 
     const std::vector<course::BenchPoint> points = shrink_points(
         plan_points(*submission.assignment, *submission.task, sweep),
         [&](const grading::Spec& spec) { return spec.n <= largest; }, "");
-    if (!count_points({submission, program, load_grading(builder, *submission.assignment)}, points, task)) return task;
+    if (!count_points(submission, program, load_grading(builder, *submission.assignment), points, task)) return task;
   }
   task.attempted = true;
   return task;

@@ -25,13 +25,6 @@ void add_unless_repeat(std::vector<result::Finding>& findings, const result::Fin
   if (std::ranges::none_of(findings, is_same)) findings.push_back(finding);
 }
 
-std::string tail_of(const std::string& output) {
-  constexpr std::size_t kept_bytes = 4096;
-  if (output.size() <= kept_bytes) return output;
-  const std::string tail = output.substr(output.size() - kept_bytes);
-  return "...\n" + tail.substr(tail.find('\n') + 1);
-}
-
 void add_contract(result::TaskResult& task, const Submission& submission, std::span<const BoundedCase> bounded) {
   ContractVerdict verdict = check_contract(*submission.task, bounded);
   task.contract = std::move(verdict.promises);
@@ -60,6 +53,13 @@ result::TaskResult nothing_observed(const Submission& submission) {
   return {.id = submission.task->id(),
           .source_hash = submission.text ? hash_of(*submission.text) : "",
           .source = submission.text.value_or("")};
+}
+
+std::string tail_of(const std::string& output) {
+  constexpr std::size_t kept_bytes = 4096;
+  if (output.size() <= kept_bytes) return output;
+  const std::string tail = output.substr(output.size() - kept_bytes);
+  return "...\n" + tail.substr(tail.find('\n') + 1);
 }
 
 void add_outcomes(result::TaskResult& task, const Submission& submission, std::span<const grading::Case> cases,

@@ -11,6 +11,9 @@ namespace spanlab::emulated {
 /// Returns a task's result before anything has run: its name and its source.
 result::TaskResult nothing_observed(const Submission& submission);
 
+/// Returns the end of what a case printed, which is what a result keeps.
+std::string tail_of(const std::string& output);
+
 /// Adds the outcomes, one for each case, up to the first that stops, and checks their counts against the contract.
 void add_outcomes(result::TaskResult& task, const Submission& submission, std::span<const grading::Case> cases,
                   std::span<const CaseOutcome> outcomes);

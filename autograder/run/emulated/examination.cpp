@@ -1,0 +1,187 @@
+#include "run/emulated/examination.hpp"
+
+#include <algorithm>
+#include <cstring>
+#include <utility>
+
+#include "run/traced/trace_data.hpp"
+#include "support/encoding.hpp"
+#include "support/text.hpp"
+
+namespace spanlab::emulated {
+namespace {
+
+using replay::BlockName;
+using replay::Index;
+
+/// A launch of at most so many threads is recorded whole from the start.
+constexpr std::uint64_t threads_recorded_at_once = 8192;
+/// A value that comes through several launches may need one recording for each.
+constexpr unsigned most_recordings = 4;
+constexpr std::size_t most_blocks_added = 8;
+
+/// One recording, and what can be told from it.
+class Reading {
+ public:
+  Reading(const Examined& examined, RecordedRun run)
+      : examined_(examined),
+        run_(std::move(run)),
+        replay_(std::move(run_.recording)),
+        wording_(replay_, examined.spec != nullptr ? examined.spec->op : "") {
+    for (const RecordedOutput& output : run_.outputs) compare(output);
+    for (const replay::Mark& mark : recording().marks) {
+      if (mark.finding.severity == observers::Severity::error) focus_on(mark);
+    }
+    if (subject_.wrong_cell) add_history();
+  }
+
+  [[nodiscard]] bool is_wrong() const { return subject_.wrong_cell.has_value(); }
+  [[nodiscard]] const replay::Recording& recording() const { return replay_.recording(); }
+
+  /// Returns the blocks that matter, but were not recorded.
+  [[nodiscard]] std::vector<BlockName> lacking_blocks() const {
+    std::vector<BlockName> lacking = subject_.focus;
+    lacking.insert(lacking.end(), on_the_way_.begin(), on_the_way_.end());
+    for (const replay::Block& block : recording().blocks) {
+      // The block in which a recording was cut may lack its last steps.
+      if (block.is_selected() && !recording().was_cut) std::erase(lacking, BlockName{block.launch, block.number});
+    }
+    lacking.resize(std::min(lacking.size(), most_blocks_added));
+    return lacking;
+  }
+
+  Examination conclude(bool is_debug_build) && {
+    subject_.title = examined_.title;
+    subject_.is_debug_build = is_debug_build;
+    subject_.n = examined_.spec != nullptr ? examined_.spec->n : 0;
+    subject_.findings = examined_.findings.empty() ? run_.findings : examined_.findings;
+    constexpr std::size_t most_output_bytes = 1 << 14;
+    subject_.output = run_.output.substr(0, most_output_bytes);
+    if (examined_.block) {
+      subject_.focus.clear();
+      for (Index launch = 0; launch < recording().launches.size(); ++launch) focus_on(BlockName{launch, *examined_.block});
+    }
+    add_files();
+    std::string trace = traced::trace_data(replay_, wording_, subject_, examined_.most_values);
+    return {std::move(run_.findings), std::move(run_.output), std::move(trace)};
+  }
+
+ private:
+  void compare(const RecordedOutput& output) {
+    const grading::Buffer& buffer = examined_.instance->buffers.at(output.buffer);
+    const std::vector<replay::Memory>& memories = recording().memories;
+    const auto memory = std::ranges::find(memories, output.address, &replay::Memory::address);
+    if (memory == memories.end() || memory->bytes != buffer.bytes.size()) return;
+    const auto index = static_cast<Index>(memory - memories.begin());
+    subject_.expected[index] = buffer.bytes;
+    const auto byte = static_cast<std::size_t>(std::ranges::mismatch(output.actual, buffer.bytes).in1 - output.actual.begin());
+    if (byte == output.actual.size() || subject_.wrong_cell) return;
+    traced::WrongCell& wrong = subject_.wrong_cell.emplace();
+    wrong.place = {index, static_cast<std::uint32_t>(byte - (byte % buffer.element_bytes))};
+    wrong.bytes = static_cast<std::uint32_t>(std::min(buffer.element_bytes, sizeof wrong.expected_bits));
+    std::memcpy(&wrong.expected_bits, &buffer.bytes[wrong.place.offset], wrong.bytes);
+  }
+
+  void focus_on(BlockName block) {
+    if (std::ranges::count(subject_.focus, block) == 0) subject_.focus.push_back(block);
+  }
+
+  void focus_on(const replay::Mark& mark) {
+    const std::vector<replay::Launch>& launches = recording().launches;
+    if (mark.launch != replay::none) focus_on(BlockName{mark.launch, mark.block});
+    for (const replay::Racer& racer : mark.racers) {
+      const auto launch = std::ranges::find(launches, racer.serial, &replay::Launch::serial);
+      if (launch != launches.end()) focus_on(BlockName{static_cast<Index>(launch - launches.begin()), racer.block});
+    }
+  }
+
+  void focus_on(replay::Act act) {
+    if (act.step == replay::none || recording().steps.at(act.step).is_host()) return;
+    focus_on(BlockName{replay_.block_of(act.step).launch, replay_.block_of(act.step).number});
+  }
+
+  void add_history() {
+    const Submission& submission = *examined_.submission;
+    const std::string file = submission.task->file_name();
+    const std::string source = submission.text.value_or("");
+    traced::ValueHistory history = history_of(replay_, wording_, *subject_.wrong_cell, file, source);
+    on_the_way_ = std::move(history.lacking_blocks);
+    subject_.suspects = std::move(history.suspects);
+    std::vector<result::Location> lines;
+    for (const auto& [line, weight, act] : subject_.suspects) {
+      lines.push_back({line.file, line.line, line.role, line.file == file ? result::source_line(source, line.line) : ""});
+      focus_on(act);
+    }
+    const replay::Place cell = subject_.wrong_cell->place;
+    const std::optional<replay::Act> writer = replay_.last_write(replay_.end(), cell);
+    focus_on(writer.value_or(replay::Act{}));
+    if (lines.empty()) {
+      lines.push_back(task_function(submission, (writer ? "no line of this task changed " : "no line of this task wrote ") + wording_.cell(cell)));
+    }
+    for (result::Finding& finding : run_.findings) {
+      if (finding.kind == result::Kind::wrong_result) finding.locations = lines;
+    }
+  }
+
+  void add_files() {
+    if (const Submission* submission = examined_.submission) {
+      subject_.files[submission->task->file_name()] = submission->text.value_or("");
+      return;
+    }
+    const auto add = [&](const std::filesystem::path& file) {
+      if (file.empty() || subject_.files.contains(file.filename())) return;
+      if (std::optional<std::string> text = read_text(file)) subject_.files[file.filename()] = *std::move(text);
+    };
+    for (const replay::File& file : recording().code.files) add(file.in_library ? "" : file.path);
+    for (const replay::Launch& launch : recording().launches) add(launch.call.file);
+    for (const replay::Transfer& transfer : recording().transfers) add(transfer.call.file);
+  }
+
+  const Examined& examined_;
+  RecordedRun run_;
+  replay::Replay replay_;
+  traced::Wording wording_;
+  traced::TraceSubject subject_;
+  std::vector<BlockName> on_the_way_;  ///< from the wrong cell backwards
+};
+
+/// Returns false if there is nothing to add.
+bool widen(replay::Selection& selection, const Reading& reading) {
+  std::vector<BlockName> lacking = reading.lacking_blocks();
+  std::erase_if(lacking, [&](BlockName block) { return std::ranges::count(selection.more_blocks, block) > 0; });
+  const bool needs_room = reading.recording().was_cut && (reading.is_wrong() || !lacking.empty());
+  const bool makes_room = needs_room && std::exchange(selection.first_launch, UINT32_MAX) != UINT32_MAX;
+  selection.more_blocks.insert(selection.more_blocks.end(), lacking.begin(), lacking.end());
+  return makes_room || !lacking.empty();
+}
+
+}  // namespace
+
+Examination examine(const Examined& examined) {
+  const std::uint64_t block = examined.block.value_or(0);
+  replay::Selection selection{.most_bytes = replay::usual_recording_bytes,
+                              .first_block = block,
+                              .last_block = block,
+                              .small_launch_threads = threads_recorded_at_once};
+  bool debug_build = !examined.starts_optimised;
+  std::optional<Reading> reading;
+  const auto record = [&] {
+    reading.reset();
+    reading.emplace(examined, examined.record(selection, debug_build));
+  };
+  record();
+  if (examined.is_known_wrong && !reading->is_wrong() && std::exchange(debug_build, false)) record();
+  for (unsigned count = 1; count < most_recordings && widen(selection, *reading); ++count) record();
+  return std::move(*reading).conclude(debug_build);
+}
+
+result::Location task_function(const Submission& submission, std::string role) {
+  const std::string source = submission.text.value_or("");
+  const std::vector<std::string_view> lines = lines_of(source);
+  const auto names_task = [&](std::string_view line) { return mentions(before(line, "//"), " " + submission.task->name + "("); };
+  const auto found = std::ranges::find_if(lines, names_task);
+  const auto line = static_cast<std::uint32_t>(found == lines.end() ? 1 : found - lines.begin() + 1);
+  return {submission.task->file_name(), line, std::move(role), result::source_line(source, line)};
+}
+
+}  // namespace spanlab::emulated

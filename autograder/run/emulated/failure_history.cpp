@@ -1,0 +1,137 @@
+#include "run/emulated/failure_history.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <stdexcept>
+
+#include "run/emulated/case_runner.hpp"
+#include "run/emulated/cases.hpp"
+#include "run/emulated/examination.hpp"
+#include "run/emulated/outcomes.hpp"
+#include "support/errors.hpp"
+
+namespace spanlab::emulated {
+namespace {
+
+using result::Kind;
+
+/// Keeps the trace in a result to a few hundred kilobytes.
+constexpr std::size_t most_values_in_a_report = 24'000;
+/// An endless loop shows what it does long before the step limit.
+constexpr std::uint64_t traced_steps_of_a_hang = 400'000;
+/// The search for a smaller n ends when the sizes that it tried add up to this.
+constexpr std::uint64_t most_elements_tried = 4'000'000;
+
+result::Finding* wrong_result_in(std::vector<result::Finding>& findings) {
+  const auto found = std::ranges::find(findings, Kind::wrong_result, &result::Finding::kind);
+  return found == findings.end() ? nullptr : &*found;
+}
+
+/// Host code that hangs or crashes would take as long again, and leaves nothing to see. Its lines name no thread.
+bool shows_on_device(const result::Finding& error) {
+  if (error.kind != Kind::hang && error.kind != Kind::crash) return error.kind != Kind::rule;
+  return std::ranges::any_of(error.locations, [](const result::Location& at) { return !at.role.empty(); });
+}
+
+/// Returns the case with another n, under the name by which `--case` finds it, if it gives a wrong result too.
+std::optional<grading::Case> if_wrong_at(std::uint64_t n, CaseName name, const FailedRun& run,
+                                         std::span<const grading::Case> listed) {
+  name.n = n;
+  try {
+    const grading::Case test = case_named(name.text(), listed, run.seed);
+    const CaseOutcome outcome = CaseRunner(run.submission, run.build, run.grading).count(test);
+    const result::Finding* error = result::first_error(outcome.findings);
+    if (error != nullptr && error->kind == Kind::wrong_result) return test;
+  } catch (const InputError&) {             // NOLINT(bugprone-empty-catch): no listed case has this input
+  } catch (const std::invalid_argument&) {  // NOLINT(bugprone-empty-catch): the input cannot be made at this size
+  }
+  return std::nullopt;
+}
+
+/// Bisects between the failed size and the largest smaller one that passed with the same input.
+grading::Case shrunk(grading::Case failed, const FailedRun& run) {
+  const CaseName name = CaseName::parse(failed.name);
+  if (!name.n) return failed;
+  const std::vector<grading::Case> listed = cases_of(run.grading, *run.submission.task, run.seed);
+  std::uint64_t passed = 0;
+  for (const grading::Case& test : run.cases) {
+    const CaseName other = CaseName::parse(test.name);
+    if (other.input == name.input && other.rest == name.rest && other.n < name.n) passed = std::max(passed, other.n.value_or(0));
+  }
+  for (std::uint64_t wrong = *name.n, tried = 0; passed + 1 < wrong && tried < most_elements_tried;) {
+    const std::uint64_t n = passed + ((wrong - passed) / 2);
+    tried += n;
+    const std::optional<grading::Case> smaller = if_wrong_at(n, name, run, listed);
+    (smaller ? wrong : passed) = n;
+    failed = smaller.value_or(failed);
+  }
+  return failed;
+}
+
+Examination examine_case(const grading::Case& test, const FailedRun& run, const result::TaskResult& task, Kind error,
+                         bool is_wrong) {
+  // Above this size, the debug build would take many seconds for each recording.
+  constexpr std::uint64_t largest_debugged_size = 100'000;
+  const grading::Instance instance = run.grading.make(test.spec);
+  const bool has_debug_build = std::ranges::none_of(run.build.modules, [](const auto& it) { return it.debug_ptx.empty(); });
+  const bool needs_checks = error == Kind::race || error == Kind::uninitialized;
+  const auto record = [&](const replay::Selection& selection, bool debug_build) {
+    return CaseRunner(run.submission, run.build, run.grading)
+        .recorded(test, selection, debug_build, error == Kind::hang ? traced_steps_of_a_hang : UINT64_MAX);
+  };
+  Examined examined{.record = record,
+                    .title = fmt::format("{}, case {}", task.id, test.name),
+                    .starts_optimised = !has_debug_build || (size_of(test.spec) > largest_debugged_size && !needs_checks),
+                    .is_known_wrong = is_wrong && !needs_checks,
+                    .most_values = most_values_in_a_report,
+                    .submission = &run.submission,
+                    .spec = &test.spec,
+                    .instance = &instance};
+  // The recorded run does not check a contract or a rule, and is stopped early if it hangs.
+  if (!is_wrong && !needs_checks) examined.findings = {*result::first_error(task.findings)};
+  return examine(examined);
+}
+
+void examine_failure(result::TaskResult& task, const FailedRun& run, grading::Case test, Kind error) {
+  result::Finding* const wrong = wrong_result_in(task.findings);
+  if (error == Kind::wrong_result && run.may_shrink) test = shrunk(test, run);
+  Examination examination = examine_case(test, run, task, error, wrong != nullptr);
+  // The students' copy does not have this input, and the trace would show all of it.
+  if (!mentions(test.name, instructors_case_mark)) task.trace = std::move(examination.trace);
+  const result::Finding* const again = wrong_result_in(examination.findings);
+  if (wrong == nullptr || again == nullptr) return;
+  if (test.name != wrong->case_name) {
+    const std::string larger = wrong->case_name;
+    *wrong = *again;
+    wrong->details.push_back(fmt::format("The case {} failed first. This smaller one fails too.", larger));
+    task.output = tail_of(examination.output);
+  } else if (again->message == wrong->message) {
+    wrong->locations = again->locations;
+  } else {
+    // The two runs went wrong in different ways, as they may after a race.
+    wrong->locations = again->locations;
+    wrong->details.push_back(fmt::format("The lines are from a second run, in which {}.", again->message));
+  }
+}
+
+}  // namespace
+
+void add_failure_history(result::TaskResult& task, const FailedRun& run) {
+  const result::Finding* error = result::first_error(task.findings);
+  if (error == nullptr || error->cause != result::Cause::code) return;
+  // A contract breaks at a large size, but the smallest case that is counted shows the same accesses.
+  const auto test = std::ranges::find_if(run.cases, [&](const grading::Case& it) {
+    return error->kind == Kind::contract ? it.costs == grading::Costs::bounded : it.name == error->case_name;
+  });
+  try {
+    if (test != run.cases.end() && shows_on_device(*error)) examine_failure(task, run, *test, error->kind);
+  } catch (const EmulatorFailure&) {  // NOLINT(bugprone-empty-catch): the finding below still names a line
+  }
+  result::Finding* const wrong = wrong_result_in(task.findings);
+  if (wrong != nullptr && wrong->locations.empty()) {
+    wrong->locations.push_back(task_function(run.submission, "the wrong result did not come again when this case ran alone"));
+  }
+}
+
+}  // namespace spanlab::emulated
