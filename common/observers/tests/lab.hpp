@@ -10,8 +10,8 @@
 
 namespace spanlab::observers {
 
-constexpr Watch hazards{.hazards = true, .step_limit = 10'000'000};
-constexpr Watch counts{.counts = true};
+inline const Watch hazards{.hazards = true, .step_limit = 10'000'000};
+inline const Watch counts{.counts = true};
 
 class Lab {
  public:
