@@ -28,6 +28,8 @@ endif()
 spanlab_test(check LABEL slow LINK spanlab_grading spanlab_report spanlab_testing
   SOURCES tests/assignments_test.cpp tests/check_command_test.cpp tests/handout.cpp tests/tournament_test.cpp
           tests/untrusted_test.cpp)
+spanlab_test(trace LABEL slow LINK spanlab_report spanlab_testing SOURCES tests/trace_test.cpp)
 if(SPANLAB_TESTS)
   add_dependencies(check_test sandbox)
+  add_dependencies(trace_test kit)
 endif()

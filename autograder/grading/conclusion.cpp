@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "grading/compare/compare.hpp"
+#include "run/emulated/examination.hpp"
 #include "run/emulated/outcomes.hpp"
 #include "support/case_name.hpp"
 #include "support/text.hpp"
@@ -128,6 +129,10 @@ class Concluder {
     }
     TaskResult task = scoring::score(rubric, observed(work));
     for (result::Finding& finding : task.findings) {
+      // A run on a GPU cannot be replayed, so it has no history.
+      if (finding.kind == result::Kind::wrong_result && finding.locations.empty() && task.timed) {
+        finding.locations = {emulated::task_function(work.submission, "this call was wrong on the GPU alone")};
+      }
       if (work_.settings.purpose == Purpose::grade && finding.case_name.ends_with(instructors_case_mark)) {
         finding.details.emplace_back("This case is the instructor's own, so your copy of the course lacks it.");
         continue;

@@ -1,7 +1,7 @@
 # Reads recordings: the history of a wrong value, and the data of a trace page.
 spanlab_library(traced
-  SOURCES traced/omissions.cpp traced/range_fault.cpp traced/suspects.cpp traced/trace_data.cpp traced/trace_values.cpp
-          traced/trace_view.cpp traced/value_history.cpp traced/wording.cpp
+  SOURCES traced/idle_code.cpp traced/omissions.cpp traced/range_fault.cpp traced/suspects.cpp traced/trace_data.cpp
+          traced/trace_values.cpp traced/trace_view.cpp traced/value_history.cpp traced/wording.cpp
   LINK spanlab_course spanlab_ptx spanlab_replay spanlab_result)
 target_link_libraries(spanlab_traced PRIVATE nlohmann_json::nlohmann_json)
 spanlab_unoptimised(traced/trace_data.cpp)

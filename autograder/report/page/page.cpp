@@ -6,6 +6,7 @@
 
 #include "report/cases.hpp"
 #include "report/page/sections.hpp"
+#include "report/trace/trace_page.hpp"
 
 namespace spanlab::report {
 namespace {
@@ -207,7 +208,9 @@ std::string render_html(const Result& result, const PageOptions& options) {
   body += answers_section(result, options);
   body += comparisons_section(result, gallery);
   for (std::size_t i = 0; i < result.tasks.size(); ++i) body += task_section(result, i, options, gallery);
-  return html_page(title + ": spanlab report", gallery.fill(body) + footer(result, gallery));
+  const bool has_trace = std::ranges::any_of(result.tasks, [](const TaskResult& it) { return !it.trace.empty(); });
+  return html_page(title + ": spanlab report", gallery.fill(body) + footer(result, gallery),
+                   has_trace ? trace_script() : "");
 }
 
 }  // namespace spanlab::report

@@ -9,6 +9,7 @@
 
 #include "report/cases.hpp"
 #include "report/page/sections.hpp"
+#include "report/trace/trace_page.hpp"
 #include "support/text.hpp"
 
 namespace spanlab::report {
@@ -147,6 +148,9 @@ Html findings_section(const result::TaskResult& task, const std::string& anchor)
   Html section;
   for (const result::Finding& finding : task.findings) section += finding_note(task, finding, anchor);
   if (!task.output.empty()) section += element("h4", "It printed") + element("pre", task.output);
+  if (!task.trace.empty()) {
+    section += element("details", element("summary", "Step through its trace") + trace_viewer(task.trace));
+  }
   return section.empty() ? section : element("h3", "Findings") + section;
 }
 

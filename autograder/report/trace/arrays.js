@@ -1,8 +1,10 @@
 // Draws an array as rows of cells, at one moment of the trace.
 
 /**
- * What to mark beside the state of the cells. Each map is by cell.
- * @typedef {{classes: Map<number, string>, tags: Map<number, string>, hues: Map<number, number>}} Marks
+ * What to mark beside the state of the cells. Each map is by cell. `isInQuestion` is set while a request or a race is
+ * chosen, and says whether that is in this array.
+ * @typedef {{classes: Map<number, string>, tags: Map<number, string>, hues: Map<number, number>,
+ *            isInQuestion?: boolean}} Marks
  * @typedef {{cell: number, value: Value | undefined, classes: string}} CellState
  * @typedef {{number: number, cells: CellState[]}} Row
  */
@@ -23,6 +25,7 @@ class ArrayView {
     this.index = index;
     this.array = trace.arrays[index];
     this.chosenColumns = this.array.row_cells;
+    this.letters = Math.max(Math.min(this.array.widestText, WIDEST_TEXT), 3);
     /** @type {Set<number>} the first cells of the rows that the user has unfolded */
     this.unfolded = new Set();
     this.redraw = () => {};
@@ -61,8 +64,8 @@ class ArrayView {
 
   /** Returns the largest power of two, up to a warp, of cells that fit side by side. */
   fittingColumns() {
-    const cellPixels = Math.max(Math.min(this.array.widestText, WIDEST_TEXT), 2) * 6.7 + 9;
-    const room = this.box.clientWidth - `${this.array.length}`.length * 7 - 28;
+    const cellPixels = this.letters * 6.7 + 8;
+    const room = this.box.clientWidth - 64;
     return 2 ** Math.max(0, Math.min(5, Math.floor(Math.log2(room / cellPixels))));
   }
 
@@ -109,6 +112,8 @@ class ArrayView {
       wrong > 0 && `${wrong.toLocaleString('en')} wrong`,
     ].filter(Boolean).join(' · ');
 
+    // An array in which nothing happens leaves its room to the others.
+    this.box.classList.toggle('quiet', !(marks.isInQuestion ?? (changed + wrong > 0 || stop === 0)));
     const { scrollTop, scrollLeft } = this.box;
     const hadFocus = this.box.contains(document.activeElement);
     this.box.replaceChildren(this.grid(rows, columns, marks));
@@ -131,10 +136,11 @@ class ArrayView {
     const used = [...new Set(this.array.cells.map((cell) => cell % columns))].sort((a, b) => a - b);
     const drawn = this.chosenColumns ? used : [...Array(used[used.length - 1] + 1).keys()];
     const places = new Map(drawn.map((column, i) => [column, i]));
-    const grid = make(`div.grid.${this.chosenColumns ? 'matrix' : ''}`);
+    const grid = make(`div.grid.${this.chosenColumns ? 'matrix' : ''}.${this.chosenColumns && drawn.length > 16 ? 'dense' : ''}`);
     grid.style.setProperty('--columns', `${drawn.length}`);
-    grid.style.setProperty('--letters', `${Math.max(Math.min(this.array.widestText, WIDEST_TEXT), 2)}`);
-    grid.style.setProperty('--label', `${`${this.chosenColumns ? rows[rows.length - 1].number : this.array.length}`.length}`);
+    grid.style.setProperty('--letters', `${this.letters}`);
+    const lastLabel = rows[rows.length - 1].number * (this.chosenColumns ? 1 : columns);
+    grid.style.setProperty('--label', `${Math.max(`${lastLabel}`.length, 4)}`);
     const parts = this.array.element_cells;
     const offsetName = (/** @type {number} */ column) => (column % parts ? '' : `+${column / parts}`);
     const headings = drawn.map((column) => make('i', this.chosenColumns ? `${column}` : offsetName(column)));

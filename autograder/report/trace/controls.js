@@ -56,9 +56,10 @@ function launchNote(trace, index, current, onSelect) {
   if (shown.length === volume(launch.grid)) return [size];
   const names = (/** @type {number[]} */ blocks) => blocks.map((block) => trace.blockName(block)).join(', ');
   const mattering = shown.filter((block) => trace.data.blocks[block].matters);
-  const why = mattering.length > 0 ? ` What went wrong leads to ${names(mattering)}.` : '';
-  const which = shown.length > 0 ? `shows only ${names(shown)}, and the cells that were used there.${why}` : 'shows none of its blocks.';
-  return [size, make('p.partial', `This launch is large, so the page ${which} Other blocks' writes appear at its end. `,
+  const why = mattering.length === 0 ? '' : ` The ${mattering.length === 1 ? 'one that matters is' : 'ones that matter are'} ${names(mattering)}.`;
+  const which = shown.length === 0 ? 'shows none of its blocks.' : `shows ${counted(shown.length, 'block')} and the cells used there.`;
+  const whichBlocks = why || (shown.length === 1 ? ` That is ${names(shown)}.` : '');
+  return [size, make('p.partial', `This launch is large, so the page ${which}${whichBlocks} Other blocks' writes appear at its end. `,
     make('code', 'spanlab trace --block B'), ' shows another block.')];
 }
 

@@ -139,6 +139,11 @@ class Trace {
       array.writes.get(value.cell)?.push(value);
       array.widestText = Math.max(array.widestText, Trace.shortText(value.text).length);
     }
+    // Arrays of one type get cells of one width, so that their elements stand under each other.
+    const lists = this.arrays.filter((array) => array.row_cells === 0);
+    for (const array of lists) {
+      array.widestText = Math.max(...lists.map((it) => (it.cell_bytes === array.cell_bytes ? it.widestText : 0)));
+    }
     /** @type {WarpRequest[][]} */
     this.requestsByStop = data.stops.map(() => []);
     for (const request of this.requests) this.requestsByStop[request.stop].push(request);

@@ -15,6 +15,8 @@ class Viewer {
     this.trace = trace;
     this.stop = 0;
     this.block = -1;
+    /** Until then, the page neither scrolls nor covers its arrays. */
+    this.hasOpened = false;
     /** @type {Choice} */
     this.choice = {};
     /** @type {Map<number, ArrayView>} */
@@ -53,6 +55,7 @@ class Viewer {
     const error = findings.find((finding) => finding.severity === 'error');
     if (error) this.goToFinding(error);
     else this.stepTo(Math.max(0, stops.findIndex((stop) => stop.launch >= 0)));
+    this.hasOpened = true;
   }
 
   /** @param {KeyboardEvent} event */
@@ -96,6 +99,8 @@ class Viewer {
     const root = this.title.closest('.trace');
     const hadFocus = root?.contains(document.activeElement);
     this.draw();
+    const marked = this.arrays.querySelector('.lane, .peeked') ?? this.arrays.querySelector('.selected');
+    if (this.hasOpened) marked?.scrollIntoView({ block: 'nearest', inline: 'nearest' });
     // The button that had the focus may have been drawn anew.
     if (hadFocus && root instanceof HTMLElement && !root.contains(document.activeElement)) root.focus({ preventScroll: true });
   }
@@ -166,6 +171,8 @@ class Viewer {
     const { cell, request, finding, visited } = this.choice;
     /** @type {Marks} */
     const marks = { classes: new Map(), tags: new Map(), hues: new Map() };
+    const racing = finding?.racers.find((racer) => racer?.cell)?.cell;
+    if (request ?? racing) marks.isInQuestion = (request ?? racing)?.array === array;
     const mark = (/** @type {Cell | null | undefined} */ at, /** @type {string} */ name) => {
       if (at?.array === array) marks.classes.set(at.cell, `${marks.classes.get(at.cell) ?? ''} ${name}`);
     };
@@ -182,7 +189,7 @@ class Viewer {
       }
     });
     for (const source of sources) mark(source, 'source');
-    for (const racer of finding?.racers ?? []) mark(racer?.cell, 'racing');
+    mark(racing, 'racing');
     mark(visited, 'peeked');
     mark(cell, 'selected');
     return marks;
@@ -221,7 +228,7 @@ class Viewer {
   inspect(...children) {
     const close = labelled(button('close', () => this.go(this.stop, {}), '×'), 'Close (Escape)');
     this.inspector.replaceChildren(make('div', close, ...children));
-    this.inspector.classList.add('open');
+    this.inspector.classList.toggle('open', this.hasOpened);
   }
 
   /**
@@ -286,10 +293,21 @@ class Viewer {
   }
 }
 
-for (const root of document.querySelectorAll('.trace')) {
-  if (!(root instanceof HTMLElement)) continue;
+/** @param {HTMLElement} root */
+function openViewer(root) {
   /** @type {TraceData} */
   const data = JSON.parse(root.querySelector('script')?.textContent ?? '');
   if (data.format === 1) new Viewer(root, new Trace(data));
   else root.append(make('p', 'This trace was written by a newer spanlab.'));
+}
+
+for (const root of document.querySelectorAll('.trace')) {
+  if (!(root instanceof HTMLElement)) continue;
+  // In a report, a trace is folded away until the reader wants it.
+  const fold = root.closest('details');
+  fold?.addEventListener('toggle', () => {
+    openViewer(root);
+    root.focus({ preventScroll: true });
+  }, { once: true });
+  if (!fold) openViewer(root);
 }

@@ -147,11 +147,10 @@ result::TaskResult check(const build::Builder& builder, const Submission& submis
   if (options.only_case.empty() && std::ranges::none_of(outcomes, &CaseOutcome::stops)) {
     run_further_cases(submission, program, grading, options, cases, outcomes);
   }
+
+  const Slot slot(*options.emulators);
   add_outcomes(task, submission, cases, outcomes);
-  if (result::has_error(task.findings)) {
-    const Slot slot(*options.emulators);
-    add_failure_history(task, {submission, program, grading, cases, options.seed, options.only_case.empty()});
-  }
+  add_failure_history(task, {submission, program, grading, cases, options.seed, options.only_case.empty()});
   return task;
 }
 

@@ -35,14 +35,16 @@ bool shows_on_device(const result::Finding& error) {
 }
 
 /// Returns the case with another n, under the name by which `--case` finds it, if it gives a wrong result too.
-std::optional<grading::Case> if_wrong_at(std::uint64_t n, CaseName name, const FailedRun& run,
+/// Other advice would mean another fault, or a case too small to tell what the fault is.
+std::optional<grading::Case> if_wrong_at(std::uint64_t n, const result::Finding& first, const FailedRun& run,
                                          std::span<const grading::Case> listed) {
+  CaseName name = CaseName::parse(first.case_name);
   name.n = n;
   try {
     const grading::Case test = case_named(name.text(), listed, run.seed);
     const CaseOutcome outcome = CaseRunner(run.submission, run.build, run.grading).count(test);
     const result::Finding* error = result::first_error(outcome.findings);
-    if (error != nullptr && error->kind == Kind::wrong_result) return test;
+    if (error != nullptr && error->kind == Kind::wrong_result && error->advice == first.advice) return test;
   } catch (const InputError&) {             // NOLINT(bugprone-empty-catch): no listed case has this input
   } catch (const std::invalid_argument&) {  // NOLINT(bugprone-empty-catch): the input cannot be made at this size
   }
@@ -50,7 +52,7 @@ std::optional<grading::Case> if_wrong_at(std::uint64_t n, CaseName name, const F
 }
 
 /// Bisects between the failed size and the largest smaller one that passed with the same input.
-grading::Case shrunk(grading::Case failed, const FailedRun& run) {
+grading::Case shrunk(grading::Case failed, const result::Finding& first, const FailedRun& run) {
   const CaseName name = CaseName::parse(failed.name);
   if (!name.n) return failed;
   const std::vector<grading::Case> listed = cases_of(run.grading, *run.submission.task, run.seed);
@@ -62,7 +64,7 @@ grading::Case shrunk(grading::Case failed, const FailedRun& run) {
   for (std::uint64_t wrong = *name.n, tried = 0; passed + 1 < wrong && tried < most_elements_tried;) {
     const std::uint64_t n = passed + ((wrong - passed) / 2);
     tried += n;
-    const std::optional<grading::Case> smaller = if_wrong_at(n, name, run, listed);
+    const std::optional<grading::Case> smaller = if_wrong_at(n, first, run, listed);
     (smaller ? wrong : passed) = n;
     failed = smaller.value_or(failed);
   }
@@ -95,7 +97,7 @@ Examination examine_case(const grading::Case& test, const FailedRun& run, const 
 
 void examine_failure(result::TaskResult& task, const FailedRun& run, grading::Case test, Kind error) {
   result::Finding* const wrong = wrong_result_in(task.findings);
-  if (error == Kind::wrong_result && run.may_shrink) test = shrunk(test, run);
+  if (wrong != nullptr && error == Kind::wrong_result && run.may_shrink) test = shrunk(test, *wrong, run);
   Examination examination = examine_case(test, run, task, error, wrong != nullptr);
   // The students' copy does not have this input, and the trace would show all of it.
   if (!mentions(test.name, instructors_case_mark)) task.trace = std::move(examination.trace);

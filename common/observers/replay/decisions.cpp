@@ -48,6 +48,11 @@ Decision decision_at(const Replay& replay, Act act) {
 
 }  // namespace
 
+bool lies_in(const Code& code, Index site, Stretch stretch) {
+  while (site != none && !stretch.holds(site)) site = code.frames.at(code.sites.at(site).frame).call;
+  return site != none;
+}
+
 Effect effect_of(const Code& code, Stretch stretch) {
   Effect effect = Effect::nothing;
   for (Index site = stretch.begin; site < stretch.end; ++site) {

@@ -18,6 +18,9 @@ struct Stretch {
   [[nodiscard]] bool holds(Index site) const { return site >= begin && site < end; }
 };
 
+/// Returns whether a site is in a stretch, or in a function that the stretch calls.
+bool lies_in(const Code& code, Index site, Stretch stretch);
+
 /// The most that a stretch of code can do to values. The later, the more it matters.
 enum class Effect : std::uint8_t { nothing, reads, writes, joins };
 
