@@ -129,7 +129,7 @@ function requestPanel(trace, request) {
   const legend = isShared
     ? 'A column is a bank, counted from the start of the array. A box is a word, with the lane that wants it (∗: several). ' +
       'A bank serves one word in each pass.'
-    : 'A box is a sector of 32 bytes, with its offset in the array. All of it is moved, but only the dark part is used.';
+    : 'A box is a sector of 32 bytes, with its offset in the array. All of it is moved, but only the coloured part is used.';
   const build = trace.data.is_debug_build ? ' This is the debug build: the optimised one may merge or drop requests.' : '';
   return [
     make('h3', `Warp ${request.warp}: `, ...requestVerb(trace, request), request.line && `, ${lineName(trace, request.line)}`),

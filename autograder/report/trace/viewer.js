@@ -99,7 +99,7 @@ class Viewer {
     const root = this.title.closest('.trace');
     const hadFocus = root?.contains(document.activeElement);
     this.draw();
-    const marked = this.arrays.querySelector('.lane, .peeked') ?? this.arrays.querySelector('.selected');
+    const marked = ['.racing', '.lane', '.peeked', '.selected'].map((it) => this.arrays.querySelector(it)).find(Boolean);
     if (this.hasOpened) marked?.scrollIntoView({ block: 'nearest', inline: 'nearest' });
     // The button that had the focus may have been drawn anew.
     if (hadFocus && root instanceof HTMLElement && !root.contains(document.activeElement)) root.focus({ preventScroll: true });

@@ -51,21 +51,17 @@ std::optional<grading::Case> if_wrong_at(std::uint64_t n, const result::Finding&
   return std::nullopt;
 }
 
-/// Bisects between the failed size and the largest smaller one that passed with the same input.
+/// Doubles n until the result is wrong, and then bisects. Each size is one above a power of two, where tiles end.
 grading::Case shrunk(grading::Case failed, const result::Finding& first, const FailedRun& run) {
-  const CaseName name = CaseName::parse(failed.name);
-  if (!name.n) return failed;
   const std::vector<grading::Case> listed = cases_of(run.grading, *run.submission.task, run.seed);
-  std::uint64_t passed = 0;
-  for (const grading::Case& test : run.cases) {
-    const CaseName other = CaseName::parse(test.name);
-    if (other.input == name.input && other.rest == name.rest && other.n < name.n) passed = std::max(passed, other.n.value_or(0));
-  }
-  for (std::uint64_t wrong = *name.n, tried = 0; passed + 1 < wrong && tried < most_elements_tried;) {
-    const std::uint64_t n = passed + ((wrong - passed) / 2);
+  std::uint64_t right = 0;
+  std::uint64_t wrong = CaseName::parse(failed.name).n.value_or(0);
+  for (std::uint64_t tried = 0; right + 1 < wrong && tried < most_elements_tried;) {
+    const std::uint64_t doubled = std::max(right + 1, std::max<std::uint64_t>(2 * right, 1) - 1);
+    const std::uint64_t n = doubled < wrong ? doubled : right + ((wrong - right) / 2);
     tried += n;
     const std::optional<grading::Case> smaller = if_wrong_at(n, first, run, listed);
-    (smaller ? wrong : passed) = n;
+    (smaller ? wrong : right) = n;
     failed = smaller.value_or(failed);
   }
   return failed;
