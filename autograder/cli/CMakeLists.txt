@@ -32,4 +32,5 @@ spanlab_test(trace LABEL slow LINK spanlab_report spanlab_testing SOURCES tests/
 if(SPANLAB_TESTS)
   add_dependencies(check_test sandbox)
   add_dependencies(trace_test kit)
+  target_compile_definitions(trace_test PRIVATE SPANLAB_SOURCE="${PROJECT_SOURCE_DIR}")
 endif()

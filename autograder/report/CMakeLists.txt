@@ -6,12 +6,12 @@ spanlab_library(report
 
 # The trace page's stylesheet and scripts are compiled in, so that a report needs no file beside the program.
 set(trace_scripts trace/model.js trace/elements.js trace/arrays.js trace/requests.js trace/history.js
-  trace/controls.js trace/viewer.js)
+  trace/controls.js trace/memory.js trace/viewer.js)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS trace/trace.css ${trace_scripts})
 file(READ trace/trace.css trace_style)
 foreach(file IN LISTS trace_scripts)
   file(READ ${file} text)
-  string(APPEND trace_script "${text}")
+  string(APPEND trace_script "${text}\n")
 endforeach()
 configure_file(trace/trace_files.hpp.in trace_files.hpp @ONLY)
 set_source_files_properties(trace/trace_page.cpp PROPERTIES INCLUDE_DIRECTORIES "${CMAKE_CURRENT_BINARY_DIR}")

@@ -19,7 +19,9 @@ using ::testing::Not;
 
 constexpr const char* scan = "scan/reduce_then_scan";
 
-std::filesystem::path sample(const char* name) { return kit_course().folder / "autograder/cli/tests/traced" / name; }
+std::filesystem::path sample(const char* name) {
+  return std::filesystem::path(SPANLAB_SOURCE "/autograder/cli/tests/traced") / name;
+}
 
 /// Returns "17 launch 1, block 0, thread 16 joined 1..8 and 9..16" for each line of a finding.
 std::vector<std::string> history_of(const result::Finding& finding) {
@@ -51,10 +53,11 @@ TEST_F(Tracing, AWrongResultIsShrunkAndNamesItsLinesAsTheGuideShows) {
   EXPECT_LE(wrong.locations.size(), 5U);
   EXPECT_EQ(desk.grade({scan, "--case", "interval/n=31"}).tasks.at(0).findings.at(0).case_name, "interval/n=31");
 
-  const std::filesystem::path guide = kit_course().folder / "docs/debugging.md";
+  const std::filesystem::path guide = SPANLAB_SOURCE "/docs/debugging.md";
   const std::string fresh = with_fresh_parts(read_file(guide), [&](const std::string& request) {
     if (request == "kernel") {
-      const std::string_view kernel = between(task.source, "namespace scan {\n\n", "\ntemplate <class T, class Op>\nvoid");
+      const std::string_view kernel =
+          between(task.source, "namespace scan {\n\n", "\ntemplate <class T, class Op>\nvoid");
       return fmt::format("```cuda\n{}```", kernel);
     }
     result::Finding shown = wrong;
@@ -74,8 +77,9 @@ TEST_F(Tracing, EachKindOfWrongValueLeadsToItsOwnLine) {
     return wrong == findings.end() ? std::vector<std::string>{} : history_of(*wrong);
   };
   EXPECT_EQ(history_at("interval/n=3").at(0), "10 launch 1, block 0, thread 1 made the first bad join, of 1 and 0");
-  EXPECT_EQ(history_at("interval/n=4").at(0), "21 launch 1, block 0, thread 2 wrote out[2], but no thread wrote out[3]");
-  EXPECT_EQ(history_at("interval/n=5").at(0), "35 no line of this task wrote out[0]");
+  EXPECT_EQ(history_at("interval/n=4").at(0),
+            "21 launch 1, block 0, thread 2 wrote out[2], but no thread wrote out[3]");
+  EXPECT_EQ(history_at("interval/n=5").at(0), "36 this line launched nothing");
   EXPECT_THAT(history_at("interval/n=7"), Contains(HasSubstr("38 a copy set out[1] to 1")));
   // Only one block of the 313 is recorded at first, and the fault is in another.
   EXPECT_THAT(history_at("interval/n=10000"),
@@ -87,7 +91,8 @@ TEST_F(Tracing, RefusesWhatItCannotTraceAndOverwritesNoSource) {
   EXPECT_THAT(trace({"scan/blelloch", "--from", "mine"}).errors, HasSubstr("blelloch.cuh is not there"));
   EXPECT_THAT(trace({"missing.cu"}).errors, HasSubstr("missing.cu"));
   EXPECT_THAT(trace({"missing.cu", "--case", "n=1"}).errors, HasSubstr("--case and --from are for a task"));
-  EXPECT_THAT(trace({scan, "--from", "mine", "--case", "interval/n=3", "--block", "1"}).errors, HasSubstr("there is no block 1"));
+  EXPECT_THAT(trace({scan, "--from", "mine", "--case", "interval/n=3", "--block", "1"}).errors,
+              HasSubstr("there is no block 1"));
   EXPECT_EQ(run_spanlab({"trace", scan, "--out", "mine/scan/reduce_then_scan.cuh"}, desk.path()).code, 2);
   EXPECT_FALSE(std::filesystem::exists(desk.path() / "it.html"));
 }
@@ -109,9 +114,12 @@ class TracePage : public Tracing {
     return browser->evaluate(
         fmt::format("[...document.querySelectorAll('{}')].map((it) => it.textContent + '|').join('')", selector));
   }
-  void click(const std::string& selector) { browser->evaluate(fmt::format("document.querySelector('{}').click(), true", selector)); }
+  void click(const std::string& selector) {
+    browser->evaluate(fmt::format("document.querySelector('{}').click(), true", selector));
+  }
   void press(const char* key) {
-    browser->evaluate(fmt::format("document.activeElement.dispatchEvent(new KeyboardEvent('keydown', {{key: '{}', bubbles: true}}))", key));
+    browser->evaluate(fmt::format(
+        "document.activeElement.dispatchEvent(new KeyboardEvent('keydown', {{key: '{}', bubbles: true}}))", key));
   }
   bool fits_its_window() { return browser->evaluate("document.documentElement.scrollWidth <= innerWidth") == "true"; }
 
@@ -152,7 +160,8 @@ TEST_F(TracePage, ShowsATilesBanksAndSectorsAndTheRaceInOneBlockOfMany) {
   press("ArrowRight");
   press(".");
   EXPECT_THAT(texts(".inspector"), HasSubstr("32-way bank conflict 32 lanes of 4 bytes, in 32 passes"));
-  EXPECT_EQ(browser->evaluate("new Set([...document.querySelectorAll('.cell.lane')].map((it) => it.offsetLeft)).size"), "1")
+  EXPECT_EQ(browser->evaluate("new Set([...document.querySelectorAll('.cell.lane')].map((it) => it.offsetLeft)).size"),
+            "1")
       << "the request goes down one column of the tile";
   EXPECT_THAT(texts("pre"), HasSubstr("to[1] is 32"));
   EXPECT_EQ(texts(".injected"), "");

@@ -36,7 +36,8 @@ class ArrayView {
       if (cell instanceof HTMLElement) onSelect({ array: index, cell: Number(cell.dataset.cell) });
     });
     this.box.addEventListener('mouseover', ({ target }) => {
-      if (target instanceof HTMLElement && target.dataset.cell) target.title = this.describe(Number(target.dataset.cell));
+      if (target instanceof HTMLElement && target.dataset.cell)
+        target.title = this.describe(Number(target.dataset.cell));
     });
     /** @type {(cell: number) => Value | undefined} */
     this.valueOf = () => undefined;
@@ -49,9 +50,15 @@ class ArrayView {
     const isShared = this.array.block >= 0;
     this.element = make(
       'section.array',
-      make('h3', make('code', this.array.name), make(`span.badge.${isShared ? 'shared' : ''}`, isShared ? 'shared' : 'global'),
-        this.summary, this.array.length > 8 && make('label.faint', 'columns ', this.columnsField)),
-      this.box);
+      make(
+        'h3',
+        make('code', this.array.name),
+        make(`span.badge.${isShared ? 'shared' : ''}`, isShared ? 'shared' : 'global'),
+        this.summary,
+        this.array.length > 8 && make('label.faint', 'columns ', this.columnsField),
+      ),
+      this.box,
+    );
     this.element.dataset.name = this.array.name;
   }
 
@@ -110,7 +117,9 @@ class ArrayView {
       note,
       changed > 0 && `${counted(changed, 'cell')} changed`,
       wrong > 0 && `${wrong.toLocaleString('en')} wrong`,
-    ].filter(Boolean).join(' · ');
+    ]
+      .filter(Boolean)
+      .join(' · ');
 
     // An array in which nothing happens leaves its room to the others.
     this.box.classList.toggle('quiet', !(marks.isInQuestion ?? (changed + wrong > 0 || stop === 0)));
@@ -136,7 +145,9 @@ class ArrayView {
     const used = [...new Set(this.array.cells.map((cell) => cell % columns))].sort((a, b) => a - b);
     const drawn = this.chosenColumns ? used : [...Array(used[used.length - 1] + 1).keys()];
     const places = new Map(drawn.map((column, i) => [column, i]));
-    const grid = make(`div.grid.${this.chosenColumns ? 'matrix' : ''}.${this.chosenColumns && drawn.length > 16 ? 'dense' : ''}`);
+    const grid = make(
+      `div.grid.${this.chosenColumns ? 'matrix' : ''}.${this.chosenColumns && drawn.length > 16 ? 'dense' : ''}`,
+    );
     grid.style.setProperty('--columns', `${drawn.length}`);
     grid.style.setProperty('--letters', `${this.letters}`);
     const lastLabel = rows[rows.length - 1].number * (this.chosenColumns ? 1 : columns);
@@ -146,13 +157,17 @@ class ArrayView {
     const headings = drawn.map((column) => make('i', this.chosenColumns ? `${column}` : offsetName(column)));
     if (this.array.length > 1) grid.append(make('div.row.headings', make('i'), ...headings));
 
-    const isInQuestion = (/** @type {Row} */ row) => row.cells.some((it) => /selected|peeked|racing|lane|source/.test(it.classes));
+    const isInQuestion = (/** @type {Row} */ row) =>
+      row.cells.some((it) => /selected|peeked|racing|lane|source/.test(it.classes));
     const reach = Math.max(1, MOST_CELLS_DRAWN / drawn.length / 2);
     const middle = Math.max(rows.findIndex(isInQuestion), reach);
     const looks = rows.map((row) => [...new Set(row.cells.map((it) => `${it.value?.text}${it.classes}`))]);
     const isAlike = (/** @type {number} */ i) => i > 0 && looks[i].length === 1 && `${looks[i]}` === `${looks[i - 1]}`;
-    const isFolded = (/** @type {number} */ i) => i < rows.length && !this.unfolded.has(rows[i].cells[0].cell) &&
-      !isInQuestion(rows[i]) && (isAlike(i) || Math.abs(i - middle) > reach);
+    const isFolded = (/** @type {number} */ i) =>
+      i < rows.length &&
+      !this.unfolded.has(rows[i].cells[0].cell) &&
+      !isInQuestion(rows[i]) &&
+      (isAlike(i) || Math.abs(i - middle) > reach);
     for (let i = 0; i < rows.length; ++i) {
       if (rows[i].number > (i > 0 ? rows[i - 1].number + 1 : 0)) grid.append(make('div.gap', '⋯'));
       let end = i;
@@ -161,7 +176,12 @@ class ArrayView {
         grid.append(this.row(rows[i], columns, places, marks));
         continue;
       }
-      grid.append(this.fold(rows.slice(i, end), [...Array(end - i).keys()].every((n) => isAlike(i + n))));
+      grid.append(
+        this.fold(
+          rows.slice(i, end),
+          [...Array(end - i).keys()].every((n) => isAlike(i + n)),
+        ),
+      );
       i = end - 1;
     }
     if ((rows[rows.length - 1].number + 1) * columns < this.array.length) grid.append(make('div.gap', '⋯'));
@@ -222,4 +242,3 @@ class ArrayView {
     box.style.setProperty('--width', `${(100 * (last + 1 - first)) / length}%`);
   }
 }
-

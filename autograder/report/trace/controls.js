@@ -11,7 +11,8 @@ function stopTitle(trace, index) {
   if (kind === 'start') return ['Before the first launch'];
   if (launch < 0) return [kind === 'host' ? 'After the host wrote to memory' : `After a ${kind}${where}`];
   const barriers = stops.filter((stop) => stop.launch === launch && stop.kind === 'barrier');
-  const moment = kind === 'end' ? 'at its end' : `at barrier ${barriers.indexOf(stops[index]) + 1} of ${barriers.length}${where}`;
+  const moment =
+    kind === 'end' ? 'at its end' : `at barrier ${barriers.indexOf(stops[index]) + 1} of ${barriers.length}${where}`;
   return [`Launch ${launches[launch].number}, `, make('code', launches[launch].kernel), `, ${moment}`];
 }
 
@@ -47,20 +48,42 @@ function timeline(trace, onSelect) {
 function launchNote(trace, index, current, onSelect) {
   const launch = trace.data.launches[index];
   if (!launch) return [];
-  const shape = (/** @type {number[]} */ extent, /** @type {string} */ noun) => (extent[0] === volume(extent)
-    ? counted(extent[0], noun) : `${extent.slice(0, extent[2] > 1 ? 3 : 2).join(' × ')} ${noun}s`);
+  const shape = (/** @type {number[]} */ extent, /** @type {string} */ noun) =>
+    extent[0] === volume(extent)
+      ? counted(extent[0], noun)
+      : `${extent.slice(0, extent[2] > 1 ? 3 : 2).join(' × ')} ${noun}s`;
   const shown = trace.shownBlocks(index);
-  const buttons = shown.map((block) => button(`chip.${block === current ? 'current' : ''}`, () => onSelect(block), trace.blockName(block)));
-  const size = make('p', `${shape(launch.grid, 'block')} of ${shape(launch.block, 'thread')}`,
-    launch.line && `, launched on ${lineName(trace, launch.line)}`, '. ', ...(shown.length > 1 ? buttons : []));
+  const buttons = shown.map((block) =>
+    button(`chip.${block === current ? 'current' : ''}`, () => onSelect(block), trace.blockName(block)),
+  );
+  const size = make(
+    'p',
+    `${shape(launch.grid, 'block')} of ${shape(launch.block, 'thread')}`,
+    launch.line && `, launched on ${lineName(trace, launch.line)}`,
+    '. ',
+    ...(shown.length > 1 ? buttons : []),
+  );
   if (shown.length === volume(launch.grid)) return [size];
   const names = (/** @type {number[]} */ blocks) => blocks.map((block) => trace.blockName(block)).join(', ');
   const mattering = shown.filter((block) => trace.data.blocks[block].matters);
-  const why = mattering.length === 0 ? '' : ` The ${mattering.length === 1 ? 'one that matters is' : 'ones that matter are'} ${names(mattering)}.`;
-  const which = shown.length === 0 ? 'shows none of its blocks.' : `shows ${counted(shown.length, 'block')} and the cells used there.`;
+  const why =
+    mattering.length === 0
+      ? ''
+      : ` The ${mattering.length === 1 ? 'one that matters is' : 'ones that matter are'} ${names(mattering)}.`;
+  const which =
+    shown.length === 0
+      ? 'shows none of its blocks.'
+      : `shows ${counted(shown.length, 'block')} and the cells used there.`;
   const whichBlocks = why || (shown.length === 1 ? ` That is ${names(shown)}.` : '');
-  return [size, make('p.partial', `This launch is large, so the page ${which}${whichBlocks} Other blocks' writes appear at its end. `,
-    make('code', 'spanlab trace --block B'), ' shows another block.')];
+  return [
+    size,
+    make(
+      'p.partial',
+      `This launch is large, so the page ${which}${whichBlocks} Other blocks' writes appear at its end. `,
+      make('code', 'spanlab trace --block B'),
+      ' shows another block.',
+    ),
+  ];
 }
 
 /**
@@ -71,18 +94,43 @@ function launchNote(trace, index, current, onSelect) {
 function findingCard(trace, finding, onSelect) {
   const tone = { error: 'bad', warning: 'doubtful' }[finding.severity] ?? '';
   const places = finding.places.map((place) =>
-    button('place', () => onSelect(place), make('span.faint', lineName(trace, place.line)), make('span', ...prose(place.role))));
-  return make(`div.finding.${tone}`,
-    button('message', () => onSelect(), make(`span.badge.${tone}`, finding.kind.replace(/_/g, ' ')), ' ', ...prose(finding.message)),
-    make('div.places', ...places));
+    button(
+      'place',
+      () => onSelect(place),
+      make('span.faint', lineName(trace, place.line)),
+      make('span', ...prose(place.role)),
+    ),
+  );
+  return make(
+    `div.finding.${tone}`,
+    button(
+      'message',
+      () => onSelect(),
+      make(`span.badge.${tone}`, finding.kind.replace(/_/g, ' ')),
+      ' ',
+      ...prose(finding.message),
+    ),
+    make('div.places', ...places),
+  );
 }
 
 function legend() {
-  const sample = (/** @type {string} */ classes, /** @type {string} */ words) => make('span', make(`span.sample.${classes}`), words);
-  const key = (/** @type {string[]} */ names, /** @type {string} */ words) => make('span.key', ...names.map((it) => make('kbd', it)), words);
-  return make('p.legend.small.faint',
-    sample('changed', 'changed'), sample('read', 'read'), sample('source', 'made the chosen cell'), sample('wrong', 'wrong'),
-    sample('unwritten', 'not written'), key(['←', '→'], 'barrier'), key(['⇧←', '⇧→'], 'launch'), key([',', '.'], 'request'),
-    key(['[', ']'], 'block'), key(['↑', '↓'], 'cell'), key(['F'], 'finding'));
+  const sample = (/** @type {string} */ classes, /** @type {string} */ words) =>
+    make('span', make(`span.sample.${classes}`), words);
+  const key = (/** @type {string[]} */ names, /** @type {string} */ words) =>
+    make('span.key', ...names.map((it) => make('kbd', it)), words);
+  return make(
+    'p.legend.small.faint',
+    sample('changed', 'changed'),
+    sample('read', 'read'),
+    sample('source', 'made the chosen cell'),
+    sample('wrong', 'wrong'),
+    sample('unwritten', 'not written'),
+    key(['←', '→'], 'barrier'),
+    key(['⇧←', '⇧→'], 'launch'),
+    key([',', '.'], 'request'),
+    key(['[', ']'], 'block'),
+    key(['↑', '↓'], 'cell'),
+    key(['F'], 'finding'),
+  );
 }
-

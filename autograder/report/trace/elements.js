@@ -114,4 +114,3 @@ class Listing {
     reveal(this.lines, rows[(known?.number ?? 1) - 1]?.firstElementChild ?? null);
   }
 }
-

@@ -74,13 +74,20 @@ class HistoryTree {
     const formula = [
       value.kind !== 'join' && trace.cellName(value).replace(/ \(.*/, ''),
       join && `op(${join.left}, ${join.right})`,
-    ].filter(Boolean).join(' = ');
-    const visit = button(`visit.${isIdle ? 'idle' : ''}`, () => {
-      this.element.querySelector('.current')?.classList.remove('current');
-      visit.classList.add('current');
-      this.onVisit(value);
-    }, make('code', formula, value.kind !== 'unwritten' && ' = ', value.kind !== 'unwritten' && make('b', value.text)),
-    isFirstBad && make('span.badge.bad', 'the first bad join'), make('span.small.faint', whoMade(trace, value)));
+    ]
+      .filter(Boolean)
+      .join(' = ');
+    const visit = button(
+      `visit.${isIdle ? 'idle' : ''}`,
+      () => {
+        this.element.querySelector('.current')?.classList.remove('current');
+        visit.classList.add('current');
+        this.onVisit(value);
+      },
+      make('code', formula, value.kind !== 'unwritten' && ' = ', value.kind !== 'unwritten' && make('b', value.text)),
+      isFirstBad && make('span.badge.bad', 'the first bad join'),
+      make('span.small.faint', whoMade(trace, value)),
+    );
 
     const children = make('ul');
     const toggle = button('toggle', () => {
@@ -103,7 +110,10 @@ class HistoryTree {
     setOpen(this.room-- > 0 && levels > 0 && (value === this.root || (!isIdle && sources.length <= 8)), levels);
 
     const block = trace.data.blocks[value.block];
-    const hint = block && !block.is_shown && make('p.small.faint', `This block is not shown. Trace again with --block ${block.number}.`);
+    const hint =
+      block &&
+      !block.is_shown &&
+      make('p.small.faint', `This block is not shown. Trace again with --block ${block.number}.`);
     return make('li', make('div', sources.length > 0 ? toggle : make('span.toggle'), visit), hint, children);
   }
 }
@@ -120,10 +130,16 @@ function writeList(trace, at, held, onSelect) {
   const writes = trace.arrays[at.array].writes.get(at.cell) ?? [];
   if (writes.length === 0 || (writes.length === 1 && held)) return [];
   const first = Math.max(0, (held ? writes.indexOf(held) : 0) - reach);
-  const rows = writes.slice(first, first + 2 * reach).map((value) =>
-    button(`write.${value === held ? 'current' : ''}`, () => onSelect(value), make('code', value.text),
-      make('span.small.faint', whoMade(trace, value))));
+  const rows = writes
+    .slice(first, first + 2 * reach)
+    .map((value) =>
+      button(
+        `write.${value === held ? 'current' : ''}`,
+        () => onSelect(value),
+        make('code', value.text),
+        make('span.small.faint', whoMade(trace, value)),
+      ),
+    );
   const part = rows.length < writes.length ? ` (${first + 1} to ${first + rows.length} are listed)` : '';
   return [make('h4', `The cell is written ${counted(writes.length, 'time')}${part}`), ...rows];
 }
-

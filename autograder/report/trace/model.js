@@ -68,7 +68,8 @@ function readValues({ values, texts }) {
     left: texts[it.left[i]],
     right: texts[it.right[i]],
     sources: Array.from({ length: it.source_count[i] }, (_, n) =>
-      n === 0 ? it.first_sources[first++] : it.other_sources[other++]),
+      n === 0 ? it.first_sources[first++] : it.other_sources[other++],
+    ),
   }));
 }
 
@@ -220,4 +221,3 @@ class Trace {
     return Array.from({ length: Math.floor((offset + request.bytes - 1) / width) - first + 1 }, (_, i) => first + i);
   }
 }
-

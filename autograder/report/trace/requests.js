@@ -94,7 +94,8 @@ function bankPicture(request) {
     const banksEach = BANKS / size;
     const columns = banks.map((words, i) => {
       const boxes = [...words.values()].map((lanes) =>
-        labelled(make('b', lanes.length > 1 ? '∗' : `${lanes[0]}`), `lane ${lanes.join(', ')}`));
+        labelled(make('b', lanes.length > 1 ? '∗' : `${lanes[0]}`), `lane ${lanes.join(', ')}`),
+      );
       return tinted(make('div', make('i', (i * banksEach) % 4 === 0 ? `${i * banksEach}` : ''), ...boxes), hueOf(i));
     });
     const caption = `Lanes ${first} to ${first + size - 1}: ${counted(passes, 'pass', 'passes')}`;
@@ -104,10 +105,12 @@ function bankPicture(request) {
 
 /** @param {WarpRequest} request */
 function sectorPicture(request) {
-  const sectors = [...sectorsOf(request)].sort(([a], [b]) => a - b).map(([sector, used]) => {
-    const bytes = [...Array(SECTOR_BYTES).keys()].map((byte) => make(used.has(byte) ? 'b' : 'span'));
-    return tinted(make('div.sector', make('div', ...bytes), make('i', `${sector * SECTOR_BYTES}`)), hueOf(sector));
-  });
+  const sectors = [...sectorsOf(request)]
+    .sort(([a], [b]) => a - b)
+    .map(([sector, used]) => {
+      const bytes = [...Array(SECTOR_BYTES).keys()].map((byte) => make(used.has(byte) ? 'b' : 'span'));
+      return tinted(make('div.sector', make('div', ...bytes), make('i', `${sector * SECTOR_BYTES}`)), hueOf(sector));
+    });
   return [make('div.sectors', ...sectors)];
 }
 
@@ -116,7 +119,10 @@ function sectorPicture(request) {
  * @param {WarpRequest} request
  */
 function requestVerb(trace, request) {
-  return [{ load: 'load from ', store: 'store to ' }[request.kind] ?? 'atomic on ', make('code', trace.arrays[request.array].name)];
+  return [
+    { load: 'load from ', store: 'store to ' }[request.kind] ?? 'atomic on ',
+    make('code', trace.arrays[request.array].name),
+  ];
 }
 
 /**
@@ -130,12 +136,22 @@ function requestPanel(trace, request) {
     ? 'A column is a bank, counted from the start of the array. A box is a word, with the lane that wants it (∗: several). ' +
       'A bank serves one word in each pass.'
     : 'A box is a sector of 32 bytes, with its offset in the array. All of it is moved, but only the coloured part is used.';
-  const build = trace.data.is_debug_build ? ' This is the debug build: the optimised one may merge or drop requests.' : '';
+  const build = trace.data.is_debug_build
+    ? ' This is the debug build: the optimised one may merge or drop requests.'
+    : '';
   return [
-    make('h3', `Warp ${request.warp}: `, ...requestVerb(trace, request), request.line && `, ${lineName(trace, request.line)}`),
-    make('p', make(`span.badge.${count > least ? 'bad' : 'good'}`, words),
+    make(
+      'h3',
+      `Warp ${request.warp}: `,
+      ...requestVerb(trace, request),
+      request.line && `, ${lineName(trace, request.line)}`,
+    ),
+    make(
+      'p',
+      make(`span.badge.${count > least ? 'bad' : 'good'}`, words),
       ` ${counted(request.lanes.length, 'lane')} of ${counted(request.bytes, 'byte')}`,
-      isShared && `, in ${counted(count, 'pass', 'passes')}`),
+      isShared && `, in ${counted(count, 'pass', 'passes')}`,
+    ),
     ...(isShared ? bankPicture(request) : sectorPicture(request)),
     make('p.small.faint', legend + build),
   ];
@@ -160,9 +176,12 @@ function requestList(trace, requests, current, onSelect) {
     rows.set(keyOf(request), row);
   }
   return [...rows].map(([key, { count, worst, waste }]) =>
-    button(`request.${current && keyOf(current) === key ? 'current' : ''}`, () => onSelect(worst),
+    button(
+      `request.${current && keyOf(current) === key ? 'current' : ''}`,
+      () => onSelect(worst),
       make('span.faint', lineName(trace, worst.line)),
       make('span', ...requestVerb(trace, worst), make('span.faint', ` × ${count}`)),
-      make(waste > 1 ? 'span.costly' : 'span.faint', costOf(trace, worst).words)));
+      make(waste > 1 ? 'span.costly' : 'span.faint', costOf(trace, worst).words),
+    ),
+  );
 }
-

@@ -19,13 +19,11 @@ class Viewer {
     this.hasOpened = false;
     /** @type {Choice} */
     this.choice = {};
-    /** @type {Map<number, ArrayView>} */
-    this.views = new Map();
     this.title = make('div.title');
     this.title.setAttribute('aria-live', 'polite');
     this.timeline = timeline(trace, (stop) => this.stepTo(stop));
     this.note = make('div.launch.small');
-    this.arrays = make('div.arrays');
+    this.memory = new MemoryView(trace, (cell) => this.go(this.stop, { cell }));
     this.inspector = make('section.inspector');
     this.requests = make('section.requests');
     this.listing = new Listing(trace);
@@ -40,13 +38,26 @@ class Viewer {
     root.tabIndex = 0;
     root.append(
       make('div.findings', ...findings.map((it) => findingCard(trace, it, (place) => this.goToFinding(it, place)))),
-      make('div.toolbar', make('div.moves', ...moves.map(([sign, label, move]) => labelled(button('move', move, sign), label))),
-        this.title, this.timeline),
-      make('div.panes',
-        make('div', this.note, this.arrays, legend(),
-          endsEarly && make('p.partial.small', 'The run is too long for one page, so the trace ends early. Try a smaller size.'),
-          output && make('details', make('summary', 'What the program printed'), make('pre', output))),
-        make('aside', this.inspector, this.requests, this.listing.element)));
+      make(
+        'div.toolbar',
+        make('div.moves', ...moves.map(([sign, label, move]) => labelled(button('move', move, sign), label))),
+        this.title,
+        this.timeline,
+      ),
+      make(
+        'div.panes',
+        make(
+          'div',
+          this.note,
+          this.memory.element,
+          legend(),
+          endsEarly &&
+            make('p.partial.small', 'The run is too long for one page, so the trace ends early. Try a smaller size.'),
+          output && make('details', make('summary', 'What the program printed'), make('pre', output)),
+        ),
+        make('aside', this.inspector, this.requests, this.listing.element),
+      ),
+    );
     // A page that is only a trace takes the keys wherever the focus is.
     (root.closest('.trace-page') ? document.body : root).addEventListener('keydown', (event) => this.onKey(event));
     let width = root.clientWidth;
@@ -54,13 +65,25 @@ class Viewer {
 
     const error = findings.find((finding) => finding.severity === 'error');
     if (error) this.goToFinding(error);
-    else this.stepTo(Math.max(0, stops.findIndex((stop) => stop.launch >= 0)));
+    else
+      this.stepTo(
+        Math.max(
+          0,
+          stops.findIndex((stop) => stop.launch >= 0),
+        ),
+      );
     this.hasOpened = true;
   }
 
   /** @param {KeyboardEvent} event */
   onKey(event) {
-    if (event.target instanceof HTMLInputElement || event.ctrlKey || event.metaKey || (event.altKey && event.key.length > 1)) return;
+    if (
+      event.target instanceof HTMLInputElement ||
+      event.ctrlKey ||
+      event.metaKey ||
+      (event.altKey && event.key.length > 1)
+    )
+      return;
     const { findings, stops } = this.trace.data;
     const { cell, finding } = this.choice;
     const along = (/** @type {number} */ by) => (event.shiftKey ? this.stepByLaunch(by) : this.stepTo(this.stop + by));
@@ -76,7 +99,9 @@ class Viewer {
       '.': () => this.stepByRequest(1),
       '[': () => this.stepByBlock(-1),
       ']': () => this.stepByBlock(1),
-      f: findings.length > 0 && (() => this.goToFinding(findings[(finding ? findings.indexOf(finding) + 1 : 0) % findings.length])),
+      f:
+        findings.length > 0 &&
+        (() => this.goToFinding(findings[(finding ? findings.indexOf(finding) + 1 : 0) % findings.length])),
       Escape: () => this.go(this.stop, {}),
     };
     const action = actions[event.key === 'F' ? 'f' : event.key];
@@ -93,16 +118,16 @@ class Viewer {
     const { stops, blocks } = this.trace.data;
     this.stop = Math.max(0, Math.min(stops.length - 1, stop));
     const shown = this.trace.shownBlocks(stops[this.stop].launch);
-    this.block = shown.includes(block) ? block : shown.find((it) => blocks[it].matters) ?? shown[0] ?? -1;
+    this.block = shown.includes(block) ? block : (shown.find((it) => blocks[it].matters) ?? shown[0] ?? -1);
     const owner = choice.cell ? this.trace.arrays[choice.cell.array].block : -1;
     this.choice = owner < 0 || owner === this.block || choice.visited ? choice : { ...choice, cell: undefined };
     const root = this.title.closest('.trace');
     const hadFocus = root?.contains(document.activeElement);
     this.draw();
-    const marked = ['.racing', '.lane', '.peeked', '.selected'].map((it) => this.arrays.querySelector(it)).find(Boolean);
-    if (this.hasOpened) marked?.scrollIntoView({ block: 'nearest', inline: 'nearest' });
+    if (this.hasOpened) this.memory.scrollToChoice();
     // The button that had the focus may have been drawn anew.
-    if (hadFocus && root instanceof HTMLElement && !root.contains(document.activeElement)) root.focus({ preventScroll: true });
+    if (hadFocus && root instanceof HTMLElement && !root.contains(document.activeElement))
+      root.focus({ preventScroll: true });
   }
 
   /** @param {number} stop */
@@ -136,7 +161,9 @@ class Viewer {
   stepByRequest(by) {
     const own = this.trace.requests.filter((request) => request.block === this.block);
     const here = own.filter((request) => request.stop === this.stop);
-    const request = this.choice.request ? own[own.indexOf(this.choice.request) + by] : here[by > 0 ? 0 : here.length - 1];
+    const request = this.choice.request
+      ? own[own.indexOf(this.choice.request) + by]
+      : here[by > 0 ? 0 : here.length - 1];
     if (request) this.go(request.stop, { request });
   }
 
@@ -147,86 +174,24 @@ class Viewer {
   goToFinding(finding, place) {
     const racers = finding.racers.flatMap((racer) => racer ?? []);
     const moment = place?.moment ?? racers[racers.length - 1];
-    const cell = place?.moment ? place.moment.cell : moment?.cell ?? finding.cell;
+    const cell = place?.moment ? place.moment.cell : (moment?.cell ?? finding.cell);
     const value = place?.moment ? this.trace.values[place.moment.value] : undefined;
-    const choice = { finding, line: place?.line, cell: cell ?? undefined, visited: value?.kind === 'join' ? value : undefined };
+    const choice = {
+      finding,
+      line: place?.line,
+      cell: cell ?? undefined,
+      visited: value?.kind === 'join' ? value : undefined,
+    };
     if (choice.visited) this.showHistory(choice.visited);
     this.go(moment?.stop ?? finding.stop, choice, moment?.block);
   }
 
-  /** Returns the step up to which the writes of this stop are shown. */
-  lastStep() {
-    const { request, visited } = this.choice;
-    return visited && visited.kind !== 'join' ? visited.step : request?.step ?? Infinity;
-  }
-
-  /**
-   * @param {number} array
-   * @param {WarpRequest[]} requests
-   * @param {Value[]} sources
-   * @returns {Marks}
-   */
-  marksOn(array, requests, sources) {
-    const { trace } = this;
-    const { cell, request, finding, visited } = this.choice;
-    /** @type {Marks} */
-    const marks = { classes: new Map(), tags: new Map(), hues: new Map() };
-    const racing = finding?.racers.find((racer) => racer?.cell)?.cell;
-    if (request ?? racing) marks.isInQuestion = (request ?? racing)?.array === array;
-    const mark = (/** @type {Cell | null | undefined} */ at, /** @type {string} */ name) => {
-      if (at?.array === array) marks.classes.set(at.cell, `${marks.classes.get(at.cell) ?? ''} ${name}`);
-    };
-    for (const load of request ? [] : requests.filter((it) => it.array === array && it.kind === 'load')) {
-      for (const { offset } of load.lanes) for (const each of trace.cellsAt(load, offset)) marks.classes.set(each, 'read');
-    }
-    request?.lanes.forEach(({ lane, offset }) => {
-      if (request.array !== array) return;
-      const cells = trace.cellsAt(request, offset);
-      marks.tags.set(cells[0], marks.tags.has(cells[0]) ? '∗' : `${lane}`);
-      for (const each of cells) {
-        mark({ array, cell: each }, 'lane');
-        marks.hues.set(each, hueAt(trace, request, offset));
-      }
-    });
-    for (const source of sources) mark(source, 'source');
-    mark(racing, 'racing');
-    mark(visited, 'peeked');
-    mark(cell, 'selected');
-    return marks;
-  }
-
-  /**
-   * @param {WarpRequest[]} requests
-   * @param {Value | undefined} value
-   */
-  drawArrays(requests, value) {
-    const { arrays, data } = this.trace;
-    const pointers = data.launches[data.stops[this.stop].launch]?.pointers ?? [];
-    const isUsed = (/** @type {number} */ i) => pointers.some((it) => it.array === i) || arrays[i].expected.size > 0;
-    const hasValues = (/** @type {number} */ i) => [...arrays[i].writes.values()].some((writes) => writes[0].stop <= this.stop);
-    // An input comes first and an output last, as the data flows.
-    const rankOf = (/** @type {number} */ i) => (arrays[i].block >= 0 ? 1 : arrays[i].is_input || (i === pointers[0]?.array && arrays[i].expected.size === 0) ? 0 : 2);
-    const shown = [...arrays.keys()]
-      .filter((i) => (arrays[i].block < 0 ? isUsed(i) || hasValues(i) : arrays[i].block === this.block))
-      .sort((a, b) => rankOf(a) - rankOf(b));
-    const views = shown.map((i) => {
-      const view = this.views.get(i) ?? new ArrayView(this.trace, i, (cell) => this.go(this.stop, { cell }));
-      this.views.set(i, view);
-      return view;
-    });
-    const isDrawn = views.length === this.arrays.children.length && views.every((it, i) => it.element === this.arrays.children[i]);
-    if (!isDrawn) this.arrays.replaceChildren(...views.map((view) => view.element));
-    const sources = value ? cellsBehind(this.trace, value) : [];
-    for (const view of views) {
-      const aliases = pointers.filter((it) => it.array === view.index && (it.name !== view.array.name || it.cell > 0));
-      const note = aliases.map((it) => `here ${it.name}${it.cell > 0 ? ` starts at ${it.cell}` : ''}`).join(', ');
-      view.show(this.stop, this.lastStep(), this.marksOn(view.index, requests, sources), note);
-    }
-  }
-
   /** @param {Child[]} children */
   inspect(...children) {
-    const close = labelled(button('close', () => this.go(this.stop, {}), '×'), 'Close (Escape)');
+    const close = labelled(
+      button('close', () => this.go(this.stop, {}), '×'),
+      'Close (Escape)',
+    );
     this.inspector.replaceChildren(make('div', close, ...children));
     this.inspector.classList.toggle('open', this.hasOpened);
   }
@@ -238,12 +203,14 @@ class Viewer {
   showHistory(value, cell) {
     const { trace } = this;
     const expected = cell && trace.arrays[cell.array].expected.get(cell.cell);
-    const visit = (/** @type {Value} */ it) => this.go(it.stop, { cell, visited: it }, it.array >= 0 && it.block < 0 ? this.block : it.block);
+    const visit = (/** @type {Value} */ it) =>
+      this.go(it.stop, { cell, visited: it }, it.array >= 0 && it.block < 0 ? this.block : it.block);
     this.inspect(
       make('h3', 'The history of ', cell ? make('code', trace.cellName(cell)) : 'a join'),
       expected !== undefined && make('p', 'In the end it must hold ', make('code', expected), '.'),
       value ? new HistoryTree(trace, value, visit).element : make('p', 'Nothing has written it so far.'),
-      ...(cell ? writeList(trace, cell, value, (it) => this.go(it.stop, { cell }, it.block)) : []));
+      ...(cell ? writeList(trace, cell, value, (it) => this.go(it.stop, { cell }, it.block)) : []),
+    );
   }
 
   /**
@@ -251,45 +218,71 @@ class Viewer {
    * @param {Cell} cell
    */
   showRace(race, cell) {
-    const sides = race.racers.flatMap((racer) => racer ?? []).map((racer) => {
-      const request = this.trace.requests.find((it) => it.step === racer.step && it.array === cell.array);
-      const deed = { load: 'reads it', store: 'writes it', atomic: 'updates it' }[request?.kind ?? 'store'];
-      const who = racer.block < 0 ? 'a copy or a fill' : this.trace.threadName(racer);
-      const { file, number } = fileAndNumber(request?.line ?? '');
-      return button('side', () => this.go(racer.stop, { finding: race, request, cell }, racer.block),
-        make('span', make('b', `${who} ${deed}`), request && `, ${lineName(this.trace, request.line)}`),
-        make('code', this.listing.files.get(file)?.split('\n')[number - 1]?.trim()));
-    });
-    this.inspect(make('h3', 'A race on ', make('code', this.trace.cellName(cell))), ...sides, make('p.small', ...prose(race.advice)));
+    const sides = race.racers
+      .flatMap((racer) => racer ?? [])
+      .map((racer) => {
+        const request = this.trace.requests.find((it) => it.step === racer.step && it.array === cell.array);
+        const deed = { load: 'reads it', store: 'writes it', atomic: 'updates it' }[request?.kind ?? 'store'];
+        const who = racer.block < 0 ? 'a copy or a fill' : this.trace.threadName(racer);
+        const { file, number } = fileAndNumber(request?.line ?? '');
+        return button(
+          'side',
+          () => this.go(racer.stop, { finding: race, request, cell }, racer.block),
+          make('span', make('b', `${who} ${deed}`), request && `, ${lineName(this.trace, request.line)}`),
+          make('code', this.listing.files.get(file)?.split('\n')[number - 1]?.trim()),
+        );
+      });
+    this.inspect(
+      make('h3', 'A race on ', make('code', this.trace.cellName(cell))),
+      ...sides,
+      make('p.small', ...prose(race.advice)),
+    );
   }
 
   draw() {
     const { trace } = this;
     const { cell, request, finding, visited, line } = this.choice;
     const stop = trace.data.stops[this.stop];
-    this.title.replaceChildren(make('b', ...stopTitle(trace, this.stop)), make('span.faint', ` step ${this.stop} of ${trace.data.stops.length - 1}`));
+    this.title.replaceChildren(
+      make('b', ...stopTitle(trace, this.stop)),
+      make('span.faint', ` step ${this.stop} of ${trace.data.stops.length - 1}`),
+    );
     this.timeline.querySelectorAll('.tick').forEach((tick, i) => tick.classList.toggle('current', i === this.stop));
     reveal(this.timeline, this.timeline.querySelector('.current'));
-    this.note.replaceChildren(...launchNote(trace, stop.launch, this.block, (block) => this.go(this.stop, { cell }, block)));
+    this.note.replaceChildren(
+      ...launchNote(trace, stop.launch, this.block, (block) => this.go(this.stop, { cell }, block)),
+    );
 
     const requests = trace.requestsByStop[this.stop].filter((it) => it.block === this.block);
     const isRace = cell !== undefined && finding !== undefined && finding.racers.length > 0;
     const value = visited ?? (cell && !request && !isRace ? trace.valueAt(cell, this.stop) : undefined);
-    this.drawArrays(requests, value);
-    this.requests.replaceChildren(...(requests.length === 0 ? [] : [make('h3', `Requests of ${trace.blockName(this.block)} in this step`),
-      ...requestList(trace, requests, request, (it) => this.go(this.stop, { request: it }))]));
+    this.memory.show(this, requests, value);
+    this.requests.replaceChildren(
+      ...(requests.length === 0
+        ? []
+        : [
+            make('h3', `Requests of ${trace.blockName(this.block)} in this step`),
+            ...requestList(trace, requests, request, (it) => this.go(this.stop, { request: it })),
+          ]),
+    );
     if (request) this.inspect(...requestPanel(trace, request));
     else if (isRace) this.showRace(finding, cell);
     else if (cell && !visited) this.showHistory(value, cell);
     else if (!visited) {
-      this.inspector.replaceChildren(make('p.faint', 'Choose a cell to see where its value came from, or a request to see what it costs.'));
+      this.inspector.replaceChildren(
+        make('p.faint', 'Choose a cell to see where its value came from, or a request to see what it costs.'),
+      );
       this.inspector.classList.remove('open');
     }
 
     const found = finding?.places.map((place) => place.line) ?? [];
     const chosen = line ?? request?.line ?? (finding ? undefined : value?.line);
     const lit = isRace ? [chosen ?? '', ...found] : chosen ? [chosen] : found;
-    this.listing.show(lit.filter(Boolean), [...requests.map((it) => it.line), stop.line, trace.data.launches[stop.launch]?.line ?? '']);
+    this.listing.show(lit.filter(Boolean), [
+      ...requests.map((it) => it.line),
+      stop.line,
+      trace.data.launches[stop.launch]?.line ?? '',
+    ]);
   }
 }
 
@@ -305,9 +298,13 @@ for (const root of document.querySelectorAll('.trace')) {
   if (!(root instanceof HTMLElement)) continue;
   // In a report, a trace is folded away until the reader wants it.
   const fold = root.closest('details');
-  fold?.addEventListener('toggle', () => {
-    openViewer(root);
-    root.focus({ preventScroll: true });
-  }, { once: true });
+  fold?.addEventListener(
+    'toggle',
+    () => {
+      openViewer(root);
+      root.focus({ preventScroll: true });
+    },
+    { once: true },
+  );
   if (!fold) openViewer(root);
 }

@@ -159,7 +159,8 @@ observers::Watch CaseRunner::watch_for(const grading::Case& test, Mode mode) con
   const std::uint64_t seed = grading::random_bits(~test.spec.seed, hazards ? 1 : 0);
   if (mode == Mode::recorded_debug || mode == Mode::recorded) {
     const std::uint64_t steps = step_limit(test.spec, hazards) * (hazards ? as_written_slowness : 1);
-    return {.hazards = hazards, .seed = seed, .step_limit = std::min(steps, most_recorded_steps_), .recorded = selection_};
+    return {
+        .hazards = hazards, .seed = seed, .step_limit = std::min(steps, most_recorded_steps_), .recorded = selection_};
   }
   return {.hazards = hazards,
           .counts = !hazards,

@@ -59,7 +59,8 @@ class Reading {
     subject_.output = run_.output.substr(0, most_output_bytes);
     if (examined_.block) {
       subject_.focus.clear();
-      for (Index launch = 0; launch < recording().launches.size(); ++launch) focus_on(BlockName{launch, *examined_.block});
+      for (Index launch = 0; launch < recording().launches.size(); ++launch)
+        focus_on(BlockName{launch, *examined_.block});
     }
     add_files();
     std::string trace = traced::trace_data(replay_, wording_, subject_, examined_.most_values);
@@ -74,7 +75,8 @@ class Reading {
     if (memory == memories.end() || memory->bytes != buffer.bytes.size()) return;
     const auto index = static_cast<Index>(memory - memories.begin());
     subject_.expected[index] = buffer.bytes;
-    const auto byte = static_cast<std::size_t>(std::ranges::mismatch(output.actual, buffer.bytes).in1 - output.actual.begin());
+    const auto byte =
+        static_cast<std::size_t>(std::ranges::mismatch(output.actual, buffer.bytes).in1 - output.actual.begin());
     if (byte == output.actual.size() || subject_.wrong_cell) return;
     traced::WrongCell& wrong = subject_.wrong_cell.emplace();
     wrong.place = {index, static_cast<std::uint32_t>(byte - (byte % buffer.element_bytes))};
@@ -109,14 +111,17 @@ class Reading {
     subject_.suspects = std::move(history.suspects);
     std::vector<result::Location> lines;
     for (const auto& [line, weight, act] : subject_.suspects) {
-      lines.push_back({line.file, line.line, line.role, line.file == file ? result::source_line(source, line.line) : ""});
+      lines.push_back(
+          {line.file, line.line, line.role, line.file == file ? result::source_line(source, line.line) : ""});
       focus_on(act);
     }
     const replay::Place cell = subject_.wrong_cell->place;
     const std::optional<replay::Act> writer = replay_.last_write(replay_.end(), cell);
     focus_on(writer.value_or(replay::Act{}));
     if (lines.empty()) {
-      lines.push_back(task_function(submission, (writer ? "no line of this task changed " : "no line of this task wrote ") + wording_.cell(cell)));
+      lines.push_back(task_function(
+          submission,
+          (writer ? "no line of this task changed " : "no line of this task wrote ") + wording_.cell(cell)));
     }
     for (result::Finding& finding : run_.findings) {
       if (finding.kind == result::Kind::wrong_result) finding.locations = lines;
@@ -178,7 +183,9 @@ Examination examine(const Examined& examined) {
 result::Location task_function(const Submission& submission, std::string role) {
   const std::string source = submission.text.value_or("");
   const std::vector<std::string_view> lines = lines_of(source);
-  const auto names_task = [&](std::string_view line) { return mentions(before(line, "//"), " " + submission.task->name + "("); };
+  const auto names_task = [&](std::string_view line) {
+    return mentions(before(line, "//"), " " + submission.task->name + "(");
+  };
   const auto found = std::ranges::find_if(lines, names_task);
   const auto line = static_cast<std::uint32_t>(found == lines.end() ? 1 : found - lines.begin() + 1);
   return {submission.task->file_name(), line, std::move(role), result::source_line(source, line)};

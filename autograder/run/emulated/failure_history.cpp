@@ -72,20 +72,22 @@ Examination examine_case(const grading::Case& test, const FailedRun& run, const 
   // Above this size, the debug build would take many seconds for each recording.
   constexpr std::uint64_t largest_debugged_size = 100'000;
   const grading::Instance instance = run.grading.make(test.spec);
-  const bool has_debug_build = std::ranges::none_of(run.build.modules, [](const auto& it) { return it.debug_ptx.empty(); });
+  const bool has_debug_build =
+      std::ranges::none_of(run.build.modules, [](const auto& it) { return it.debug_ptx.empty(); });
   const bool needs_checks = error == Kind::race || error == Kind::uninitialized;
   const auto record = [&](const replay::Selection& selection, bool debug_build) {
     return CaseRunner(run.submission, run.build, run.grading)
         .recorded(test, selection, debug_build, error == Kind::hang ? traced_steps_of_a_hang : UINT64_MAX);
   };
-  Examined examined{.record = record,
-                    .title = fmt::format("{}, case {}", task.id, test.name),
-                    .starts_optimised = !has_debug_build || (size_of(test.spec) > largest_debugged_size && !needs_checks),
-                    .is_known_wrong = is_wrong && !needs_checks,
-                    .most_values = most_values_in_a_report,
-                    .submission = &run.submission,
-                    .spec = &test.spec,
-                    .instance = &instance};
+  Examined examined{
+      .record = record,
+      .title = fmt::format("{}, case {}", task.id, test.name),
+      .starts_optimised = !has_debug_build || (size_of(test.spec) > largest_debugged_size && !needs_checks),
+      .is_known_wrong = is_wrong && !needs_checks,
+      .most_values = most_values_in_a_report,
+      .submission = &run.submission,
+      .spec = &test.spec,
+      .instance = &instance};
   // The recorded run does not check a contract or a rule, and is stopped early if it hangs.
   if (!is_wrong && !needs_checks) examined.findings = {*result::first_error(task.findings)};
   return examine(examined);
@@ -128,7 +130,8 @@ void add_failure_history(result::TaskResult& task, const FailedRun& run) {
   }
   result::Finding* const wrong = wrong_result_in(task.findings);
   if (wrong != nullptr && wrong->locations.empty()) {
-    wrong->locations.push_back(task_function(run.submission, "the wrong result did not come again when this case ran alone"));
+    wrong->locations.push_back(
+        task_function(run.submission, "the wrong result did not come again when this case ran alone"));
   }
 }
 

@@ -29,7 +29,7 @@ struct RecordedRun {
   std::string output;                     ///< what the program printed
   std::vector<RecordedOutput> outputs;    ///< of a case that ran to its end
   std::optional<int> exit_status;         ///< of a whole program that ended by itself
-  bool attempted = true;  ///< false if the task is still the skeleton
+  bool attempted = true;                  ///< false if the task is still the skeleton
 };
 
 }  // namespace spanlab::emulated

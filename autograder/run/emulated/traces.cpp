@@ -32,7 +32,8 @@ Traced trace_task(const RecordableTask& task, const std::string& case_name, std:
   if (!task.build().succeeded()) return {title, {task.record(test, {}).findings}};
   const auto record = [&](const replay::Selection& selection, bool debug_build) {
     RecordedRun run = task.record(test, selection, debug_build);
-    if (!run.attempted) throw InputError(fmt::format("{} is still the skeleton, so there is nothing to trace", submission.file.string()));
+    if (!run.attempted)
+      throw InputError(fmt::format("{} is still the skeleton, so there is nothing to trace", submission.file.string()));
     return with_block(std::move(run), block);
   };
   const grading::Instance instance = task.grading().make(test.spec);
@@ -54,7 +55,9 @@ Traced trace_program(const RunRequest& request, std::optional<std::uint64_t> blo
   const RecordableProgram program(request);
   const std::string title = std::filesystem::path(request.files.at(0)).filename();
   if (!program.build().succeeded()) return {title, {program.record({}).findings}};
-  const auto record = [&](const replay::Selection& selection, bool) { return with_block(program.record(selection), block); };
+  const auto record = [&](const replay::Selection& selection, bool) {
+    return with_block(program.record(selection), block);
+  };
   return {title, examine({.record = record, .title = title, .block = block, .most_values = most_values_on_a_page})};
 }
 

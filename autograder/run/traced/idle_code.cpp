@@ -65,7 +65,8 @@ std::vector<bool> sites_that_matter(const Code& code) {
   for (Index index = 0; index < code.sites.size(); ++index) {
     matters[index] = matters_anyway(code, index);
     if (matters[index]) pending.push_back(index);
-    for (const replay::Operand& result : matters[index] ? std::span<replay::Operand>{} : code.results(code.sites[index])) {
+    for (const replay::Operand& result :
+         matters[index] ? std::span<replay::Operand>{} : code.results(code.sites[index])) {
       for (const Index reader : readers_after(code, index, result.reg)) writers[reader].push_back(index);
     }
   }

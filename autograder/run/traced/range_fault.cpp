@@ -46,6 +46,10 @@ void compare_with_expected(RangeFault& fault, const Range& got, const Range& wan
   }
 }
 
+bool ends_at_gap(const RangeFault& fault, const Range& range) {
+  return range.kind == Range::Kind::range && range.end == fault.missing.begin;
+}
+
 /// Of equal pieces it keeps the first, which is where that piece was made.
 void find_largest_piece(RangeFault& fault, const replay::Replay& replay, const Wording& wording) {
   for (replay::Index index = 0; index < replay.end(); ++index) {
@@ -57,6 +61,10 @@ void find_largest_piece(RangeFault& fault, const replay::Replay& replay, const W
     const unsigned first_row = is_join ? replay::result_row : 0;
     for (unsigned row = first_row; row < first_row + (is_join ? 1 : site.result_count); ++row) {
       for (const unsigned lane : emulator::EachLane{step.lanes}) {
+        if (is_join && !fault.join_before_gap &&
+            ends_at_gap(fault, wording.range_of(replay.result({index, lane}, replay::right_row)))) {
+          fault.join_before_gap = {index, lane};
+        }
         const Range range = wording.range_of(replay.result({index, lane}, row));
         if (!fault.is_missing(range) || range.end - range.begin <= fault.piece.end - fault.piece.begin) continue;
         fault.piece = range;

@@ -21,6 +21,7 @@ struct RangeFault {
   grading::Range missing;
   std::optional<replay::Act> holder;  ///< the join or the load that had the largest piece of what is missing
   grading::Range piece;
+  std::optional<replay::Act> join_before_gap;  ///< the first that took in the element before the missing ones
 
   /// Returns whether a range is a piece of what is missing, at one of its ends.
   [[nodiscard]] bool is_missing(const grading::Range& range) const;

@@ -67,7 +67,8 @@ void Suspects::add_entry(int weight, const replay::Decision& decision) {
 void Suspects::add_decision(int weight, replay::Act act, const std::string& deed) {
   add(weight, act, deed);
   const int behind = std::min(weight, weight::join) - weight::behind_decision;
-  if (behind >= weight::index - weight::behind_decision) add_lines_behind(behind, act, provenance_.trail_of_guard(act), "test");
+  if (behind >= weight::index - weight::behind_decision)
+    add_lines_behind(behind, act, provenance_.trail_of_guard(act), "test");
 }
 
 void Suspects::add_lines_behind(int weight, replay::Act act, const replay::Trail& trail, std::string_view what) {

@@ -43,7 +43,8 @@ using Table = std::map<std::string, Column>;
 
 class TraceWriter {
  public:
-  TraceWriter(const replay::Replay& replay, const Wording& wording, const TraceSubject& subject, std::size_t most_values)
+  TraceWriter(const replay::Replay& replay, const Wording& wording, const TraceSubject& subject,
+              std::size_t most_values)
       : replay_(replay),
         wording_(wording),
         subject_(subject),
@@ -88,7 +89,9 @@ class TraceWriter {
   }
 
   /// Blocks are numbered as they are first named, since a large grid has many that never are.
-  std::int64_t block_number(Index block) { return block_numbers_.try_emplace(block, block_numbers_.size()).first->second; }
+  std::int64_t block_number(Index block) {
+    return block_numbers_.try_emplace(block, block_numbers_.size()).first->second;
+  }
   std::int64_t block_of(Index step) { return block_number(recording_.warps[recording_.steps[step].warp].block); }
 
   Json blocks() {
@@ -114,7 +117,8 @@ class TraceWriter {
       const replay::Launch& launch = recording_.launches[stop.launch];
       Json pointers = Json::array();
       for (const auto& [name, at] : launch.pointers) {
-        pointers.push_back({{"name", name}, {"array", or_minus_one(view_.array_of(at.memory))},
+        pointers.push_back({{"name", name},
+                            {"array", or_minus_one(view_.array_of(at.memory))},
                             {"cell", at.offset / wording_.cell_bytes(at.memory)}});
       }
       all.push_back({{"number", stop.launch + 1},
@@ -191,8 +195,10 @@ class TraceWriter {
     if (value.kind == Value::Kind::joined) return wording_.value(provenance_.bits_of(value), value.bytes, replay::none);
     const Index memory = value.place.memory;
     const std::uint32_t width = wording_.cell_bytes(memory);
-    const auto whole = provenance_.bits_of({value.act, {memory, value.place.offset / width * width}, width, value.kind});
-    return whole ? wording_.value(whole, width, memory) : wording_.value(provenance_.bits_of(value), value.bytes, memory);
+    const auto whole =
+        provenance_.bits_of({value.act, {memory, value.place.offset / width * width}, width, value.kind});
+    return whole ? wording_.value(whole, width, memory)
+                 : wording_.value(provenance_.bits_of(value), value.bytes, memory);
   }
 
   Json values() {
@@ -273,7 +279,8 @@ class TraceWriter {
       }
       return;
     }
-    const auto mark = std::ranges::find(recording_.marks, finding.message, [](const auto& it) { return it.finding.message; });
+    const auto mark =
+        std::ranges::find(recording_.marks, finding.message, [](const auto& it) { return it.finding.message; });
     if (mark == recording_.marks.end()) return;
     if (mark->launch != replay::none) shown["stop"] = view_.last_stop_of_launch(mark->launch);
     if (mark->is_at_step && mark->step < view_.end()) shown["stop"] = view_.stop_of(mark->step);

@@ -44,7 +44,10 @@ void TraceValues::add_writes(Act act, Place first, std::uint32_t bytes) {
   for (const std::uint32_t cell : view_.cells_in(first, bytes)) {
     const std::uint32_t begin = std::max(first.offset, cell * width);
     const std::uint32_t end = std::min(first.offset + bytes, (cell + 1) * width);
-    add({act, {first.memory, begin}, end - begin, act.step == replay::none ? Value::Kind::unwritten : Value::Kind::written});
+    add({act,
+         {first.memory, begin},
+         end - begin,
+         act.step == replay::none ? Value::Kind::unwritten : Value::Kind::written});
   }
 }
 
@@ -81,13 +84,15 @@ void TraceValues::add_sources(const replay::Trail& trail, std::vector<std::uint3
       continue;
     }
     if (source.kind == Value::Kind::unwritten) add_writes({}, source.place, source.bytes);
-    for (const std::uint32_t cell : view_.cells_in(source.place, source.bytes)) note(source.act, source.place.memory, cell);
+    for (const std::uint32_t cell : view_.cells_in(source.place, source.bytes))
+      note(source.act, source.place.memory, cell);
   }
 }
 
 Index TraceValues::made_by(Act act) const {
   const auto found = numbers_.lower_bound({act, 0, 0});
-  return act.step != replay::none && found != numbers_.end() && std::get<0>(found->first) == act ? found->second : replay::none;
+  return act.step != replay::none && found != numbers_.end() && std::get<0>(found->first) == act ? found->second
+                                                                                                 : replay::none;
 }
 
 }  // namespace spanlab::traced

@@ -50,7 +50,8 @@ bool TraceView::shows_step(Index step) const {
 
 std::size_t TraceView::values_made_by(Index step) const {
   const replay::Site& site = replay_.site_of(step);
-  std::size_t count = site.opcode == replay::Opcode::application ? emulator::lane_count(recording_.steps[step].lanes) : 0;
+  std::size_t count =
+      site.opcode == replay::Opcode::application ? emulator::lane_count(recording_.steps[step].lanes) : 0;
   for (const replay::Access& access : site.value_count > 0 ? replay_.accesses_of(step) : std::span<replay::Access>{}) {
     if (recording_.memories.at(access.memory).window != Window::local) {
       count += std::size_t{emulator::lane_count(access.lanes)} * site.value_count;
@@ -143,7 +144,8 @@ void TraceView::find_matrices() {
     const std::array<std::uint32_t, 3> threads{0, 1, shape.x};
     for (std::size_t i = 0; i < threads.size(); ++i) {
       const unsigned lane = threads[i] % emulator::warp_size;
-      if (corner[i] || replay_.thread_of({access.step, lane}) != threads[i] || !emulator::contains(access.lanes, lane)) {
+      if (corner[i] || replay_.thread_of({access.step, lane}) != threads[i] ||
+          !emulator::contains(access.lanes, lane)) {
         continue;
       }
       corner[i] = recording_.rows.get(access.first_row, access.lanes, lane) / wording_.cell_bytes(access.memory);
@@ -173,7 +175,8 @@ void TraceView::add_stops() {
   }
   for (Index block = 0; block < barriers_.size(); ++block) {
     Index& longest = longest_blocks.at(recording_.blocks[block].launch);
-    if (shown_blocks_[block] && (longest == none || barriers_[block].size() > barriers_[longest].size())) longest = block;
+    if (shown_blocks_[block] && (longest == none || barriers_[block].size() > barriers_[longest].size()))
+      longest = block;
   }
   stops_.emplace_back();
   const auto add_transfers_before = [&](Index step) {
@@ -190,7 +193,8 @@ void TraceView::add_stops() {
       for (const replay::Barrier* barrier : barriers_[block]) stops_.push_back({launch, none, barrier->site});
     }
     const bool is_listed = block != none || recording_.launches.size() <= most_listed_launches;
-    const bool is_past_end = recording_.launches[launch].first_step >= end_ && (recording_.was_cut || end_ < replay_.end());
+    const bool is_past_end =
+        recording_.launches[launch].first_step >= end_ && (recording_.was_cut || end_ < replay_.end());
     if (is_listed && !is_past_end) stops_.push_back({launch});
     const auto last = static_cast<std::uint32_t>(stops_.size() - 1);
     launch_stops_.push_back({std::min(first, last), last});
@@ -204,7 +208,8 @@ std::uint32_t TraceView::stop_of(Index step) const {
   const Index block = recording_.warps.at(taken.warp).block;
   const auto [first, last] = launch_stops_.at(recording_.blocks.at(block).launch);
   if (!shown_blocks_[block]) return last;
-  const auto passed = std::ranges::upper_bound(barriers_[block], step, {}, &replay::Barrier::step) - barriers_[block].begin();
+  const auto passed =
+      std::ranges::upper_bound(barriers_[block], step, {}, &replay::Barrier::step) - barriers_[block].begin();
   return std::min(first + static_cast<std::uint32_t>(passed), last);
 }
 

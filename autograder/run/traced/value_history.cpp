@@ -41,9 +41,10 @@ class Inquiry {
     if (!has_met_input_) follow_conditions();
     if (fault_.kind == Fault::missing || fault_.kind == Fault::unknown) {
       blame_for_lost_input();
-      for (const Act act : acts_without_effect(replay_)) suspects_.add(weight::no_effect, act, "ran this line, which has no effect");
+      for (const Act act : acts_without_effect(replay_))
+        suspects_.add(weight::no_effect, act, "ran this line, which has no effect");
       for (const std::uint32_t line : idle_launch_lines(recording_, source)) {
-        suspects_.add({{file, line, "this kernel was never launched"}, weight::idle_launch});
+        suspects_.add({{file, line, "this line launched nothing"}, weight::idle_launch});
       }
     }
     if (fault_.kind != Fault::swapped) {
@@ -107,7 +108,8 @@ class Inquiry {
       const replay::Site& site = replay_.site_of(act.step);
       if (!examined_sites_.insert(recording_.steps[act.step].site).second) continue;
       if (site.form == replay::Site::Form::shuffle) {
-        suspects_.add(weight::fetch - loss, act, fmt::format("took the value of lane {}", replay_.result(act, site.result_count)));
+        suspects_.add(weight::fetch - loss, act,
+                      fmt::format("took the value of lane {}", replay_.result(act, site.result_count)));
         blame_index(act, 2, weight::index - loss);
       } else if (const std::optional<replay::Place> place = replay_.place_of(act)) {
         if (recording_.memories[place->memory].window == emulator::Window::local) continue;
@@ -192,8 +194,9 @@ class Inquiry {
 
   void blame_launch(Index index, int loss) {
     const replay::Launch& launch = recording_.launches.at(index);
-    const auto count = std::ranges::count_if(
-        recording_.launches, [&](const replay::Launch& other) { return same_place(other.call, launch.call); });
+    const auto count = std::ranges::count_if(recording_.launches, [&](const replay::Launch& other) {
+      return other.kernel == launch.kernel && same_place(other.call, launch.call);
+    });
     observers::Location line = launch.call;
     const std::uint64_t blocks = launch.grid.count();
     line.role = fmt::format("launch {} had {} block{} of {} threads", index + 1, blocks, blocks == 1 ? "" : "s",
@@ -209,7 +212,7 @@ class Inquiry {
     if (const auto neighbour = written_neighbour(replay_, wrong.place, wrong.bytes)) {
       const auto [place, writer] = *neighbour;
       suspects_.add(weight::neighbours_write, writer,
-            fmt::format("wrote {}, but no thread wrote {}", wording_.cell(place), wording_.cell(wrong.place)));
+                    fmt::format("wrote {}, but no thread wrote {}", wording_.cell(place), wording_.cell(wrong.place)));
       examine_thread(writer, 0);
       blame_index(writer, 0, weight::fetch);
     }
@@ -228,7 +231,8 @@ class Inquiry {
 
   /// The value owes nothing to the inputs, as when a flag is set or is not. Then the last conditions made it.
   void follow_conditions() {
-    for (const Act condition : std::vector(conditions_)) follow(provenance_.trail_of_guard(condition), End::both, -weight::behind_decision);
+    for (const Act condition : std::vector(conditions_))
+      follow(provenance_.trail_of_guard(condition), End::both, -weight::behind_decision);
     explore();
   }
 
@@ -236,12 +240,17 @@ class Inquiry {
     if (fault_.holder) {
       const bool was_joined = replay_.site_of(fault_.holder->step).opcode == Opcode::application;
       suspects_.add(was_joined ? weight::missing_piece : weight::missing_element, *fault_.holder,
-            fmt::format("had the missing {} here", grading::indices(fault_.piece.begin, fault_.piece.end)));
+                    fmt::format("had the missing {} here", grading::indices(fault_.piece.begin, fault_.piece.end)));
+      if (!was_joined && fault_.join_before_gap) {
+        suspects_.add(weight::join_before_gap, *fault_.join_before_gap,
+                      fmt::format("joined element {}, the last before the gap", fault_.missing.begin - 1));
+        examine_whole_thread(*fault_.join_before_gap, 0);
+      }
       examine_whole_thread(*fault_.holder, 3 * weight::each_line_between);
     } else if (const std::optional<UnreadInput> unread = first_unread_input(replay_)) {
       const Act reader = unread->neighbours_reader;
       suspects_.add(weight::unread_input, reader,
-            fmt::format("read beside {}, but nothing read that", wording_.cell(unread->place)));
+                    fmt::format("read beside {}, but nothing read that", wording_.cell(unread->place)));
       if (is_host(reader)) return;
       examine_whole_thread(reader, 0);
       suspects_.add_index(weight::fetch, reader, 0);
@@ -259,8 +268,8 @@ class Inquiry {
   std::deque<std::pair<Value, End>> pending_;
   std::set<Value> visited_;
   std::map<std::pair<std::string, std::uint32_t>, int> distances_;  ///< by line: how many others were met before it
-  std::vector<std::pair<Act, int>> joins_;           ///< the nearest at each site, with its weight
-  std::vector<std::pair<Decision, int>> decisions_;  ///< with the weight that their distance costs them
+  std::vector<std::pair<Act, int>> joins_;                          ///< the nearest at each site, with its weight
+  std::vector<std::pair<Decision, int>> decisions_;                 ///< with the weight that their distance costs them
   std::set<Index> joining_sites_;
   std::set<Index> examined_sites_;
   std::set<Index> indexed_sites_;

@@ -81,7 +81,8 @@ std::string Wording::cell(replay::Place place) const {
 std::string Wording::value(std::optional<std::uint64_t> bits, std::uint32_t bytes, Index memory) const {
   if (!bits) return "?";
   const bool is_real = memory == replay::none ? has_real_operator_ : cells_.at(memory).are_real;
-  if (is_real && bytes == sizeof(float)) return fmt::format("{}", std::bit_cast<float>(static_cast<std::uint32_t>(*bits)));
+  if (is_real && bytes == sizeof(float))
+    return fmt::format("{}", std::bit_cast<float>(static_cast<std::uint32_t>(*bits)));
   if (is_real && bytes == sizeof(double)) return fmt::format("{}", std::bit_cast<double>(*bits));
   if (has_ranges_ && bytes == sizeof(std::uint64_t)) return grading::shown(ops::Interval{}, *bits);
   // PTX does not say whether a number has a sign. One that is just below zero most likely has.

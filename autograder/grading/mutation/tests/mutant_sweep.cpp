@@ -101,8 +101,8 @@ class HistoryScore {
       count->named += is_named ? 1 : 0;
       ++count->tried;
     }
-    fmt::print("\t\tits history {} (case {}: {})\n", is_named ? "names the fault" : "misses the fault", finding.case_name,
-               finding.message);
+    fmt::print("\t\tits history {} (case {}: {})\n", is_named ? "names the fault" : "misses the fault",
+               finding.case_name, finding.message);
     for (const result::Location& at : is_named ? std::span<const result::Location>{} : finding.locations) {
       fmt::print("\t\t  {}\t{}\t{}\n", at.line, at.role, at.source);
     }
