@@ -127,7 +127,7 @@ class ArrayView {
     const hadFocus = this.box.contains(document.activeElement);
     this.box.replaceChildren(this.grid(rows, columns, marks));
     Object.assign(this.box, { scrollTop, scrollLeft });
-    const order = ['.racing', '.lane', '.peeked', '.selected', '.source', '.wrong', '.changed', '.cell'];
+    const order = ['.racing', '.lane', '.peeked', '.selected', '.source', '.wrong', '.changed', '.start', '.cell'];
     const foremost = order.map((it) => this.box.querySelector(it)).find(Boolean);
     if (!(foremost instanceof HTMLElement)) return;
     foremost.tabIndex = 0;
@@ -158,7 +158,7 @@ class ArrayView {
     if (this.array.length > 1) grid.append(make('div.row.headings', make('i'), ...headings));
 
     const isInQuestion = (/** @type {Row} */ row) =>
-      row.cells.some((it) => /selected|peeked|racing|lane|source/.test(it.classes));
+      row.cells.some((it) => /selected|peeked|racing|lane|source|start/.test(it.classes));
     const reach = Math.max(1, MOST_CELLS_DRAWN / drawn.length / 2);
     const middle = Math.max(rows.findIndex(isInQuestion), reach);
     const looks = rows.map((row) => [...new Set(row.cells.map((it) => `${it.value?.text}${it.classes}`))]);

@@ -13,6 +13,7 @@ class MemoryView {
     this.views = new Map();
     /** @type {Choice} */
     this.choice = {};
+    this.block = -1;
   }
 
   /** Scrolls the page to the cell that is most in question. */
@@ -56,6 +57,10 @@ class MemoryView {
         marks.hues.set(each, hueAt(trace, request, offset));
       }
     });
+    // Of a large array, the part that this block uses is scrolled into view.
+    const isPartial = trace.arrays[array].cells.length < trace.arrays[array].length;
+    const first = isPartial && trace.requests.find((it) => it.array === array && it.block === this.block);
+    if (first) mark({ array, cell: trace.cellsAt(first, first.lanes[0].offset)[0] }, 'start');
     for (const source of sources) mark(source, 'source');
     mark(racing, 'racing');
     mark(visited, 'peeked');
@@ -70,6 +75,7 @@ class MemoryView {
    */
   show({ stop, block, choice }, requests, value) {
     this.choice = choice;
+    this.block = block;
     const { arrays, data } = this.trace;
     const pointers = data.launches[data.stops[stop].launch]?.pointers ?? [];
     const isUsed = (/** @type {number} */ i) => pointers.some((it) => it.array === i) || arrays[i].expected.size > 0;

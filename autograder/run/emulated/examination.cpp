@@ -102,8 +102,15 @@ class Reading {
     focus_on(BlockName{replay_.block_of(act.step).launch, replay_.block_of(act.step).number});
   }
 
-  void add_history() {
+  /// With some writes unrecorded, a history could name the wrong writer.
+  [[nodiscard]] bool lacks_writes() const {
+    const auto is_incomplete = [](const replay::Memory& it) { return it.unknown_from != replay::none; };
+    return recording().was_cut || std::ranges::any_of(recording().memories, is_incomplete);
+  }
+
+  std::vector<result::Location> lines_of_history() {
     const Submission& submission = *examined_.submission;
+    if (lacks_writes()) return {task_function(submission, "this case is too large to follow its values")};
     const std::string file = submission.task->file_name();
     const std::string source = submission.text.value_or("");
     traced::ValueHistory history = history_of(replay_, wording_, *subject_.wrong_cell, file, source);
@@ -118,11 +125,13 @@ class Reading {
     const replay::Place cell = subject_.wrong_cell->place;
     const std::optional<replay::Act> writer = replay_.last_write(replay_.end(), cell);
     focus_on(writer.value_or(replay::Act{}));
-    if (lines.empty()) {
-      lines.push_back(task_function(
-          submission,
-          (writer ? "no line of this task changed " : "no line of this task wrote ") + wording_.cell(cell)));
-    }
+    if (!lines.empty()) return lines;
+    const std::string deed = writer ? "changed " : "wrote ";
+    return {task_function(submission, "no line of this task " + deed + wording_.cell(cell))};
+  }
+
+  void add_history() {
+    const std::vector<result::Location> lines = lines_of_history();
     for (result::Finding& finding : run_.findings) {
       if (finding.kind == result::Kind::wrong_result) finding.locations = lines;
     }

@@ -124,15 +124,17 @@ void add_failure_history(result::TaskResult& task, const FailedRun& run) {
   const auto test = std::ranges::find_if(run.cases, [&](const grading::Case& it) {
     return error->kind == Kind::contract ? it.costs == grading::Costs::bounded : it.name == error->case_name;
   });
+  const char* excuse = "the wrong result did not come again when this case ran alone";
+  // The verdict is in, and no failure to explain it may take it away.
   try {
     if (test != run.cases.end() && shows_on_device(*error)) examine_failure(task, run, *test, error->kind);
-  } catch (const EmulatorFailure&) {  // NOLINT(bugprone-empty-catch): the finding below still names a line
+  } catch (const EmulatorFailure&) {
+    excuse = "the emulator could not record this case";
+  } catch (const std::out_of_range&) {
+    excuse = "the kit could not read its recording of this case";
   }
   result::Finding* const wrong = wrong_result_in(task.findings);
-  if (wrong != nullptr && wrong->locations.empty()) {
-    wrong->locations.push_back(
-        task_function(run.submission, "the wrong result did not come again when this case ran alone"));
-  }
+  if (wrong != nullptr && wrong->locations.empty()) wrong->locations = {task_function(run.submission, excuse)};
 }
 
 }  // namespace spanlab::emulated

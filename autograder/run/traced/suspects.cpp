@@ -87,7 +87,8 @@ std::vector<Suspect> Suspects::shown() const {
   std::vector<Suspect> shown = all_;
   std::ranges::stable_sort(shown, std::greater{}, &Suspect::weight);
   shown.resize(std::min(shown.size(), most_suspects));
-  if (!shown.empty()) std::ranges::stable_sort(shown.begin() + 1, shown.end(), std::greater{}, &Suspect::act);
+  const auto time_of = [](const Suspect& it) { return it.act.step == replay::none ? 0 : it.act.step; };
+  if (!shown.empty()) std::ranges::stable_sort(shown.begin() + 1, shown.end(), std::greater{}, time_of);
   return shown;
 }
 

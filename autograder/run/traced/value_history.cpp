@@ -204,7 +204,7 @@ class Inquiry {
     if (count > 1) line.role = fmt::format("this line made {} launches", count);
     // A loop in host code leaves no steps, so its launches stand for it.
     const int weight = count > 1 ? weight::repeated_launch : weight::launch;
-    suspects_.add({std::move(line), weight - loss, {launch.first_step - 1}});
+    suspects_.add({std::move(line), weight - loss});
   }
 
   /// No kernel had a part in the value.

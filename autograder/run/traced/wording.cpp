@@ -8,16 +8,8 @@
 #include <map>
 
 namespace spanlab::traced {
-namespace {
 
 using replay::Index;
-
-bool is_real_operator(const std::string& op) {
-  const auto is_real = []<class Op>(Op) { return std::is_floating_point_v<typename Op::Value>; };
-  return !op.empty() && grading::visit_operator(op, is_real);
-}
-
-}  // namespace
 
 std::string position(std::uint64_t number, emulator::Dim3 extent) {
   const std::uint64_t x = number % extent.x;
@@ -29,7 +21,7 @@ std::string position(std::uint64_t number, emulator::Dim3 extent) {
 Wording::Wording(const replay::Replay& replay, const std::string& op)
     : replay_(replay),
       has_ranges_(op == ops::Interval::name),
-      has_real_operator_(is_real_operator(op)),
+      has_real_operator_(op == ops::AddFloat::name || op == ops::Max::name),
       cells_(replay.recording().memories.size()) {
   const replay::Recording& recording = replay.recording();
   std::vector<std::map<std::uint32_t, std::uint64_t>> bytes_by_width(cells_.size());
@@ -66,9 +58,25 @@ std::uint32_t Wording::element_bytes(Index memory) const {
   return std::max(replay_.recording().memories.at(memory).element_bytes, cell_bytes(memory));
 }
 
+/// Scratch memory is named after a kernel's parameter, which may have pointed to another array before.
 std::string Wording::array(Index memory) const {
-  const std::string& name = replay_.recording().memories.at(memory).name;
-  return name.empty() ? "unnamed" : name;
+  const replay::Recording& recording = replay_.recording();
+  const replay::Memory& named = recording.memories.at(memory);
+  if (named.name.empty()) return "unnamed";
+  if (named.window != emulator::Window::global) return named.name;
+  const auto older_namesakes = [&](const std::string& name) {
+    return std::ranges::count_if(std::span(recording.memories).first(memory), [&](const replay::Memory& other) {
+      return other.window == emulator::Window::global && other.name == name;
+    });
+  };
+  const auto namesakes = older_namesakes(named.name);
+  if (namesakes == 0) return named.name;
+  for (const replay::Launch& launch : recording.launches) {
+    for (const auto& [name, place] : launch.pointers) {
+      if (place == replay::Place{memory, 0} && older_namesakes(name) == 0) return name;
+    }
+  }
+  return fmt::format("{}#{}", named.name, namesakes + 1);
 }
 
 std::string Wording::cell(replay::Place place) const {
