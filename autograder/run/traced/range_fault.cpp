@@ -8,6 +8,24 @@ namespace {
 using grading::Range;
 using replay::Value;
 
+/// Returns the first join anywhere that made this poison. It says which seam did not fit, so it is hardly ever made
+/// twice.
+std::optional<Value> first_join_to_make(const replay::Replay& replay, std::optional<std::uint64_t> poison) {
+  for (replay::Index index = 0; index < replay.end(); ++index) {
+    const replay::Step& step = replay.recording().steps[index];
+    if (step.first_row == replay::none) continue;
+    const replay::Site& site = replay.site_of(index);
+    if (site.opcode != replay::Opcode::application || site.source_count <= replay::result_row) continue;
+    for (const unsigned lane : emulator::EachLane{step.lanes}) {
+      const auto is_poison = [&](unsigned row) { return replay.result({index, lane}, row) == poison; };
+      if (is_poison(replay::result_row) && !is_poison(replay::left_row) && !is_poison(replay::right_row)) {
+        return Value{{index, lane}, {}, sizeof(std::uint64_t), Value::Kind::joined};
+      }
+    }
+  }
+  return std::nullopt;
+}
+
 /// Poison passes through every later join unchanged, so the way back follows the same bits.
 std::optional<Value> first_bad_join(const replay::Replay& replay, const replay::Provenance& provenance, Value value) {
   const std::optional<std::uint64_t> poison = provenance.bits_of(value);
@@ -15,7 +33,8 @@ std::optional<Value> first_bad_join(const replay::Replay& replay, const replay::
          replay.result(value.act, replay::right_row) == poison) {
     const std::vector<Value> sources = provenance.trail_of(value).values;
     const auto source = std::ranges::find(sources, poison, [&](const Value& it) { return provenance.bits_of(it); });
-    if (source == sources.end() || source->kind == Value::Kind::unwritten) return std::nullopt;
+    // A value may travel in halves, as it does beside a flag.
+    if (source == sources.end() || source->kind == Value::Kind::unwritten) return first_join_to_make(replay, poison);
     value = *source;
   }
   return value;

@@ -117,7 +117,7 @@ class Inquiry {
         suspects_.add(weight::fetch - loss, act, fmt::format("read {} from {}", read, wording_.cell(*place)));
         blame_index(act, 0, weight::index - loss);
       } else {
-        suspects_.add(weight::index - loss, act, "computed a part of it");
+        suspects_.add(weight::index - std::max(loss, 0), act, "computed something that it depends on");
       }
     }
   }
@@ -165,6 +165,12 @@ class Inquiry {
     return heaviest;
   }
 
+  /// A `break` or a `return` also leaves a loop, but stands on another line than the jump back.
+  [[nodiscard]] bool is_loops_own_test(const Decision& decision) const {
+    return decision.leaves_loop &&
+           recording_.code.sites.at(decision.skipped.end - 1).line == replay_.site_of(decision.act.step).line;
+  }
+
   void weigh(const Decision& decision, int loss) {
     const bool has_surplus = fault_.kind == Fault::surplus;
     if (fault_.kind != Fault::missing && decision.is_at_edge &&
@@ -174,10 +180,11 @@ class Inquiry {
     const Effect skipped = effect_of(recording_.code, decision.skipped);
     if (skipped == Effect::nothing || (has_surplus && !decision.leaves_loop)) return;
     // A loop that made no round at all has no line on the value's way that would point to it.
-    const bool was_close = decision.leaves_loop ? decision.rounds == 0 : decision.is_at_edge;
+    const bool ends_loop = is_loops_own_test(decision);
+    const bool was_close = ends_loop ? decision.rounds == 0 : decision.is_at_edge;
     const int usual = skipped == Effect::joins ? weight::skipped_join : weight::skipped;
     const int weight = (was_close ? weight::skipped_at_edge : usual) - loss;
-    suspects_.add_skip(decision.leaves_loop ? std::max(weight, weight_of_loop(decision)) : weight, decision);
+    suspects_.add_skip(ends_loop ? std::max(weight, weight_of_loop(decision)) : weight, decision);
   }
 
   [[nodiscard]] std::optional<Index> last_step_with_missing_piece(Act act) const {
@@ -236,6 +243,17 @@ class Inquiry {
     explore();
   }
 
+  /// Blames the first test after an act, in the order of the code, at which its thread skipped a join.
+  void blame_next_skipped_join(Act act) {
+    const auto site_of = [&](const Decision& it) { return recording_.steps[it.act.step].site; };
+    const Act last{replay_.steps_of(recording_.steps[act.step].warp).back(), act.lane};
+    std::vector<Decision> later = decisions_before(replay_, last);
+    std::erase_if(later, [&](const Decision& it) {
+      return site_of(it) < recording_.steps[act.step].site || effect_of(recording_.code, it.skipped) != Effect::joins;
+    });
+    if (!later.empty()) suspects_.add_skip(weight::skipped_after_piece, std::ranges::min(later, {}, site_of));
+  }
+
   void blame_for_lost_input() {
     if (fault_.holder) {
       const bool was_joined = replay_.site_of(fault_.holder->step).opcode == Opcode::application;
@@ -246,6 +264,7 @@ class Inquiry {
                       fmt::format("joined element {}, the last before the gap", fault_.missing.begin - 1));
         examine_whole_thread(*fault_.join_before_gap, 0);
       }
+      blame_next_skipped_join(*fault_.holder);
       examine_whole_thread(*fault_.holder, 3 * weight::each_line_between);
     } else if (const std::optional<UnreadInput> unread = first_unread_input(replay_)) {
       const Act reader = unread->neighbours_reader;

@@ -17,6 +17,7 @@ constexpr int join = 80;
 constexpr int skipped_at_edge = 76;  ///< a lane beside it did not skip, or the loop made no round
 constexpr int repeated_launch = 74;
 constexpr int unused_write = 72;
+constexpr int skipped_after_piece = 68;  ///< by the thread that had what is missing
 constexpr int idle_launch = 63;
 constexpr int missing_element = 64;  ///< the load that read it
 constexpr int skipped_join = 63;
