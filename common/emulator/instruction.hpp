@@ -109,7 +109,8 @@ struct Instruction {
   [[nodiscard]] std::span<const Slot> sources() const { return {operands.sources.data(), operands.source_count}; }
   /// Whether it is a `selp`. Only the source that its third one picks reaches the result.
   [[nodiscard]] bool is_selection() const {
-    return opcode == Opcode::compute && operands.flow == Flow::moved && sources().size() == 3 && sources()[2].bytes == 0;
+    return opcode == Opcode::compute && operands.flow == Flow::moved && sources().size() == 3 &&
+           sources()[2].bytes == 0;
   }
   void add_result(Slot slot) { operands.results.at(operands.result_count++) = slot; }
   void add_source(Slot slot) { operands.sources.at(operands.source_count++) = slot; }

@@ -39,7 +39,8 @@ RaceSetting setting_of(const Race& race, std::string variable) {
   const std::array sides{side_of(race.earlier), side_of(race.later)};
   if (&earlier != &later) {
     return {Reach::operations,
-            fmt::format("{} {} {} {}", earlier.kernel, earlier.request.call, later.kernel, later.request.call), "", sides};
+            fmt::format("{} {} {} {}", earlier.kernel, earlier.request.call, later.kernel, later.request.call), "",
+            sides};
   }
   Reach reach = Reach::grid;
   if (race.earlier.record.block == race.later.record.block) {

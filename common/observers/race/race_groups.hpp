@@ -17,8 +17,8 @@ struct RaceSetting {
   enum class Reach : std::uint8_t { warp, block, grid, operations };
 
   Reach reach = Reach::warp;
-  std::string work;      ///< the kernel, or the two launches or copies
-  std::string variable;  ///< empty if it has no name
+  std::string work;               ///< the kernel, or the two launches or copies
+  std::string variable;           ///< empty if it has no name
   std::array<RaceSide, 2> sides;  ///< of this one race, the earlier first
 };
 

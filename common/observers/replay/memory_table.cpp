@@ -26,8 +26,6 @@ Index MemoryTable::add_allocation(const Allocation& allocation) {
                          .is_input = allocation.info.read_only});
 }
 
-
-
 Index MemoryTable::memory_of(const Allocation& allocation) {
   if (const auto known = allocations_.find(allocation.id); known != allocations_.end()) return known->second;
   const Index index = add_allocation(allocation);

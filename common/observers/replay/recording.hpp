@@ -70,8 +70,8 @@ struct Site {
 
   Index frame = 0;
   Index statement = none;
-  Line own_line;             ///< perhaps in a library
-  Line line;                 ///< the user's line that led here
+  Line own_line;  ///< perhaps in a library
+  Line line;      ///< the user's line that led here
   Opcode opcode = Opcode::compute;
   Form form = Form::other;
   ptx::Type type = ptx::Type::b32;  ///< of each value that a load, store or atomic moves
@@ -115,7 +115,7 @@ struct Memory {
   std::uint32_t element_bytes = 0;  ///< 0 if it is not known
   Index owner = none;               ///< the block of shared memory, or the warp of local memory
   bool is_input = false;
-  Index unknown_from = none;  ///< the step from which there was no room to record all that was written to it
+  Index unknown_from = none;       ///< the step from which there was no room to record all that was written to it
   std::vector<std::byte> initial;  ///< of a variable, or of an allocation that is older than the recording
 };
 

@@ -86,7 +86,7 @@ class Replay {
 
   Recording recording_;
   std::vector<std::vector<Index>> steps_by_warp_;
-  std::vector<Writes> writes_;  ///< by memory
+  std::vector<Writes> writes_;                                     ///< by memory
   mutable std::unordered_map<Index, ByNumber> steps_by_register_;  ///< by warp
 };
 

@@ -1,6 +1,5 @@
 #include <gmock/gmock.h>
 
-
 #include "observers/replay/decisions.hpp"
 #include "observers/replay/provenance.hpp"
 #include "observers/tests/lab.hpp"

@@ -17,7 +17,7 @@ KERNEL(reverse) {
 }
 
 KERNEL(count) {
-  for (int round = 0; round < 3; ++round) {  // @loop
+  for (int round = 0; round < 3; ++round) {   // @loop
     if (threadIdx.x < 2) atomicAdd(data, 1);  // @guard
   }
 }
