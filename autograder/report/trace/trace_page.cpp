@@ -2,8 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "report/trace/trace_files.hpp"
 #include "support/text.hpp"
-#include "trace_files.hpp"
 
 namespace spanlab::report {
 

@@ -41,7 +41,7 @@ std::optional<grading::Case> if_wrong_at(std::uint64_t n, const result::Finding&
   CaseName name = CaseName::parse(first.case_name);
   name.n = n;
   try {
-    const grading::Case test = case_named(name.text(), listed, run.seed);
+    grading::Case test = case_named(name.text(), listed, run.seed);
     const CaseOutcome outcome = CaseRunner(run.submission, run.build, run.grading).count(test);
     const result::Finding* error = result::first_error(outcome.findings);
     if (error != nullptr && error->kind == Kind::wrong_result && error->advice == first.advice) return test;

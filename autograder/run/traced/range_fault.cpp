@@ -65,30 +65,31 @@ void compare_with_expected(RangeFault& fault, const Range& got, const Range& wan
   }
 }
 
-bool ends_at_gap(const RangeFault& fault, const Range& range) {
-  return range.kind == Range::Kind::range && range.end == fault.missing.begin;
+/// Of equal pieces it keeps the first, which is where that piece was made.
+void note_piece(RangeFault& fault, const Range& range, replay::Act act) {
+  if (!fault.is_missing(range) || range.end - range.begin <= fault.piece.end - fault.piece.begin) return;
+  fault.piece = range;
+  fault.holder = act;
 }
 
-/// Of equal pieces it keeps the first, which is where that piece was made.
 void find_largest_piece(RangeFault& fault, const replay::Replay& replay, const Wording& wording) {
   for (replay::Index index = 0; index < replay.end(); ++index) {
     const replay::Step& step = replay.recording().steps[index];
     if (step.first_row == replay::none) continue;
     const replay::Site& site = replay.site_of(index);
     const bool is_join = site.opcode == replay::Opcode::application && site.source_count > replay::result_row;
-    if (!is_join && site.opcode != replay::Opcode::load) continue;
-    const unsigned first_row = is_join ? replay::result_row : 0;
-    for (unsigned row = first_row; row < first_row + (is_join ? 1 : site.result_count); ++row) {
-      for (const unsigned lane : emulator::EachLane{step.lanes}) {
-        if (is_join && !fault.join_before_gap &&
-            ends_at_gap(fault, wording.range_of(replay.result({index, lane}, replay::right_row)))) {
-          fault.join_before_gap = {index, lane};
-        }
-        const Range range = wording.range_of(replay.result({index, lane}, row));
-        if (!fault.is_missing(range) || range.end - range.begin <= fault.piece.end - fault.piece.begin) continue;
-        fault.piece = range;
-        fault.holder = {index, lane};
-      }
+    const unsigned loaded_rows = site.opcode == replay::Opcode::load ? site.result_count : 0;
+    const auto range_in = [&](unsigned lane, unsigned row) {
+      return wording.range_of(replay.result({index, lane}, row));
+    };
+    for (unsigned row = 0; row < loaded_rows; ++row) {
+      for (const unsigned lane : emulator::EachLane{step.lanes}) note_piece(fault, range_in(lane, row), {index, lane});
+    }
+    for (const unsigned lane : emulator::EachLane{is_join ? step.lanes : 0}) {
+      note_piece(fault, range_in(lane, replay::result_row), {index, lane});
+      const Range right = range_in(lane, replay::right_row);
+      const bool ends_at_gap = right.kind == Range::Kind::range && right.end == fault.missing.begin;
+      if (ends_at_gap && !fault.join_before_gap) fault.join_before_gap = {index, lane};
     }
   }
 }

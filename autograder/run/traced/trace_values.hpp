@@ -27,7 +27,7 @@ class TraceValues {
  private:
   void add(const replay::Value& value);
   void add_writes(replay::Act act, replay::Place first, std::uint32_t bytes);
-  void add_values_of(replay::Index step);
+  void add_values_of(replay::Index index);
   void add_sources(const replay::Trail& trail, std::vector<std::uint32_t>& sources);
 
   const replay::Replay& replay_;

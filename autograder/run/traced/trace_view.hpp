@@ -61,7 +61,7 @@ class TraceView {
   void choose_cells(std::optional<replay::Place> cell);
   void find_matrices();
   void add_stops();
-  void add_stop_of_transfer(replay::Index transfer);
+  void add_stop_of_transfer(replay::Index index);
 
   const replay::Replay& replay_;
   const replay::Recording& recording_;

@@ -229,7 +229,7 @@ class Inquiry {
     }
     for (Index launch = 0; launch < recording_.launches.size(); ++launch) blame_launch(launch, 0);
     // What the first thread of the last launch did shows how far the work got.
-    for (Index warp = static_cast<Index>(recording_.warps.size()); warp-- > 0;) {
+    for (auto warp = static_cast<Index>(recording_.warps.size()); warp-- > 0;) {
       if (recording_.warps[warp].number != 0 || replay_.steps_of(warp).empty()) continue;
       examine_thread({replay_.steps_of(warp).back(), 0}, weight::each_line_between);
       break;

@@ -101,14 +101,12 @@ class Provenance::Walk {
 
   /// Returns false if a constant was selected, so that only the condition can say more.
   bool follow_selected(Act act) {
-    for (const Operand& source : code_.sources(replay_.site_of(act.step)).first(2)) {
-      if (source.reg == none || replay_.read(act.step, warp_of(act), act.lane, source.reg) != replay_.result(act)) {
-        continue;
-      }
-      follow(act, source.reg);
-      return true;
-    }
-    return false;
+    const std::span<const Operand> choices = code_.sources(replay_.site_of(act.step)).first(2);
+    const auto selected = std::ranges::find_if(choices, [&](const Operand& it) {
+      return it.reg != none && replay_.read(act.step, warp_of(act), act.lane, it.reg) == replay_.result(act);
+    });
+    if (selected != choices.end()) follow(act, selected->reg);
+    return selected != choices.end();
   }
 
   /// The warps of a block get a barrier's result in steps that follow each other.
