@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "observers/observation.hpp"
+#include "observers/replay/recording.hpp"
 #include "runtime/calls.hpp"
 #include "runtime/trace.hpp"
 
@@ -19,6 +20,12 @@ template <>
 inline constexpr bool travels_whole<observers::UsefulCounts> = true;
 template <>
 inline constexpr bool travels_whole<model::Step> = true;
+template <>
+inline constexpr bool travels_whole<replay::Site> = true;
+template <>
+inline constexpr bool travels_whole<replay::Step> = true;
+template <>
+inline constexpr bool travels_whole<replay::Access> = true;
 
 struct ModuleFiles {
   std::string optimised_ptx;
@@ -36,6 +43,7 @@ struct Setup {
   bool dry = false;                 ///< see judge::ProgramOptions
   bool modules_are_linked = false;  ///< the program then registers them all as one
   bool reports_progress = false;    ///< in a ProgressRecord
+  emulator::Decoding decoding = emulator::Decoding::fast;
 };
 
 /// judge::EmulatedProgram says what each does.
@@ -82,6 +90,10 @@ struct Observe {
   using Answer = observers::Observation;
 };
 
+struct TakeRecording {
+  using Answer = replay::Recording;
+};
+
 struct HasStopped {
   using Answer = bool;
 };
@@ -103,6 +115,6 @@ struct DescribeAddress {
 
 using Order = std::variant<order::Begin, order::Place, order::StartCounting, order::ExpectInitialised, order::Read,
                            order::Observe, order::HasStopped, order::TraceHostCall, order::DescribeAddress,
-                           order::StartTrace, order::TakeTrace>;
+                           order::StartTrace, order::TakeTrace, order::TakeRecording>;
 
 }  // namespace spanlab::runtime

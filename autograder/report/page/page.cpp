@@ -7,6 +7,7 @@
 #include "report/cases.hpp"
 #include "report/columns.hpp"
 #include "report/page/sections.hpp"
+#include "report/trace/trace_page.hpp"
 
 namespace spanlab::report {
 namespace {
@@ -249,7 +250,9 @@ std::string render_html(const Result& result, const PageOptions& options) {
   if (!failures.empty()) body += failures + element("h2", "All tasks");
   body += summary_table(result, options) + answers_section(result, options) + failures_in_full;
   body += comparisons_section(result, gallery) + others;
-  return html_page(title + ": spanlab report", gallery.fill(body) + footer(result, gallery));
+  const bool has_trace = std::ranges::any_of(result.tasks, [](const TaskResult& it) { return !it.trace.empty(); });
+  return html_page(title + ": spanlab report", gallery.fill(body) + footer(result, gallery),
+                   has_trace ? trace_script() : "");
 }
 
 }  // namespace spanlab::report

@@ -10,6 +10,7 @@
 #include "report/cases.hpp"
 #include "report/line_costs.hpp"
 #include "report/page/sections.hpp"
+#include "report/trace/trace_page.hpp"
 #include "support/text.hpp"
 
 namespace spanlab::report {
@@ -155,6 +156,9 @@ Html findings_section(const result::TaskResult& task, const std::string& anchor)
   Html section;
   for (const result::Finding& finding : task.findings) section += finding_note(task, finding, anchor);
   if (!task.output.empty()) section += element("h4", "It printed") + element("pre", task.output);
+  if (!task.trace.empty()) {
+    section += element("details", element("summary", "Step through its trace") + trace_viewer(task.trace));
+  }
   return section;
 }
 

@@ -11,6 +11,7 @@
 #include "run/emulated/case_runner.hpp"
 #include "run/emulated/cases.hpp"
 #include "run/emulated/contract.hpp"
+#include "run/emulated/failure_history.hpp"
 #include "run/emulated/follow_ups.hpp"
 #include "run/emulated/further_cases.hpp"
 #include "run/emulated/outcomes.hpp"
@@ -189,6 +190,7 @@ result::TaskResult check(const build::Builder& builder, const Submission& submis
   if (const std::size_t failed = task.cases_passed; failed < cases.size()) {
     add_guess_if_confirmed(task, cases[failed], outcomes[failed].guess, runner, listed);
   }
+  add_failure_history(task, {submission, program, grading, cases, options.seed, options.only_case.empty()});
   return task;
 }
 

@@ -48,6 +48,7 @@ runtime::Setup setup_for(const build::EmulatedBuild& build, const ProgramOptions
   runtime::Setup setup{{}, build.library_folders, options.watch, options.call_limit, options.device_bytes};
   setup.device = options.device;
   setup.dry = options.dry;
+  setup.decoding = options.decoding;
   setup.modules_are_linked = build.modules_are_linked;
   setup.reports_progress = static_cast<bool>(options.on_activity);
   for (const build::DeviceCode& code : build.modules) {
@@ -89,6 +90,16 @@ std::vector<Location*> places_in(observers::Observation& observation) {
   }
   for (observers::KernelCounts& kernel : observation.kernels) places.push_back(&kernel.location);
   for (observers::LibraryUse& use : observation.libraries) places.push_back(&use.used_at);
+  return places;
+}
+
+std::vector<Location*> places_in(replay::Recording& recording) {
+  std::vector<Location*> places;
+  for (replay::Mark& mark : recording.marks) {
+    for (Location& place : mark.finding.locations) places.push_back(&place);
+  }
+  for (replay::Launch& launch : recording.launches) places.push_back(&launch.call);
+  for (replay::Transfer& transfer : recording.transfers) places.push_back(&transfer.call);
   return places;
 }
 
@@ -316,6 +327,12 @@ observers::Observation EmulatedProgram::observation() {
   if (const std::optional<Finding>& note = state_->lines.failure()) observation.findings.push_back(*note);
   drop_repeats(observation.findings);
   return observation;
+}
+
+replay::Recording EmulatedProgram::take_recording() {
+  replay::Recording recording = state_->ask(order::TakeRecording{});
+  state_->resolve_host_calls(places_in(recording));
+  return recording;
 }
 
 }  // namespace spanlab::emulated

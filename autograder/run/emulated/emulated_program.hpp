@@ -13,6 +13,7 @@
 
 #include "emulator/device.hpp"
 #include "observers/observation.hpp"
+#include "observers/replay/recording.hpp"
 #include "run/build/builder.hpp"
 #include "runtime/calls.hpp"
 #include "runtime/trace.hpp"
@@ -52,6 +53,7 @@ struct ProgramOptions {
   bool is_graded = false;
   /// If set, it is told several times a second what the two processes are doing, in words; "" if both only wait.
   std::function<void(std::string)> on_activity;
+  emulator::Decoding decoding = emulator::Decoding::fast;
 };
 
 /// One pair of processes serves many cases:
@@ -101,6 +103,8 @@ class EmulatedProgram {
   observers::Observation observation();
   /// Gives the counts of calls in host code their files and lines, which takes a run of addr2line.
   void place_host_code(std::vector<observers::LineCounts>& lines);
+  /// Returns what Watch::recorded asked for, with host calls as files and lines. Call it after observation().
+  replay::Recording take_recording();
 
  private:
   struct State;

@@ -2,6 +2,7 @@
 /// Makes one finding of all the races that come from one fault.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <string>
 #include <vector>
@@ -16,8 +17,9 @@ struct RaceSetting {
   enum class Reach : std::uint8_t { warp, block, grid, operations };
 
   Reach reach = Reach::warp;
-  std::string work;      ///< the kernel, or the two launches or copies
-  std::string variable;  ///< empty if it has no name
+  std::string work;               ///< the kernel, or the two launches or copies
+  std::string variable;           ///< empty if it has no name
+  std::array<RaceSide, 2> sides;  ///< of this one race, the earlier first
 };
 
 RaceSetting setting_of(const Race& race, std::string variable);
