@@ -2,6 +2,7 @@
 
 #include "ptx/constant.hpp"
 #include "ptx/declaration.hpp"
+#include "ptx/dwarf.hpp"
 #include "ptx/lexer.hpp"
 #include "ptx/module.hpp"
 #include "ptx/operand.hpp"
@@ -19,8 +20,9 @@ constexpr std::size_t most_branch_targets = std::size_t{1} << 18;
 
 class BodyParser {
  public:
-  BodyParser(const Module& module, const Function& function, Body& body)
+  BodyParser(const Module& module, const Function& function, Body& body, dwarf::Labels* labels = nullptr)
       : body_(body),
+        labels_(labels),
         lexer_(std::string_view(module.text).substr(function.body_begin, function.body_end - function.body_begin),
                function.body_line),
         scopes_(body.registers),
@@ -110,12 +112,14 @@ class BodyParser {
 
   void parse_instruction_or_label() {
     Instruction instruction{.origin = origins_.current(), .text_line = lexer_.line()};
+    if (labels_ != nullptr && !origins_.has_line()) instruction.origin = 0;
     if (lexer_.accept('@')) {
       instruction.guard = parse_guard(lexer_, scopes_);
       if (body_.registers[instruction.guard->index].type != Type::pred) lexer_.fail("a guard must be a predicate");
     }
     const std::string_view name = lexer_.expect(Token::Kind::name, "an instruction");
     if (!instruction.guard && lexer_.accept(':')) {
+      if (labels_ != nullptr) labels_->emplace(name, body_.instructions.size());
       require_new(name, scopes_.declare_label(name, parse_labelled()));
       return;
     }
@@ -172,6 +176,7 @@ class BodyParser {
   }
 
   Body& body_;
+  dwarf::Labels* labels_;
   Lexer lexer_;
   Scopes scopes_;
   OriginTracker origins_;
@@ -185,6 +190,12 @@ class BodyParser {
 Body parse_body(const Module& module, const Function& function) {
   Body body;
   BodyParser(module, function, body).parse();
+  return body;
+}
+
+Body dwarf::parse_body(const Module& module, const Function& function, Labels& labels) {
+  Body body;
+  BodyParser(module, function, body, &labels).parse();
   return body;
 }
 

@@ -8,10 +8,9 @@ namespace spanlab::ptx {
 namespace {
 
 using dwarf::Entry;
+using dwarf::longest_walk;
 using dwarf::Tag;
 
-/// Bounds every walk along references, which malformed DWARF can tie in a loop.
-constexpr unsigned longest_walk = 64;
 constexpr std::size_t pointer_bytes = 8;
 constexpr std::size_t largest_size = std::size_t{1} << 40;
 
@@ -27,14 +26,9 @@ class Tree {
  public:
   explicit Tree(const std::vector<Entry>& entries) : entries_(entries) {}
 
-  /// An entry's own value of an attribute, or else that of the entry it completes.
   template <class T>
   [[nodiscard]] T inherited(const Entry& entry, T Entry::* attribute) const {
-    const Entry* holder = &entry;
-    for (unsigned step = 0; holder != nullptr && step < longest_walk; ++step, holder = at(holder->origin)) {
-      if (holder->*attribute != T{}) return holder->*attribute;
-    }
-    return {};
+    return dwarf::inherited(entries_, entry, attribute);
   }
 
   [[nodiscard]] SourceVariable describe(const Entry& variable) const {
@@ -54,14 +48,9 @@ class Tree {
     std::size_t element_bytes = 0;
   };
 
-  [[nodiscard]] const Entry* at(std::uint32_t offset) const {
-    const auto found = std::ranges::lower_bound(entries_, offset, {}, &Entry::offset);
-    return found != entries_.end() && found->offset == offset ? &*found : nullptr;
-  }
-
   [[nodiscard]] const Entry* unqualified(std::uint32_t offset) const {
     for (unsigned step = 0; step < longest_walk; ++step) {
-      const Entry* type = at(offset);
+      const Entry* type = dwarf::entry_at(entries_, offset);
       if (type == nullptr || (type->tag != Tag::type_alias && type->tag != Tag::const_type &&
                               type->tag != Tag::volatile_type && type->tag != Tag::restrict_type)) {
         return type;
@@ -141,12 +130,12 @@ class Collector {
     if (function != nullptr && entry.tag == Tag::formal_parameter && entry.depth == open_.back().depth + 1) {
       function->parameters.push_back(tree_.describe(entry));
     }
-    if (entry.symbol.starts_with("__local_depot")) {
-      if (function == nullptr || entry.symbol_offset > largest_size) return;
+    if (entry.location.symbol.starts_with("__local_depot")) {
+      if (function == nullptr || entry.location.offset > largest_size) return;
       function->locals.push_back(tree_.describe(entry));
-      function->locals.back().offset = entry.symbol_offset;
-    } else if (entry.tag == Tag::variable && !entry.symbol.empty() && entry.symbol_offset == 0) {
-      info_.variables.emplace(entry.symbol, tree_.describe(entry));
+      function->locals.back().offset = entry.location.offset;
+    } else if (entry.tag == Tag::variable && !entry.location.symbol.empty() && entry.location.offset == 0) {
+      info_.variables.emplace(entry.location.symbol, tree_.describe(entry));
     }
   }
 

@@ -3,8 +3,7 @@
 #include <algorithm>
 #include <map>
 
-#include "ptx/constant.hpp"
-#include "ptx/lexer.hpp"
+#include "ptx/dwarf_section.hpp"
 
 namespace spanlab::ptx::dwarf {
 namespace {
@@ -13,12 +12,23 @@ enum class Attribute : std::uint16_t {
   location = 0x02,
   name = 0x03,
   byte_size = 0x0b,
+  bit_offset = 0x0c,
+  bit_size = 0x0d,
   code_begin = 0x11,
+  code_end = 0x12,
+  constant = 0x1c,
   upper_bound = 0x2f,
   abstract_origin = 0x31,
+  address_class = 0x33,
   count = 0x37,
+  member_location = 0x38,
+  file = 0x3a,
+  line = 0x3b,
+  encoding = 0x3e,
   specification = 0x47,
   type = 0x49,
+  call_file = 0x58,
+  call_line = 0x59,
   linkage_name = 0x6e,
   mips_linkage_name = 0x2007,
 };
@@ -31,105 +41,42 @@ enum class Form : std::uint16_t {
 };
 // clang-format on
 
-constexpr std::uint8_t operation_address = 0x03;
-constexpr std::uint8_t operation_add_constant = 0x23;
-constexpr std::size_t address_bytes = 8;
-
-[[noreturn]] void malformed() { throw SyntaxError(0, "malformed DWARF"); }
-
-/// A section's bytes, read from the front. Where the text has a symbol, the bytes are zero.
-class Section {
- public:
-  Section(const Module& module, std::string_view name) {
-    const auto found = module.sections.find(name);
-    if (found == module.sections.end()) return;
-    const auto [begin, end] = found->second;
-    Lexer lexer(std::string_view(module.text).substr(begin, end - begin), 0);
-    while (!lexer.at(Token::Kind::end)) assemble_statement(lexer);
-  }
-
-  [[nodiscard]] std::size_t place() const { return place_; }
-  [[nodiscard]] bool at_end() const { return place_ == bytes_.size(); }
-
-  void skip(std::uint64_t count) {
-    if (count > bytes_.size() - place_) malformed();
-    place_ += count;
-  }
-
-  void seek(std::size_t place) { place_ = place; }
-
-  std::uint64_t fixed(std::size_t bytes) {
-    skip(bytes);
-    std::uint64_t value = 0;
-    for (std::size_t i = 1; i <= bytes; ++i) value = value << 8 | static_cast<std::uint8_t>(bytes_[place_ - i]);
-    return value;
-  }
-
-  /// LEB128: seven bits a byte, the lowest first.
-  std::uint64_t varying() {
-    std::uint64_t value = 0;
-    for (unsigned shift = 0; shift < 64; shift += 7) {
-      const std::uint64_t byte = fixed(1);
-      value |= (byte & 0x7f) << shift;
-      if ((byte & 0x80) == 0) return value;
-    }
-    malformed();
-  }
-
-  std::string_view text() {
-    const std::size_t end = bytes_.find('\0', place_);
-    if (end == std::string::npos) malformed();
-    const std::string_view found = std::string_view(bytes_).substr(place_, end - place_);
-    place_ = end + 1;
-    return found;
-  }
-
-  /// The symbol written at this place, or nothing.
-  [[nodiscard]] std::string_view symbol() const {
-    const auto found = std::ranges::lower_bound(symbols_, place_, {}, &Symbol::place);
-    return found != symbols_.end() && found->place == place_ ? found->name : std::string_view();
-  }
-
- private:
-  struct Symbol {
-    std::size_t place;
-    std::string_view name;
-  };
-
-  void assemble_statement(Lexer& lexer) {
-    if (lexer.at(Token::Kind::name)) {
-      lexer.take();
-      lexer.expect(':');
-      return;
-    }
-    const std::optional<Type> type = type_named(lexer.expect(Token::Kind::dotted, "a width"));
-    if (!type || size_of(*type) > address_bytes) malformed();
-    do {
-      std::uint64_t value = assemble_value(lexer);
-      for (std::size_t i = size_of(*type); i > 0; --i, value >>= 8) bytes_.push_back(static_cast<char>(value));
-    } while (lexer.accept(','));
-  }
-
-  std::uint64_t assemble_value(Lexer& lexer) {
-    if (lexer.at(Token::Kind::number)) {
-      const std::optional<std::uint64_t> value = integer_literal(lexer.take());
-      if (!value) malformed();
-      return *value;
-    }
-    if (lexer.at('-')) return parse_constant(lexer).value;
-    const std::string_view name = lexer.take();
-    if (lexer.accept('+') || lexer.accept('-')) {
-      lexer.take();  // a place in a list or a length of code: neither is needed
-    } else {
-      symbols_.push_back({bytes_.size(), name});
-    }
-    return 0;
-  }
-
-  std::string bytes_;
-  std::vector<Symbol> symbols_;
-  std::size_t place_ = 0;
+enum class Operation : std::uint8_t {
+  address = 0x03,
+  unsigned_constant = 0x10,
+  signed_constant = 0x11,
+  add_constant = 0x23,
+  named_register = 0x90,
+  is_the_value = 0x9f,
 };
+
+/// The address class that NVIDIA gives to shared memory.
+constexpr std::uint64_t shared_class = 8;
+
+/// Reads an expression up to `end`. One that Location cannot hold is left unknown.
+Location read_location(Section& section, std::size_t end) {
+  Location location;
+  while (section.place() < end) {
+    switch (static_cast<Operation>(section.fixed(1))) {
+      case Operation::address:
+        location.symbol = section.symbol();
+        section.skip(address_bytes);
+        break;
+      case Operation::add_constant: location.offset += section.varying(); break;
+      case Operation::unsigned_constant: location.constant = section.varying(); break;
+      case Operation::signed_constant: location.constant = section.signed_varying(); break;
+      case Operation::is_the_value: break;
+      case Operation::named_register:
+        // The number of a PTX register spells its name, with the last letter in the lowest byte.
+        for (std::uint64_t letters = section.varying(); letters != 0; letters >>= 8)
+          location.register_name.insert(location.register_name.begin(), static_cast<char>(letters));
+        break;
+      default: section.seek(end); return {};
+    }
+  }
+  if (section.place() != end) malformed();
+  return location;
+}
 
 struct Abbreviation {
   Tag tag{};
@@ -192,14 +139,27 @@ class EntryReader {
       if (attribute == Attribute::name) entry.name = text;
       if (attribute == Attribute::linkage_name || attribute == Attribute::mips_linkage_name) entry.linkage_name = text;
     } else if (const std::optional<std::uint64_t> length = read_block_length(form)) {
-      const std::size_t begin = info_.place();
-      info_.skip(*length);
-      if (attribute == Attribute::location) read_location(entry, begin);
+      read_block(entry, attribute, *length);
     } else if (form == Form::reference4 || form == Form::section_reference) {
       store_reference(entry, attribute, read_reference(form));
-    } else if (const std::uint64_t number = read_number(form); form != Form::signed_data) {
-      store_number(entry, attribute, number);
+    } else {
+      if (attribute == Attribute::code_begin) entry.code_begin = info_.symbol();
+      if (attribute == Attribute::code_end) entry.code_end = info_.symbol();
+      const std::uint64_t number = read_number(form);
+      if (form != Form::signed_data || attribute == Attribute::constant) store_number(entry, attribute, number);
     }
+  }
+
+  void read_block(Entry& entry, Attribute attribute, std::uint64_t length) {
+    const std::size_t begin = info_.place();
+    info_.skip(length);
+    const std::size_t end = info_.place();
+    info_.seek(begin);
+    if (attribute == Attribute::location || attribute == Attribute::member_location)
+      entry.location = read_location(info_, end);
+    if (attribute == Attribute::constant && length <= sizeof(std::uint64_t))
+      entry.location.constant = info_.fixed(length);
+    info_.seek(end);
   }
 
   static void store_reference(Entry& entry, Attribute attribute, std::uint64_t target) {
@@ -208,9 +168,24 @@ class EntryReader {
   }
 
   static void store_number(Entry& entry, Attribute attribute, std::uint64_t number) {
-    if (attribute == Attribute::code_begin) entry.has_code = true;
-    if (attribute == Attribute::byte_size || attribute == Attribute::count) entry.size = number;
-    if (attribute == Attribute::upper_bound) entry.size = number + 1;
+    switch (attribute) {
+      case Attribute::code_begin: entry.has_code = true; break;
+      case Attribute::byte_size:
+      case Attribute::count: entry.size = number; break;
+      case Attribute::upper_bound: entry.size = number + 1; break;
+      case Attribute::bit_offset: entry.bits_above = number; break;
+      case Attribute::bit_size: entry.bits = number; break;
+      case Attribute::encoding: entry.encoding = static_cast<Encoding>(number); break;
+      case Attribute::address_class: entry.is_shared = number == shared_class; break;
+      case Attribute::file: entry.declared.file = number; break;
+      case Attribute::line: entry.declared.line = number; break;
+      case Attribute::call_file: entry.call.file = number; break;
+      case Attribute::call_line: entry.call.line = number; break;
+      case Attribute::location: entry.location_list = number; break;
+      case Attribute::member_location: entry.location.offset = number; break;
+      case Attribute::constant: entry.location.constant = number; break;
+      default: break;
+    }
   }
 
   std::uint64_t read_reference(Form form) {
@@ -240,26 +215,10 @@ class EntryReader {
       case Form::section_offset: return info_.fixed(4);
       case Form::data8:
       case Form::address: return info_.fixed(8);
-      case Form::signed_data:
+      case Form::signed_data: return static_cast<std::uint64_t>(info_.signed_varying());
       case Form::unsigned_data: return info_.varying();
       default: malformed();
     }
-  }
-
-  /// Looks back at the expression that was just skipped. Any but `symbol` or `symbol + offset` is left unknown.
-  void read_location(Entry& entry, std::size_t begin) {
-    const std::size_t end = info_.place();
-    info_.seek(begin);
-    if (end - begin > address_bytes && info_.fixed(1) == operation_address) {
-      const std::string_view symbol = info_.symbol();
-      info_.skip(address_bytes);
-      const bool adds = info_.place() < end;
-      if (!adds || info_.fixed(1) == operation_add_constant) {
-        entry.symbol_offset = adds ? info_.varying() : 0;
-        if (info_.place() == end) entry.symbol = symbol;
-      }
-    }
-    info_.seek(end);
   }
 
   std::map<std::uint64_t, Abbreviation> abbreviations_;
@@ -277,6 +236,34 @@ std::optional<std::vector<Entry>> read_entries(const Module& module) {
   } catch (const SyntaxError&) {
     return std::nullopt;
   }
+}
+
+LocationLists read_location_lists(const Module& module) {
+  LocationLists lists;
+  try {
+    Section section(module, ".debug_loc");
+    for (std::size_t first = 0; !section.at_end();) {
+      ListedLocation listed{.begin = section.symbol()};
+      section.skip(address_bytes);
+      listed.end = section.symbol();
+      section.skip(address_bytes);
+      if (listed.begin.empty()) {
+        first = section.place();
+        continue;
+      }
+      const std::uint64_t length = section.fixed(2);
+      listed.location = read_location(section, section.place() + length);
+      lists[first].push_back(std::move(listed));
+    }
+  } catch (const SyntaxError&) {
+    return {};
+  }
+  return lists;
+}
+
+const Entry* entry_at(const std::vector<Entry>& entries, std::uint32_t offset) {
+  const auto found = std::ranges::lower_bound(entries, offset, {}, &Entry::offset);
+  return found != entries.end() && found->offset == offset ? &*found : nullptr;
 }
 
 }  // namespace spanlab::ptx::dwarf

@@ -34,7 +34,8 @@ void OriginTracker::parse_location(Lexer& lexer) {
   }
   const std::uint32_t origin = chain({place[0], place[1]}, caller);
   latest_[place] = origin;
-  if (origin != 0) current_ = origin;
+  has_line_ = origin != 0;
+  if (has_line_) current_ = origin;
 }
 
 std::uint32_t OriginTracker::chain(SourceLine line, std::uint32_t caller) {

@@ -22,6 +22,8 @@ class OriginTracker {
   void parse_location(Lexer& lexer);
   /// The origin of the next instruction.
   [[nodiscard]] std::uint32_t current() const { return current_; }
+  /// False after a `.loc` with line 0, which leaves current() as it was.
+  [[nodiscard]] bool has_line() const { return has_line_; }
 
  private:
   using Triple = std::array<std::uint32_t, 3>;
@@ -33,6 +35,7 @@ class OriginTracker {
   std::map<Triple, std::uint32_t> latest_;  ///< by file, line and column
   std::map<Triple, std::uint32_t> chains_;  ///< by file, line and caller
   std::uint32_t current_ = 0;
+  bool has_line_ = false;
 };
 
 }  // namespace spanlab::ptx
