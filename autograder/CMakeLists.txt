@@ -11,7 +11,7 @@ if(LibArchive_FOUND AND ICU_FOUND) # a student's first run needs neither
   set(SPANLAB_CLASS ON)
 endif()
 
-foreach(folder support course result scoring run grading report)
+foreach(folder support course result scoring run grading report debug)
   add_subdirectory(${folder})
 endforeach()
 if(SPANLAB_CLASS)

@@ -3,7 +3,7 @@ target_link_libraries(spanlab_cli PRIVATE CLI11::CLI11)
 spanlab_unoptimised(arguments.cpp main.cpp class_main.cpp task_tests.cpp)
 
 add_executable(spanlab main.cpp)
-target_link_libraries(spanlab PRIVATE spanlab_cli)
+target_link_libraries(spanlab PRIVATE spanlab_cli spanlab_debug)
 target_compile_definitions(spanlab PRIVATE SPANLAB_CTEST="${CMAKE_CTEST_COMMAND}")
 add_dependencies(spanlab spanlab_harness spanlab_stand_in spanlab-emulator)
 spanlab_ship(spanlab bin)

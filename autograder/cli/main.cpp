@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "cli/options.hpp"
+#include "debug/protocol/server.hpp"
 #include "grading/doctor.hpp"
 #include "grading/own_files.hpp"
 #include "grading/test_programs.hpp"
@@ -98,6 +99,17 @@ Command run_command() {
       &it->program_arguments,
       nullptr,
       [it](std::vector<std::string>& words) { build::take_nvcc_flags(words, it->nvcc_options); }};
+}
+
+Command debug_command() {
+  const auto dap = std::make_shared<bool>();
+  return {"debug",
+          "Let an editor step through device code on the emulator, forward and back. See docs/debugger.md",
+          {{"--dap", "Speak the Debug Adapter Protocol on standard input and output", dap.get(), "", {}, true}},
+          [dap] {
+            debug::serve();
+            return ExitStatus::passed;
+          }};
 }
 
 Command calibrate_command() {
@@ -213,6 +225,7 @@ int main(int count, char** arguments) {
       check_command(),
       bench_command(),
       run_command(),
+      debug_command(),
       calibrate_command(),
       report_command(),
       gtest_command(),

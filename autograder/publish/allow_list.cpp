@@ -31,8 +31,9 @@ constexpr auto recording_types = names(".json");
 constexpr auto private_folders =
     names("tests", "testing", "browser", "conformance", "generator", "tools", "solutions", "variants", "answers");
 
-constexpr auto student_pages = names("architecture", "cost_model", "emulator", "extrapolation", "faults", "findings",
-                                     "formats", "gpu", "measurements", "report", "run", "setup", "students");
+constexpr auto student_pages =
+    names("architecture", "cost_model", "debugger", "emulator", "extrapolation", "faults", "findings", "formats", "gpu",
+          "measurements", "report", "run", "setup", "students");
 
 }  // namespace
 

@@ -76,6 +76,7 @@ SourceType TypeTable::describe(const Entry& entry) {
     case Tag::enumeration_type: return enumeration_of(entry);
     case Tag::type_alias: {
       SourceType type = outline(entry.type);
+      type.alias = entry.name;
       if (is_helpful_alias(entry.name)) type.name = entry.name;
       return type;
     }

@@ -35,6 +35,7 @@ struct SourceType {
   std::size_t count = 0;                               ///< of an array's elements; 0 for `extern __shared__`
   const std::vector<SourceMember>* members = nullptr;  ///< of a record
   std::map<std::int64_t, std::string> enumerators;
+  std::string alias;  ///< the outermost, even where `name` is that of the type behind it
 };
 
 /// `element` must outlive the result.
