@@ -205,7 +205,7 @@ const Function* Symbols::function(std::size_t module, const std::string& name) {
 
 const SourceFile& Symbols::file(const std::string& path) {
   std::filesystem::path canonical = std::filesystem::weakly_canonical(path);
-  const bool in_library = build::is_under(path, library_folders_) || build::is_under(canonical, library_folders_);
+  const bool in_library = build::is_under(path, library_folders_) || build::is_under(canonical.string(), library_folders_);
   if (const auto original = originals_.find(canonical); original != originals_.end()) canonical = original->second;
   return files_.try_emplace(canonical, SourceFile{canonical, in_library}).first->second;
 }

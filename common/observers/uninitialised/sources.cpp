@@ -70,7 +70,7 @@ Origin Sources::through_branch(Origin origin, const Warp& warp, unsigned lane) {
   return origin;
 }
 
-void Sources::report(Origin origin, std::string effect, const std::vector<Location>& use) {
+void Sources::report(Origin origin, std::string effect, const std::vector<Location>& use, std::span<const RaceSide> user) {
   Source& source = sources_[origin.source];
   if (source.reported) return;
   // The same line is a source again for each allocation and each caller, and is still one fault. So are several
@@ -106,7 +106,7 @@ void Sources::report(Origin origin, std::string effect, const std::vector<Locati
     finding.advice = memory_advice;
     finding.locations.insert(finding.locations.begin(), source.read);
   }
-  findings_.add(std::move(finding));
+  findings_.add(std::move(finding), user);
 }
 
 /// Padding is a few bytes after a defined one, that were never written or were copied from a local struct.

@@ -35,8 +35,10 @@ class Sources {
     return sources_[origin.source].is_compared_with_itself;
   }
 
-  /// `effect` completes "an uninitialised value ...". Each source is reported once.
-  void report(Origin origin, std::string effect, const std::vector<Location>& use);
+  /// `effect` completes "an uninitialised value ...". Each source is reported once. `user` is the thread
+  /// that used it, if one did.
+  void report(Origin origin, std::string effect, const std::vector<Location>& use,
+              std::span<const RaceSide> user = {});
   [[nodiscard]] bool was_reported(Origin origin) const { return sources_[origin.source].reported; }
 
   /// Reports the first undefined byte of a result. `copy` is the host's call that takes it, if any: a program may copy

@@ -217,8 +217,9 @@ void UninitialisedCheck::check_use(const Warp& warp, Slot slot, LaneMask lanes, 
 
 void UninitialisedCheck::report_use(const Warp& warp, unsigned lane, Origin origin, const char* effect) {
   if (sources_.was_reported(origin)) return;
+  const RaceSide user{warp.block->grid->operation.serial, warp.block->number, warp.thread(lane), warp.running.site()};
   sources_.report(origin, effect + (" " + whereabouts(*warp.block)),
-                  {location_of(warp.running.site(), thread_name(warp, lane) + " used it")});
+                  {location_of(user.site, thread_name(warp, lane) + " used it")}, {&user, 1});
 }
 
 }  // namespace spanlab::observers
