@@ -67,7 +67,7 @@ void Target::build_task(const LaunchRequest& request, const Teller& tell) {
 void Target::build_program(const LaunchRequest& request, const Teller& tell) {
   if (!request.case_name.empty() || !request.from.empty())
     throw InputError("a program takes no `case` and no `from`. They are for a `task`");
-  emulated::RunRequest run{.files = request.files, .program_arguments = request.arguments, .seed = request.seed};
+  emulated::RunRequest run{.files = request.files, .program_arguments = request.arguments, .seed = request.seed, .step_limit = request.step_limit};
   std::vector<std::string> words = request.nvcc_flags;
   build::take_nvcc_flags(words, run.nvcc_options);
   for (std::size_t i = 0; i < words.size(); ++i) {
@@ -96,8 +96,10 @@ void Target::read_symbols(const build::EmulatedBuild& build, Symbols::Originals 
 }
 
 emulated::RecordedRun Target::record(const replay::Selection& selection) const {
-  if (program_) return program_->record(selection);
-  emulated::RecordedRun run = task_->record(case_, selection);
+  emulated::RecordedRun run = program_ ? program_->record(selection) : task_->record(case_, selection);
+  for (result::Finding& finding : run.findings) {
+    if (program_ && finding.kind == result::Kind::hang) finding.advice += " If the program is only long, raise `stepLimit`.";
+  }
   if (!run.attempted && !result::has_error(run.findings))
     throw InputError(fmt::format("{} still calls not_attempted(), so there is nothing to debug yet", name_));
   return run;

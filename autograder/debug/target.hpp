@@ -28,6 +28,8 @@ struct LaunchRequest {
   std::vector<std::string> arguments;
   std::vector<std::string> nvcc_flags;
   std::uint64_t seed = 1;
+  /// Far below that of `run`, since the first stop comes only when a program has ended or has been ended.
+  std::uint64_t step_limit = std::uint64_t{1} << 24;
 };
 
 using Teller = std::function<void(const std::string&)>;

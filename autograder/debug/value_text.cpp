@@ -112,7 +112,9 @@ class ValueWriter {
     if (memory.window == emulator::Window::local) where = "&(a local variable)";
     if (!memory.name.empty() && target.place->offset % unit == 0)
       where = fmt::format("&{}[{}]", memory.name, target.place->offset / unit);
-    return nesting > 0 || target.type->bytes == 0 ? where : where + " " + elements(value, nesting);
+    if (nesting > 0 || target.type->bytes == 0) return where;
+    const bool is_one_record = target.type->kind == Type::Kind::record && element_count(view_, value) == 1;
+    return where + " " + (is_one_record ? text(target, nesting) : elements(value, nesting));
   }
 
   [[nodiscard]] std::string elements(const Value& value, unsigned nesting) const {

@@ -1,12 +1,10 @@
 #include "debug/protocol/session.hpp"
 
-#include <fcntl.h>
 #include <fmt/core.h>
 #include <unistd.h>
 
 #include <map>
 
-#include "debug/protocol/server.hpp"
 #include "report/terminal.hpp"
 
 namespace spanlab::debug {
@@ -22,7 +20,8 @@ LaunchRequest launch_request_of(const Json& arguments) {
           .files = argument<Words>(arguments, "files"),
           .arguments = argument<Words>(arguments, "args"),
           .nvcc_flags = argument<Words>(arguments, "nvccFlags"),
-          .seed = argument<std::uint64_t>(arguments, "seed", 1)};
+          .seed = argument<std::uint64_t>(arguments, "seed", 1),
+.step_limit = argument(arguments, "stepLimit", LaunchRequest{}.step_limit)};
 }
 
 const char* protocol_reason(Stop::Reason reason) {
@@ -239,20 +238,6 @@ void Session::print_finding(const result::Finding& finding) {
   if (!printed_findings_.insert(text).second) return;
   print(text, "stderr",
         finding.locations.empty() ? Json::object() : source_and_line(run_->target.line_of(finding.locations.front())));
-}
-
-void serve() {
-  if (isatty(STDIN_FILENO) != 0)
-    throw InputError("an editor starts `debug --dap`, and talks to it. docs/debugger.md says how");
-  // Nothing but the protocol may use its two streams, so they move, and a stray print goes to standard error.
-  const process::Descriptor input{fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1)};
-  const process::Descriptor output{fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1)};
-  dup2(STDERR_FILENO, STDOUT_FILENO);
-  Connection connection(input.number(), output.number());
-  Session session(connection);
-  while (const std::optional<Json> request = connection.next_request()) {
-    if (!session.answer(*request)) return;
-  }
 }
 
 }  // namespace spanlab::debug

@@ -13,6 +13,7 @@ class Editor extends DebugClient {
     this.printed = '';
     this.on('output', (event) => (this.printed += event.body.output));
     const adapter = spawn(process.env.SPANLAB, ['debug', '--dap'], {stdio: ['pipe', 'pipe', 'inherit']});
+    this.adapter = adapter;
     this.connect(adapter.stdout, adapter.stdin);
     this.exit = new Promise((resolve) => adapter.on('exit', resolve));
     test.after(() => adapter.kill());

@@ -64,7 +64,7 @@ test('inlined, recursive and member functions are on the call stack', async (t) 
 test('breakpoints move to code, or say why they cannot stop', async (t) => {
   const editor = new Editor(t, file);
   await editor.initializeRequest();
-  assert.equal((await editor.breakAt('cell[threadIdx.x] > 0'))[0].reason, 'pending');
+  assert.equal((await editor.breakAt('weights[cell'))[0].reason, 'pending');
   const changed = editor.waitForEvent('breakpoint');
   await editor.launchRequest(launch('variables'));
   assert.equal((await changed).body.breakpoint.verified, true);
@@ -83,11 +83,11 @@ test('it stops at each finding, in the thread that is at fault, in both directio
   assert.match((await editor.begin(launch('faults'))).text, /^race: race on shared `cell/);
   assert.match(editor.printed, /No barrier separates the two/);
   assert.match((await editor.goTo('continue', 'cudaMemset')).text, /^out_of_bounds/);
-  assert.match((await editor.goTo('continue', 'cell[threadIdx.x] > 0')).text, /^uninitialized/);
+  assert.match((await editor.goTo('continue', 'weights[cell')).text, /^uninitialized/);
   await editor.shows({'threadIdx.x': '37', 'cell[threadIdx.x]': '<never written>'});
   assert.match((await editor.goTo('continue', 'out[index] = 3')).text, /^out_of_bounds/);
   await editor.shows({index: '64'});
-  await editor.goTo('reverseContinue', 'cell[threadIdx.x] > 0');
+  await editor.goTo('reverseContinue', 'weights[cell');
   await editor.setExceptionBreakpointsRequest({filters: []});
   assert.equal(await editor.go('continue'), null);
 });
@@ -118,4 +118,22 @@ test('a run that does not fit is recorded again for the blocks that are wanted',
   assert.match(editor.printed, /Recording from block 190 of launch 1/);
   assert.equal((await editor.go('evaluate', {expression: 'block 120', context: 'repl'})).description,
                'thread 33 of block 120, launch 1 of 2');
+});
+
+test('an endless loop can be stepped through from its start, and ends in a finding', async (t) => {
+  const editor = new Editor(t, file);
+  await editor.begin(launch('endless', {stepLimit: 100000, recordingMiB: 1}), ['out[threadIdx.x] = i', 'i == 8']);
+  assert.match(editor.printed, /only its start is recorded/);
+  assert.match((await editor.go('continue')).text, /^hang/);
+  assert.equal(editor.frames[0].name, 'endless');
+  assert.match(editor.printed, /raise `stepLimit`/);
+  assert.equal(await editor.go('continue'), null);
+});
+
+test('the adapter ends when the editor goes away during a recording', async (t) => {
+  const editor = new Editor(t, file);
+  editor.launch(launch('endless', {stepLimit: 0}));
+  while (!editor.printed.includes('Recording')) await editor.waitForEvent('output');
+  editor.adapter.stdout.destroy();
+  assert.equal(await editor.exit, 0);
 });

@@ -65,7 +65,7 @@ __global__ void racy(int* out) {
 __global__ void unset(int* out) {
   __shared__ int cell[64];
   if (threadIdx.x != 37) cell[threadIdx.x] = 1;
-  if (cell[threadIdx.x] > 0) out[threadIdx.x] = 2;
+  out[threadIdx.x] = static_cast<int>(weights[cell[threadIdx.x] & 1]);
 }
 
 __global__ void overrun(int* out) {
@@ -81,6 +81,12 @@ __global__ void many(int* out, int round) {
   out[blockIdx.x == 150 && round == 1 ? threadIdx.x / 2 : (blockIdx.x + 1) * 64 + threadIdx.x] = sum;
 }
 
+__global__ void endless(int* out) {
+  for (int i = 0; i != 7; i += 2) {
+    out[threadIdx.x] = i;
+  }
+}
+
 int main(int count, char** arguments) {
   const auto is = [&](const char* name) { return count > 1 && std::strcmp(arguments[1], name) == 0; };
   int* out = nullptr;
@@ -92,6 +98,7 @@ int main(int count, char** arguments) {
     unset<<<1, 64>>>(out);
     overrun<<<1, 64>>>(out);
   }
+  if (is("endless")) endless<<<1, 32>>>(out);
   for (int round = 0; round < 2 && is("many"); ++round) many<<<200, 64>>>(out, round);
   cudaDeviceSynchronize();
   std::printf("done with %s \xff\n", count > 1 ? arguments[1] : "nothing");
