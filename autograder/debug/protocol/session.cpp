@@ -21,7 +21,7 @@ LaunchRequest launch_request_of(const Json& arguments) {
           .arguments = argument<Words>(arguments, "args"),
           .nvcc_flags = argument<Words>(arguments, "nvccFlags"),
           .seed = argument<std::uint64_t>(arguments, "seed", 1),
-.step_limit = argument(arguments, "stepLimit", LaunchRequest{}.step_limit)};
+          .step_limit = argument(arguments, "stepLimit", LaunchRequest{}.step_limit)};
 }
 
 const char* protocol_reason(Stop::Reason reason) {

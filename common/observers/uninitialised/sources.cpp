@@ -70,7 +70,8 @@ Origin Sources::through_branch(Origin origin, const Warp& warp, unsigned lane) {
   return origin;
 }
 
-void Sources::report(Origin origin, std::string effect, const std::vector<Location>& use, std::span<const RaceSide> user) {
+void Sources::report(Origin origin, std::string effect, const std::vector<Location>& use,
+                     std::span<const RaceSide> user) {
   Source& source = sources_[origin.source];
   if (source.reported) return;
   // The same line is a source again for each allocation and each caller, and is still one fault. So are several
