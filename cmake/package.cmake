@@ -2,8 +2,8 @@
 # them. The allow-list in autograder/publish picks from these.
 set(sources share/spanlab/source)
 file(MAKE_DIRECTORY "${PROJECT_BINARY_DIR}/${sources}")
-foreach(entry .clang-format .devcontainer .gitattributes .gitignore CMakeLists.txt CMakePresets.json LICENSE README.md
-              autograder cmake common docs lectures scripts spanlab)
+foreach(entry .clang-format .clangd .devcontainer .gitattributes .gitignore .vscode CMakeLists.txt CMakePresets.json
+              LICENSE README.md autograder cmake common docs lectures scripts spanlab)
   set(source "${PROJECT_SOURCE_DIR}/${entry}")
   file(CREATE_LINK "${source}" "${PROJECT_BINARY_DIR}/${sources}/${entry}" SYMBOLIC)
   if(IS_DIRECTORY "${source}")

@@ -15,9 +15,11 @@ constexpr auto names(Names... each) {
   return std::array<std::string_view, sizeof...(Names)>{each...};
 }
 
-constexpr auto grader_files =
-    names("spanlab", "CMakeLists.txt", "CMakePresets.json", "LICENSE", ".clang-format", ".gitattributes", ".gitignore",
-          ".devcontainer/devcontainer.json", "scripts/build.sh", "scripts/install.sh", "scripts/packages.txt");
+constexpr auto grader_files = names("spanlab", "CMakeLists.txt", "CMakePresets.json", "LICENSE", ".clang-format",
+                                    ".gitattributes", ".gitignore", ".devcontainer/devcontainer.json",
+                                    "scripts/build.sh", "scripts/install.sh", "scripts/packages.txt", ".clangd");
+constexpr auto editor_folders = names(".vscode", "scripts/lint-include");
+constexpr auto editor_types = names(".json", ".h");
 constexpr auto grader_folders = names("autograder", "cmake", "common");
 constexpr auto grader_types = names(".cpp", ".hpp", ".cu", ".cuh", ".txt", ".cmake", ".in", ".json", ".toml", ".css",
                                     ".js", ".html", ".gp", ".sh");
@@ -57,6 +59,9 @@ void add_grader(Bundle& bundle, const Origin& origin) {
   bundle["spanlab"].executable = true;
   for (const std::string_view folder : grader_folders) {
     add_folder(bundle, std::string(folder) + "/", origin.kit / folder, {grader_types, private_folders});
+  }
+  for (const std::string_view folder : editor_folders) {
+    add_folder(bundle, std::string(folder) + "/", origin.kit / folder, {editor_types, private_folders});
   }
 }
 

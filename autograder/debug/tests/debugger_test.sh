@@ -8,12 +8,12 @@ source "$here/../../../scripts/tests/support.sh"
 
 set_up() {
   export SPANLAB=$build/bin/spanlab SPANLAB_CACHE=${SPANLAB_CACHE:-$build/test-cache}
+  export NODE_PATH=$here/../../../build/npm/node_modules${NODE_PATH:+:$NODE_PATH}
 }
 
 with_client() {
-  command -v node >/dev/null || skip "there is no node"
-  [[ -d $here/node_modules/@vscode/debugadapter-testsupport ]] ||
-    skip "run \`npm install --no-package-lock --prefix $here\`"
+  node -e 'require("@vscode/debugadapter-testsupport")' 2>/dev/null ||
+    skip "it needs node, and the client that .ci/run installs with npm"
   node "$here/$1"
 }
 

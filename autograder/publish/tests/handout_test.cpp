@@ -71,6 +71,17 @@ TEST(Markdown, NoLinkOfTheRepositoryIsBroken) {
   EXPECT_THAT(broken_links(repository), IsEmpty());
 }
 
+TEST(Handout, BringsWhatStartsTheDebugger) {
+  const Bundle handout = handout_of(build::find_kit().share(), {"scan/blelloch"});
+  const std::string extension = ".vscode/extensions/spanlab-debugger/";
+  EXPECT_THAT(handout.at(".vscode/launch.json").bytes, HasSubstr(R"("type": "spanlab")"));
+  const std::string& manifest = handout.at(extension + "package.json").bytes;
+  EXPECT_THAT(manifest, HasSubstr(R"("type": "spanlab")"));
+  const fs::path program = extension + std::string(between(manifest, R"("program": ")", "\""));
+  EXPECT_TRUE(handout.contains(program.lexically_normal().string())) << program;
+  EXPECT_TRUE(handout.contains("docs/debugger.md"));
+}
+
 TEST(Handout, HasNoBrokenLinkWhateverIsChosen) {
   for (const std::vector<std::string>& ids : {std::vector<std::string>{}, {"warp_scan"}, {"scan/blelloch"}}) {
     EXPECT_THAT(broken_links(handout_of(build::find_kit().share(), ids)), IsEmpty());
