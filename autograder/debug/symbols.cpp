@@ -102,7 +102,8 @@ class Symbols::FunctionReader {
 
   void add_variable(const Entry& entry, Scope& scope) {
     Variable variable = variable_of(unit_, entry);
-    if (variable.name.empty()) return;
+    // The compiler adds variables of its own, such as the `__begin1` of a range-based loop.
+    if (variable.name.empty() || variable.name.starts_with("__")) return;
     const auto add_storage = [&](CodeRange range, const dwarf::Location& location) {
       variable.storage.push_back({range, location, register_named(location.register_name)});
     };

@@ -199,9 +199,10 @@ Index Timeline::last_entry(const Viewpoint& view, const CallFrame& frame, const 
 std::optional<std::uint64_t> Timeline::read_variable(const Viewpoint& view, const CallFrame& frame,
                                                      const Variable& variable) {
   Index earliest = start_of_call(view, instances_.at(frame.instance));
+  const Index call = earliest;
   const Storage* latest = nullptr;
   for (const Storage& storage : variable.storage) {
-    const Index entry = last_entry(view, frame, storage, start_of_call(view, instances_[frame.instance]));
+    const Index entry = last_entry(view, frame, storage, call);
     if (entry == none || entry < earliest) continue;
     earliest = entry;
     latest = &storage;

@@ -53,6 +53,9 @@ void Window::record_from(BlockKey first) {
                          .last_launch = last_launch,
                          .first_block = first.block});
   timeline_.emplace(std::move(run_.recording), target_.symbols());
+  if (first.launch > 0 && first.launch >= launches().size())
+    throw InputError(
+        "the program made fewer launches this time. Only one that always does the same can be recorded in parts");
   first_ = first;
   end_ = {last_launch == UINT32_MAX ? last_launch : last_launch + 1, 0};
   if (timeline_->recording().was_cut) find_end();
@@ -116,7 +119,9 @@ bool Window::move(Direction direction, const Filter& is_wanted) {
     return true;
   }
   // How many blocks fit is known only afterwards, so it tries fewer each time.
-  for (std::uint64_t count = most_blocks_ * 3 / 4; !holds(*key); count /= 4) record_from(blocks_before(*key, count));
+  for (std::uint64_t count = most_blocks_ * 3 / 4; count > 0 && !holds(*key); count /= 4)
+    record_from(blocks_before(*key, count));
+  move_to(*key);
   end_ = after(*key);
   return true;
 }

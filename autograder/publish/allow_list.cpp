@@ -34,8 +34,8 @@ constexpr auto private_folders =
     names("tests", "testing", "browser", "conformance", "generator", "tools", "solutions", "variants", "answers");
 
 constexpr auto student_pages =
-    names("architecture", "cost_model", "debugger", "debugging", "emulator", "extrapolation", "faults", "findings", "formats", "gpu",
-          "measurements", "report", "run", "setup", "students");
+    names("architecture", "cost_model", "debugger", "debugging", "emulator", "extrapolation", "faults", "findings",
+          "formats", "gpu", "measurements", "report", "run", "setup", "students");
 
 }  // namespace
 

@@ -128,9 +128,11 @@ std::optional<Json> Session::change_thread(std::string_view command) {
   const std::optional<Position>& position = run().cursor.position();
   if (numbers.empty() || !position) return std::nullopt;
   const std::uint32_t thread = run_->window.timeline().replay().thread_of({position->step, position->lane});
-  // Even if that fails, it may have recorded again, which ends this stop.
-  stop_->finding = nullptr;
-  tree_.emplace(run_->target.notation());
+  if (numbers["block"]) {
+    // Even if it fails, it may have recorded again, and these two point into the old recording.
+    stop_->finding = nullptr;
+    tree_.emplace(run_->target.notation());
+  }
   const Stop stop = run_->cursor.go_to_thread(numbers["thread"].value_or(thread), numbers["block"]);
   after_response_ = [this, stop] { report(stop); };
   return Json{{"result", where()}, {"variablesReference", 0}};

@@ -208,7 +208,7 @@ void Session::report(const Stop& stop) {
   if (!stop.hit.problem.empty()) print(stop.hit.problem, "stderr");
   if (stop.finding != nullptr) {
     print_finding(*stop.finding);
-    body["description"] = stop.finding->message;
+    body["description"] = where() + ": " + stop.finding->message;
     body["text"] = fmt::format("{}: {}", name_of(stop.finding->kind), stop.finding->message);
   }
   connection_.announce("stopped", std::move(body));
