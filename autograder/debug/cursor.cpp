@@ -13,9 +13,7 @@ constexpr Moment after_all{none, UINT32_MAX};
 
 Moment moment_of(const Position& position) { return {position.step, position.depth}; }
 
-bool is_beyond(Moment moment, Moment other, Direction direction) {
-  return direction == Direction::forward ? moment > other : moment < other;
-}
+bool is_beyond(Moment a, Moment b, Direction direction) { return direction == Direction::forward ? a > b : a < b; }
 
 }  // namespace
 
@@ -202,7 +200,8 @@ Stop Cursor::leave_thread(Direction direction) {
   ThreadName name = current_thread();
   const bool is_forward = direction == Direction::forward;
   const auto launches = static_cast<std::uint32_t>(window_.launches().size());
-  while ((is_forward ? ++name.block.launch : --name.block.launch) < launches) {
+  const int way = is_forward ? 1 : -1;  // before the first launch, the number wraps around
+  for (name.block.launch += way; name.block.launch < launches; name.block.launch += way) {
     const std::vector<Position> lines = lines_in_launch(name);
     if (!lines.empty()) return is_forward ? land_unless_a_finding_is_first(lines.front()) : land(lines.back());
   }

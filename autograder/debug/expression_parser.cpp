@@ -6,6 +6,7 @@
 #include <cctype>
 #include <cerrno>
 #include <cstdlib>
+#include <utility>
 
 #include "debug/expression.hpp"
 #include "support/text.hpp"
@@ -31,10 +32,15 @@ constexpr std::array<std::array<std::string_view, 4>, 10> binary_operators{{{"||
 bool is_digit(char letter) { return std::isdigit(static_cast<unsigned char>(letter)) != 0; }
 bool is_in_name(char letter) { return std::isalnum(static_cast<unsigned char>(letter)) != 0 || letter == '_'; }
 
+bool starts_with_number(std::string_view text) {
+  if (text.starts_with('.')) text.remove_prefix(1);
+  return !text.empty() && is_digit(text[0]);
+}
+
 std::size_t token_length(std::string_view text) {
   constexpr std::array pairs{"||", "&&", "==", "!=", "<=", ">=", "<<", ">>", "->", "::", "++", "--"};
   if (std::ranges::count(pairs, text.substr(0, 2)) > 0) return 2;
-  const bool is_number = is_digit(text[0]) || (text[0] == '.' && text.size() > 1 && is_digit(text[1]));
+  const bool is_number = starts_with_number(text);
   const auto goes_on = [&](std::size_t at) {
     if (is_in_name(text[at]) || static_cast<signed char>(text[at]) < 0) return true;
     if (!is_number) return false;
@@ -67,7 +73,7 @@ std::optional<Value> number_literal(std::string_view token) {
   if (errno != 0 || suffix.find_first_not_of("ul") != std::string_view::npos) return std::nullopt;
   const bool may_be_unsigned = !is_decimal || mentions(suffix, "u");
   const bool is_wide = mentions(suffix, "l") || number > (may_be_unsigned ? UINT32_MAX : INT32_MAX);
-  const bool is_signed = !mentions(suffix, "u") && number <= (is_wide ? INT64_MAX : INT32_MAX);
+  const bool is_signed = !mentions(suffix, "u") && std::cmp_less_equal(number, is_wide ? INT64_MAX : INT32_MAX);
   return value_from_bits(types::integer(is_wide ? sizeof(std::uint64_t) : sizeof(std::uint32_t), is_signed), number);
 }
 
@@ -151,7 +157,7 @@ class ExpressionParser {
     if (token_ == "true" || token_ == "false")
       return {.literal = value_from_bits(types::boolean(), take() == "true" ? 1 : 0)};
     if (accept("nullptr")) return {.literal = value_from_bits(types::integer(sizeof(std::uint64_t), false), 0)};
-    if (token_.empty() || !(is_digit(token_[0]) || (token_[0] == '.' && token_.size() > 1))) {
+    if (!starts_with_number(token_)) {
       // The DWARF has no namespaces, so only the last part of a name counts.
       std::string name = parse_name();
       while (accept("::")) name = parse_name();

@@ -71,6 +71,7 @@ class FindingPlacer {
   std::optional<Position> faulty_step(const result::Finding& finding, const replay::Mark* mark,
                                       const FindingStop& stop) {
     std::vector<SourceLine> lines;
+    lines.reserve(finding.locations.size());
     for (const result::Location& location : finding.locations) lines.push_back(target_.line_of(location));
     if (mark != nullptr && stop.block) {
       const std::vector<replay::Act> race = timeline_.replay().racing_acts(*mark);

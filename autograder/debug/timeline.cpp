@@ -103,6 +103,23 @@ bool Timeline::loops_on_one_line(Index site) {
   return true;
 }
 
+/// Returns, for each depth of the stack, the lanes that begin a line there. It moves `latest_sites` on to this step.
+std::vector<replay::LaneMask> Timeline::lanes_beginning_lines(const replay::Step& step,
+                                                              emulator::PerLane<Index>& latest_sites,
+                                                              replay::LaneMask going_round) {
+  const CallStack& stack = stack_of(step.site);
+  std::vector<replay::LaneMask> by_depth(stack.depth + 1);
+  std::pair<Index, std::uint32_t> kept{none, 0};  // for the site that the lane before came from
+  for (const unsigned lane : EachLane{step.active}) {
+    const Index from = std::exchange(latest_sites[lane], step.site);
+    if (from != kept.first) kept = {from, from == none ? 0 : frames_kept(from, step.site)};
+    std::uint32_t first = kept.second + 1;
+    if (emulator::contains(going_round, lane)) first = std::min(first, stack_of(from).depth);
+    for (std::uint32_t depth = first; depth <= stack.depth; ++depth) by_depth[depth] |= emulator::lane_bit(lane);
+  }
+  return by_depth;
+}
+
 std::span<const LineStart> Timeline::line_starts(Index warp) {
   const auto [known, is_new] = line_starts_.try_emplace(warp);
   std::vector<LineStart>& starts = known->second;
@@ -114,15 +131,7 @@ std::span<const LineStart> Timeline::line_starts(Index warp) {
     const replay::Step& step = recording().steps[index];
     const CallStack& stack = stack_of(step.site);
     if (!stack.has_line) continue;
-    std::vector<replay::LaneMask> by_depth(stack.depth + 1);
-    std::pair<Index, std::uint32_t> kept{none, 0};  // for the site that the lane before came from
-    for (const unsigned lane : EachLane{step.active}) {
-      const Index from = std::exchange(latest_sites[lane], step.site);
-      if (from != kept.first) kept = {from, from == none ? 0 : frames_kept(from, step.site)};
-      std::uint32_t first = kept.second + 1;
-      if (emulator::contains(going_round, lane)) first = std::min(first, stack_of(from).depth);
-      for (std::uint32_t depth = first; depth <= stack.depth; ++depth) by_depth[depth] |= emulator::lane_bit(lane);
-    }
+    const std::vector<replay::LaneMask> by_depth = lanes_beginning_lines(step, latest_sites, going_round);
     for (std::uint32_t depth = 1; depth <= stack.depth; ++depth) {
       if (by_depth[depth] != 0 && stack.frames[depth - 1].line.is_users())
         starts.push_back({index, depth, by_depth[depth]});

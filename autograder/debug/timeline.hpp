@@ -77,6 +77,8 @@ class Timeline {
   CallStack make_stack(Index statement);
   bool loops_on_one_line(Index site);
   std::uint32_t frames_kept(Index from_site, Index to_site);
+  std::vector<replay::LaneMask> lanes_beginning_lines(const replay::Step& step, emulator::PerLane<Index>& latest_sites,
+                                                      replay::LaneMask going_round);
   Index last_visit(const Viewpoint& view, Index site, Visit visit, Index earliest);
   Index start_of_call(Viewpoint view, const Instance& instance);
   Index last_entry(const Viewpoint& view, const CallFrame& frame, const Storage& storage, Index earliest);

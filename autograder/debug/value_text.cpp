@@ -19,7 +19,7 @@ std::optional<std::string> range_text(std::uint64_t bits, std::uint64_t n, bool 
   using Kind = grading::Range::Kind;
   const grading::Range range = grading::Range::of(bits, n);
   if (range.kind == Kind::garbage) return std::nullopt;
-  const std::string brief = grading::shown(ops::Interval{}, bits);
+  std::string brief = grading::shown(ops::Interval{}, bits);
   if (is_brief || range.kind == Kind::identity) return brief;
   if (range.kind == Kind::range) return (range.end - range.begin > 1 ? "elements " : "element ") + brief;
   if (range.begin < 0 || range.end < 0) return "bad join with a zero";

@@ -52,6 +52,7 @@ std::vector<Row> VariableTree::parts(std::size_t number, std::size_t first, std:
   const std::size_t left = whole.count - std::min(first, whole.count);
   const std::size_t wanted = count == 0 ? left : std::min(count, left);
   std::vector<Row> rows;
+  rows.reserve(std::min(wanted, most_rows) + 1);
   for (std::size_t i = 0; i < std::min(wanted, most_rows); ++i) rows.push_back(whole.row_at(first + i));
   if (wanted > most_rows)
     rows.push_back({"...", fmt::format("{} more, which an expression can name", wanted - most_rows)});
@@ -82,7 +83,7 @@ Row VariableTree::row_of(const Viewpoint& view, const NamedValue& named, const s
   return row;
 }
 
-Row VariableTree::heading(std::string name, const Viewpoint& view, std::vector<NamedValue> values) {
+Row VariableTree::heading(std::string name, const Viewpoint& view, const std::vector<NamedValue>& values) {
   const auto row_at = [this, view, values](std::size_t i) {
     return row_of(view, values[i], values[i].name, notation_);
   };

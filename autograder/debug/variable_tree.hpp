@@ -46,7 +46,7 @@ class VariableTree {
 
   std::size_t add(Branch branch);
   [[nodiscard]] const Branch& branch(std::size_t number) const;
-  Row heading(std::string name, const Viewpoint& view, std::vector<NamedValue> values);
+  Row heading(std::string name, const Viewpoint& view, const std::vector<NamedValue>& values);
   Row row_of(const Viewpoint& view, const NamedValue& named, const std::string& expression, const Notation& notation);
   Row across_lanes(const FrameReader& reader, const std::string& name, const Finder& find, const Notation& notation);
   Row lanes_heading(const FrameReader& reader);

@@ -53,9 +53,10 @@ void Window::record_from(BlockKey first) {
                          .last_launch = last_launch,
                          .first_block = first.block});
   timeline_.emplace(std::move(run_.recording), target_.symbols());
-  if (first.launch > 0 && first.launch >= launches().size())
+  if (first.launch > 0 && first.launch >= launches().size()) {
     throw InputError(
         "the program made fewer launches this time. Only one that always does the same can be recorded in parts");
+  }
   first_ = first;
   end_ = {last_launch == UINT32_MAX ? last_launch : last_launch + 1, 0};
   if (timeline_->recording().was_cut) find_end();
