@@ -18,7 +18,7 @@ template <class T, class Op>
 __global__ void scan_tile(const T* in, T* out, std::size_t n, Op op, T identity) {
   __shared__ T tile[tile_size];
   const int t = static_cast<int>(threadIdx.x);
-  tile[t] = t < n ? in[t] : identity;
+  tile[t] = threadIdx.x < n ? in[t] : identity;
   __syncthreads();  // loaded
   for (int d = 1; d < 8; d *= 2) {
     const T sum = join_left(tile, t, d, op);
@@ -26,7 +26,7 @@ __global__ void scan_tile(const T* in, T* out, std::size_t n, Op op, T identity)
     tile[t] = sum;
     __syncthreads();  // written
   }
-  if (t < n) out[t] = tile[t];
+  if (threadIdx.x < n) out[t] = tile[t];
 }
 
 template <class T, class Op>
