@@ -35,7 +35,7 @@ constexpr auto private_folders =
 
 constexpr auto student_pages =
     names("architecture", "cost_model", "debugger", "debugging", "emulator", "extrapolation", "faults", "findings",
-          "formats", "gpu", "measurements", "report", "run", "setup", "students");
+          "formats", "gpu", "measurements", "report", "run", "setup", "students", "trace");
 
 }  // namespace
 

@@ -1,8 +1,10 @@
 // Draws an array as rows of cells, at one moment of the trace.
 
 /**
- * What to mark beside the state of the cells. Each map is by cell.
- * @typedef {{classes: Map<number, string>, tags: Map<number, string>, hues: Map<number, number>}} Marks
+ * What to mark beside the state of the cells. Each map is by cell. `isInQuestion` is set while a request or a race is
+ * chosen, and says whether that is in this array.
+ * @typedef {{classes: Map<number, string>, tags: Map<number, string>, hues: Map<number, number>,
+ *            isInQuestion?: boolean}} Marks
  * @typedef {{cell: number, value: Value | undefined, classes: string}} CellState
  * @typedef {{number: number, cells: CellState[]}} Row
  */
@@ -23,6 +25,7 @@ class ArrayView {
     this.index = index;
     this.array = trace.arrays[index];
     this.chosenColumns = this.array.row_cells;
+    this.letters = Math.max(Math.min(this.array.widestText, WIDEST_TEXT), 3);
     /** @type {Set<number>} the first cells of the rows that the user has unfolded */
     this.unfolded = new Set();
     this.redraw = () => {};
@@ -33,7 +36,8 @@ class ArrayView {
       if (cell instanceof HTMLElement) onSelect({ array: index, cell: Number(cell.dataset.cell) });
     });
     this.box.addEventListener('mouseover', ({ target }) => {
-      if (target instanceof HTMLElement && target.dataset.cell) target.title = this.describe(Number(target.dataset.cell));
+      if (target instanceof HTMLElement && target.dataset.cell)
+        target.title = this.describe(Number(target.dataset.cell));
     });
     /** @type {(cell: number) => Value | undefined} */
     this.valueOf = () => undefined;
@@ -46,9 +50,15 @@ class ArrayView {
     const isShared = this.array.block >= 0;
     this.element = make(
       'section.array',
-      make('h3', make('code', this.array.name), make(`span.badge.${isShared ? 'shared' : ''}`, isShared ? 'shared' : 'global'),
-        this.summary, this.array.length > 8 && make('label.faint', 'columns ', this.columnsField)),
-      this.box);
+      make(
+        'h3',
+        make('code', this.array.name),
+        make(`span.badge.${isShared ? 'shared' : ''}`, isShared ? 'shared' : 'global'),
+        this.summary,
+        this.array.length > 8 && make('label.faint', 'columns ', this.columnsField),
+      ),
+      this.box,
+    );
     this.element.dataset.name = this.array.name;
   }
 
@@ -61,8 +71,8 @@ class ArrayView {
 
   /** Returns the largest power of two, up to a warp, of cells that fit side by side. */
   fittingColumns() {
-    const cellPixels = Math.max(Math.min(this.array.widestText, WIDEST_TEXT), 2) * 6.7 + 9;
-    const room = this.box.clientWidth - `${this.array.length}`.length * 7 - 28;
+    const cellPixels = this.letters * 6.7 + 8;
+    const room = this.box.clientWidth - 64;
     return 2 ** Math.max(0, Math.min(5, Math.floor(Math.log2(room / cellPixels))));
   }
 
@@ -107,13 +117,17 @@ class ArrayView {
       note,
       changed > 0 && `${counted(changed, 'cell')} changed`,
       wrong > 0 && `${wrong.toLocaleString('en')} wrong`,
-    ].filter(Boolean).join(' · ');
+    ]
+      .filter(Boolean)
+      .join(' · ');
 
+    // An array in which nothing happens leaves its room to the others.
+    this.box.classList.toggle('quiet', !(marks.isInQuestion ?? (changed + wrong > 0 || stop === 0)));
     const { scrollTop, scrollLeft } = this.box;
     const hadFocus = this.box.contains(document.activeElement);
     this.box.replaceChildren(this.grid(rows, columns, marks));
     Object.assign(this.box, { scrollTop, scrollLeft });
-    const order = ['.racing', '.lane', '.peeked', '.selected', '.source', '.wrong', '.changed', '.cell'];
+    const order = ['.racing', '.lane', '.peeked', '.selected', '.source', '.wrong', '.changed', '.start', '.cell'];
     const foremost = order.map((it) => this.box.querySelector(it)).find(Boolean);
     if (!(foremost instanceof HTMLElement)) return;
     foremost.tabIndex = 0;
@@ -131,22 +145,29 @@ class ArrayView {
     const used = [...new Set(this.array.cells.map((cell) => cell % columns))].sort((a, b) => a - b);
     const drawn = this.chosenColumns ? used : [...Array(used[used.length - 1] + 1).keys()];
     const places = new Map(drawn.map((column, i) => [column, i]));
-    const grid = make(`div.grid.${this.chosenColumns ? 'matrix' : ''}`);
+    const grid = make(
+      `div.grid.${this.chosenColumns ? 'matrix' : ''}.${this.chosenColumns && drawn.length > 16 ? 'dense' : ''}`,
+    );
     grid.style.setProperty('--columns', `${drawn.length}`);
-    grid.style.setProperty('--letters', `${Math.max(Math.min(this.array.widestText, WIDEST_TEXT), 2)}`);
-    grid.style.setProperty('--label', `${`${this.chosenColumns ? rows[rows.length - 1].number : this.array.length}`.length}`);
+    grid.style.setProperty('--letters', `${this.letters}`);
+    const lastLabel = rows[rows.length - 1].number * (this.chosenColumns ? 1 : columns);
+    grid.style.setProperty('--label', `${Math.max(`${lastLabel}`.length, 4)}`);
     const parts = this.array.element_cells;
     const offsetName = (/** @type {number} */ column) => (column % parts ? '' : `+${column / parts}`);
     const headings = drawn.map((column) => make('i', this.chosenColumns ? `${column}` : offsetName(column)));
     if (this.array.length > 1) grid.append(make('div.row.headings', make('i'), ...headings));
 
-    const isInQuestion = (/** @type {Row} */ row) => row.cells.some((it) => /selected|peeked|racing|lane|source/.test(it.classes));
+    const isInQuestion = (/** @type {Row} */ row) =>
+      row.cells.some((it) => /selected|peeked|racing|lane|source|start/.test(it.classes));
     const reach = Math.max(1, MOST_CELLS_DRAWN / drawn.length / 2);
     const middle = Math.max(rows.findIndex(isInQuestion), reach);
     const looks = rows.map((row) => [...new Set(row.cells.map((it) => `${it.value?.text}${it.classes}`))]);
     const isAlike = (/** @type {number} */ i) => i > 0 && looks[i].length === 1 && `${looks[i]}` === `${looks[i - 1]}`;
-    const isFolded = (/** @type {number} */ i) => i < rows.length && !this.unfolded.has(rows[i].cells[0].cell) &&
-      !isInQuestion(rows[i]) && (isAlike(i) || Math.abs(i - middle) > reach);
+    const isFolded = (/** @type {number} */ i) =>
+      i < rows.length &&
+      !this.unfolded.has(rows[i].cells[0].cell) &&
+      !isInQuestion(rows[i]) &&
+      (isAlike(i) || Math.abs(i - middle) > reach);
     for (let i = 0; i < rows.length; ++i) {
       if (rows[i].number > (i > 0 ? rows[i - 1].number + 1 : 0)) grid.append(make('div.gap', '⋯'));
       let end = i;
@@ -155,7 +176,12 @@ class ArrayView {
         grid.append(this.row(rows[i], columns, places, marks));
         continue;
       }
-      grid.append(this.fold(rows.slice(i, end), [...Array(end - i).keys()].every((n) => isAlike(i + n))));
+      grid.append(
+        this.fold(
+          rows.slice(i, end),
+          [...Array(end - i).keys()].every((n) => isAlike(i + n)),
+        ),
+      );
       i = end - 1;
     }
     if ((rows[rows.length - 1].number + 1) * columns < this.array.length) grid.append(make('div.gap', '⋯'));
@@ -216,4 +242,3 @@ class ArrayView {
     box.style.setProperty('--width', `${(100 * (last + 1 - first)) / length}%`);
   }
 }
-

@@ -68,7 +68,8 @@ function readValues({ values, texts }) {
     left: texts[it.left[i]],
     right: texts[it.right[i]],
     sources: Array.from({ length: it.source_count[i] }, (_, n) =>
-      n === 0 ? it.first_sources[first++] : it.other_sources[other++]),
+      n === 0 ? it.first_sources[first++] : it.other_sources[other++],
+    ),
   }));
 }
 
@@ -138,6 +139,11 @@ class Trace {
       if (!array.writes.has(value.cell)) array.writes.set(value.cell, []);
       array.writes.get(value.cell)?.push(value);
       array.widestText = Math.max(array.widestText, Trace.shortText(value.text).length);
+    }
+    // Arrays of one type get cells of one width, so that their elements stand under each other.
+    const lists = this.arrays.filter((array) => array.row_cells === 0);
+    for (const array of lists) {
+      array.widestText = Math.max(...lists.map((it) => (it.cell_bytes === array.cell_bytes ? it.widestText : 0)));
     }
     /** @type {WarpRequest[][]} */
     this.requestsByStop = data.stops.map(() => []);
@@ -215,4 +221,3 @@ class Trace {
     return Array.from({ length: Math.floor((offset + request.bytes - 1) / width) - first + 1 }, (_, i) => first + i);
   }
 }
-

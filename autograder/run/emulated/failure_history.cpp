@@ -35,35 +35,33 @@ bool shows_on_device(const result::Finding& error) {
 }
 
 /// Returns the case with another n, under the name by which `--case` finds it, if it gives a wrong result too.
-std::optional<grading::Case> if_wrong_at(std::uint64_t n, CaseName name, const FailedRun& run,
+/// Other advice would mean another fault, or a case too small to tell what the fault is.
+std::optional<grading::Case> if_wrong_at(std::uint64_t n, const result::Finding& first, const FailedRun& run,
                                          std::span<const grading::Case> listed) {
+  CaseName name = CaseName::parse(first.case_name);
   name.n = n;
   try {
     const grading::Case test = case_named(name.text(), listed, run.seed);
     const CaseOutcome outcome = CaseRunner(run.submission, run.build, run.grading).count(test);
     const result::Finding* error = result::first_error(outcome.findings);
-    if (error != nullptr && error->kind == Kind::wrong_result) return test;
+    if (error != nullptr && error->kind == Kind::wrong_result && error->advice == first.advice) return test;
   } catch (const InputError&) {             // NOLINT(bugprone-empty-catch): no listed case has this input
   } catch (const std::invalid_argument&) {  // NOLINT(bugprone-empty-catch): the input cannot be made at this size
   }
   return std::nullopt;
 }
 
-/// Bisects between the failed size and the largest smaller one that passed with the same input.
-grading::Case shrunk(grading::Case failed, const FailedRun& run) {
-  const CaseName name = CaseName::parse(failed.name);
-  if (!name.n) return failed;
+/// Doubles n until the result is wrong, and then bisects. Each size is one above a power of two, where tiles end.
+grading::Case shrunk(grading::Case failed, const result::Finding& first, const FailedRun& run) {
   const std::vector<grading::Case> listed = cases_of(run.grading, *run.submission.task, run.seed);
-  std::uint64_t passed = 0;
-  for (const grading::Case& test : run.cases) {
-    const CaseName other = CaseName::parse(test.name);
-    if (other.input == name.input && other.rest == name.rest && other.n < name.n) passed = std::max(passed, other.n.value_or(0));
-  }
-  for (std::uint64_t wrong = *name.n, tried = 0; passed + 1 < wrong && tried < most_elements_tried;) {
-    const std::uint64_t n = passed + ((wrong - passed) / 2);
+  std::uint64_t right = 0;
+  std::uint64_t wrong = CaseName::parse(failed.name).n.value_or(0);
+  for (std::uint64_t tried = 0; right + 1 < wrong && tried < most_elements_tried;) {
+    const std::uint64_t doubled = std::max(right + 1, std::max<std::uint64_t>(2 * right, 1) - 1);
+    const std::uint64_t n = doubled < wrong ? doubled : right + ((wrong - right) / 2);
     tried += n;
-    const std::optional<grading::Case> smaller = if_wrong_at(n, name, run, listed);
-    (smaller ? wrong : passed) = n;
+    const std::optional<grading::Case> smaller = if_wrong_at(n, first, run, listed);
+    (smaller ? wrong : right) = n;
     failed = smaller.value_or(failed);
   }
   return failed;
@@ -74,20 +72,22 @@ Examination examine_case(const grading::Case& test, const FailedRun& run, const 
   // Above this size, the debug build would take many seconds for each recording.
   constexpr std::uint64_t largest_debugged_size = 100'000;
   const grading::Instance instance = run.grading.make(test.spec);
-  const bool has_debug_build = std::ranges::none_of(run.build.modules, [](const auto& it) { return it.debug_ptx.empty(); });
+  const bool has_debug_build =
+      std::ranges::none_of(run.build.modules, [](const auto& it) { return it.debug_ptx.empty(); });
   const bool needs_checks = error == Kind::race || error == Kind::uninitialized;
   const auto record = [&](const replay::Selection& selection, bool debug_build) {
     return CaseRunner(run.submission, run.build, run.grading)
         .recorded(test, selection, debug_build, error == Kind::hang ? traced_steps_of_a_hang : UINT64_MAX);
   };
-  Examined examined{.record = record,
-                    .title = fmt::format("{}, case {}", task.id, test.name),
-                    .starts_optimised = !has_debug_build || (size_of(test.spec) > largest_debugged_size && !needs_checks),
-                    .is_known_wrong = is_wrong && !needs_checks,
-                    .most_values = most_values_in_a_report,
-                    .submission = &run.submission,
-                    .spec = &test.spec,
-                    .instance = &instance};
+  Examined examined{
+      .record = record,
+      .title = fmt::format("{}, case {}", task.id, test.name),
+      .starts_optimised = !has_debug_build || (size_of(test.spec) > largest_debugged_size && !needs_checks),
+      .is_known_wrong = is_wrong && !needs_checks,
+      .most_values = most_values_in_a_report,
+      .submission = &run.submission,
+      .spec = &test.spec,
+      .instance = &instance};
   // The recorded run does not check a contract or a rule, and is stopped early if it hangs.
   if (!is_wrong && !needs_checks) examined.findings = {*result::first_error(task.findings)};
   return examine(examined);
@@ -95,7 +95,7 @@ Examination examine_case(const grading::Case& test, const FailedRun& run, const 
 
 void examine_failure(result::TaskResult& task, const FailedRun& run, grading::Case test, Kind error) {
   result::Finding* const wrong = wrong_result_in(task.findings);
-  if (error == Kind::wrong_result && run.may_shrink) test = shrunk(test, run);
+  if (wrong != nullptr && error == Kind::wrong_result && run.may_shrink) test = shrunk(test, *wrong, run);
   Examination examination = examine_case(test, run, task, error, wrong != nullptr);
   // The students' copy does not have this input, and the trace would show all of it.
   if (!mentions(test.name, instructors_case_mark)) task.trace = std::move(examination.trace);
@@ -124,14 +124,17 @@ void add_failure_history(result::TaskResult& task, const FailedRun& run) {
   const auto test = std::ranges::find_if(run.cases, [&](const grading::Case& it) {
     return error->kind == Kind::contract ? it.costs == grading::Costs::bounded : it.name == error->case_name;
   });
+  const char* excuse = "the wrong result did not come again when this case ran alone";
+  // The verdict is in, and no failure to explain it may take it away.
   try {
     if (test != run.cases.end() && shows_on_device(*error)) examine_failure(task, run, *test, error->kind);
-  } catch (const EmulatorFailure&) {  // NOLINT(bugprone-empty-catch): the finding below still names a line
+  } catch (const EmulatorFailure&) {
+    excuse = "the emulator could not record this case";
+  } catch (const std::out_of_range&) {
+    excuse = "the kit could not read its recording of this case";
   }
   result::Finding* const wrong = wrong_result_in(task.findings);
-  if (wrong != nullptr && wrong->locations.empty()) {
-    wrong->locations.push_back(task_function(run.submission, "the wrong result did not come again when this case ran alone"));
-  }
+  if (wrong != nullptr && wrong->locations.empty()) wrong->locations = {task_function(run.submission, excuse)};
 }
 
 }  // namespace spanlab::emulated

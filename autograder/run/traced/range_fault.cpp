@@ -8,6 +8,24 @@ namespace {
 using grading::Range;
 using replay::Value;
 
+/// Returns the first join anywhere that made this poison. It says which seam did not fit, so it is hardly ever made
+/// twice.
+std::optional<Value> first_join_to_make(const replay::Replay& replay, std::optional<std::uint64_t> poison) {
+  for (replay::Index index = 0; index < replay.end(); ++index) {
+    const replay::Step& step = replay.recording().steps[index];
+    if (step.first_row == replay::none) continue;
+    const replay::Site& site = replay.site_of(index);
+    if (site.opcode != replay::Opcode::application || site.source_count <= replay::result_row) continue;
+    for (const unsigned lane : emulator::EachLane{step.lanes}) {
+      const auto is_poison = [&](unsigned row) { return replay.result({index, lane}, row) == poison; };
+      if (is_poison(replay::result_row) && !is_poison(replay::left_row) && !is_poison(replay::right_row)) {
+        return Value{{index, lane}, {}, sizeof(std::uint64_t), Value::Kind::joined};
+      }
+    }
+  }
+  return std::nullopt;
+}
+
 /// Poison passes through every later join unchanged, so the way back follows the same bits.
 std::optional<Value> first_bad_join(const replay::Replay& replay, const replay::Provenance& provenance, Value value) {
   const std::optional<std::uint64_t> poison = provenance.bits_of(value);
@@ -15,7 +33,8 @@ std::optional<Value> first_bad_join(const replay::Replay& replay, const replay::
          replay.result(value.act, replay::right_row) == poison) {
     const std::vector<Value> sources = provenance.trail_of(value).values;
     const auto source = std::ranges::find(sources, poison, [&](const Value& it) { return provenance.bits_of(it); });
-    if (source == sources.end() || source->kind == Value::Kind::unwritten) return std::nullopt;
+    // A value may travel in halves, as it does beside a flag.
+    if (source == sources.end() || source->kind == Value::Kind::unwritten) return first_join_to_make(replay, poison);
     value = *source;
   }
   return value;
@@ -46,6 +65,10 @@ void compare_with_expected(RangeFault& fault, const Range& got, const Range& wan
   }
 }
 
+bool ends_at_gap(const RangeFault& fault, const Range& range) {
+  return range.kind == Range::Kind::range && range.end == fault.missing.begin;
+}
+
 /// Of equal pieces it keeps the first, which is where that piece was made.
 void find_largest_piece(RangeFault& fault, const replay::Replay& replay, const Wording& wording) {
   for (replay::Index index = 0; index < replay.end(); ++index) {
@@ -57,6 +80,10 @@ void find_largest_piece(RangeFault& fault, const replay::Replay& replay, const W
     const unsigned first_row = is_join ? replay::result_row : 0;
     for (unsigned row = first_row; row < first_row + (is_join ? 1 : site.result_count); ++row) {
       for (const unsigned lane : emulator::EachLane{step.lanes}) {
+        if (is_join && !fault.join_before_gap &&
+            ends_at_gap(fault, wording.range_of(replay.result({index, lane}, replay::right_row)))) {
+          fault.join_before_gap = {index, lane};
+        }
         const Range range = wording.range_of(replay.result({index, lane}, row));
         if (!fault.is_missing(range) || range.end - range.begin <= fault.piece.end - fault.piece.begin) continue;
         fault.piece = range;
