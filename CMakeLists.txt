@@ -11,6 +11,7 @@ endif()
 
 include(cmake/targets.cmake)
 include(cmake/layout.cmake)
+include(cmake/toml.cmake)
 
 find_package(fmt REQUIRED)
 if(fmt_VERSION VERSION_GREATER_EQUAL 12) # where <fmt/core.h> declares fmt::format only on request

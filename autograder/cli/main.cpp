@@ -102,16 +102,20 @@ Command run_command() {
 
 Command calibrate_command() {
   const auto out = std::make_shared<std::string>();
-  const auto run = [out] {
+  const auto if_missing = std::make_shared<bool>();
+  const auto run = [out, if_missing] {
+    if (*if_missing && !gpu::lacks_profile()) return ExitStatus::passed;
     const std::string file = gpu::calibrate(out->empty() ? "." : *out);
     fmt::print("{}", read_file(file));
     fmt::print(stderr, "\nWrote {0}. Predict with it: spanlab bench --profile {0}\n", file);
     return ExitStatus::passed;
   };
-  return {"calibrate",
-          "Measure the GPU at hand, and write the profile that predictions for it need",
-          {{"--out", "The file or folder to write (default: here, named after the GPU)", out.get(), "PATH"}},
-          run};
+  return {
+      "calibrate",
+      "Measure the GPU at hand, and write the profile that predictions for it need",
+      {{"--out", "The file or folder to write (default: here, named after the GPU)", out.get(), "PATH"},
+       {"--if-missing", "Do nothing if there is no GPU, or if it has a profile here or in the kit", if_missing.get()}},
+      run};
 }
 
 Command report_command() {

@@ -70,7 +70,7 @@ std::string doubt_about(const std::string& id, const std::map<std::string, std::
 
 void Settings::describe_tools(const build::Toolchain* toolchain) {
   const build::Kit kit = build::find_kit();
-  std::string hashes = hash_of_folder(kit.include());
+  std::string hashes = hash_of_folder(kit.include()) + hash_of_folder(kit.share() / "runtime/toolkit");
   for (const fs::path& file : {build::this_program(), kit.program("spanlab-emulator"),
                                kit.library("libspanlab_stand_in.a"), kit.library("libspanlab_harness.a")}) {
     hashes += hash_of_file(file).value_or("");

@@ -17,7 +17,8 @@ constexpr auto names(Names... each) {
 
 constexpr auto grader_files =
     names("spanlab", "CMakeLists.txt", "CMakePresets.json", "LICENSE", ".clang-format", ".gitattributes", ".gitignore",
-          ".devcontainer/devcontainer.json", "scripts/build.sh", "scripts/install.sh", "scripts/packages.txt");
+          ".devcontainer/devcontainer.json", "scripts/build.sh", "scripts/install.sh", "scripts/packages.txt",
+          "scripts/compilers.sh", "scripts/prebuilt.sh", "scripts/progress.sh", "scripts/spanlab_notebook.py");
 constexpr auto grader_folders = names("autograder", "cmake", "common");
 constexpr auto grader_types = names(".cpp", ".hpp", ".cu", ".cuh", ".txt", ".cmake", ".in", ".json", ".toml", ".css",
                                     ".js", ".html", ".gp", ".sh");
@@ -57,6 +58,11 @@ void add_grader(Bundle& bundle, const Origin& origin) {
   for (const std::string_view folder : grader_folders) {
     add_folder(bundle, std::string(folder) + "/", origin.kit / folder, {grader_types, private_folders});
   }
+}
+
+void add_public_folder(Bundle& bundle, const std::string& prefix, const fs::path& folder) {
+  add_folder(bundle, prefix, folder, {.skipped_folders = private_folders});
+  bundle.erase(prefix + "CMakeLists.txt");
 }
 
 void add_lectures(Bundle& bundle, const Origin& origin) {

@@ -28,6 +28,9 @@ struct Origin {
 /// Adds the launcher, and the sources of both programs without their tests.
 void add_grader(Bundle& bundle, const Origin& origin);
 
+/// Adds a folder that the kit reads when it runs, without its tests.
+void add_public_folder(Bundle& bundle, const std::string& prefix, const std::filesystem::path& folder);
+
 void add_lectures(Bundle& bundle, const Origin& origin);
 
 enum class Readers : std::uint8_t { students, everyone };

@@ -4,6 +4,8 @@
 
 #include "publish/gradescope.hpp"
 #include "publish/handout.hpp"
+#include "publish/notebook.hpp"
+#include "publish/prebuilt.hpp"
 #include "publish/site.hpp"
 #include "support/encoding.hpp"
 #include "support/files.hpp"
@@ -31,9 +33,12 @@ std::string write_handout(const course::Course& course, const std::vector<std::s
   std::vector<Part> parts = parts_named(course, ids);
   for (Part& part : parts) part.withholds_verdicts = request.withhold_verdicts;
   Bundle handout = make_handout(origin, parts, request.starter_code);
+  const std::string needs = request.prebuilt ? add_prebuilt(handout, build::find_kit()) : "";
   if (!request.gradescope) {
+    add_notebooks(handout, origin, parts, request.url);
     write_bundle(handout, request.out, "handout");
-    return fmt::format("Wrote {} files to {}. Students start at its README.md.\n", handout.size(), request.out);
+    return fmt::format("Wrote {} files to {}. Students start at its README.md.\n{}", handout.size(), request.out,
+                       needs);
   }
   for (const Part& part : parts) {
     const course::Assignment& assignment = *part.assignment;
@@ -49,8 +54,8 @@ std::string write_handout(const course::Course& course, const std::vector<std::s
   }
   return fmt::format(
       "Wrote {}. On Gradescope, give the assignment {:g} points, a limit of {} minutes, and the memory that "
-      "docs/gradescope.md states.\n",
-      zip.string(), points_without_a_gpu(parts), settings.minutes);
+      "docs/gradescope.md states.\n{}",
+      zip.string(), points_without_a_gpu(parts), settings.minutes, needs);
 }
 
 std::string write_site(const course::Course& course, const std::string& out) {

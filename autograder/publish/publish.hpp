@@ -10,6 +10,8 @@ struct HandoutRequest {
   std::string out;
   bool starter_code = false;
   bool withhold_verdicts = false;
+  bool prebuilt = false;
+  std::string url;  ///< where the handout will be published, for its notebooks
   bool gradescope = false;
   std::uint64_t minutes = 10;  ///< Gradescope's own default
   std::string sandbox = "auto";

@@ -18,11 +18,20 @@ using ptx::Type;
 using MatrixValues = std::array<double, Fragment::most_cells>;
 using MatrixRow = std::array<double, Fragment::most_side>;
 
+/// A product reads hundreds of halves, so the common case is quick: its fields move to a float's places, and a
+/// multiplication corrects the exponent's bias.
+double half_value(std::uint32_t bits) {
+  constexpr std::uint32_t sign = 0x8000;
+  constexpr std::uint32_t exponent = 0x7c00;
+  if ((bits & exponent) == exponent) return compute::real_value(bits, Type::f16);
+  return static_cast<double>(std::bit_cast<float>((bits & sign) << 16 | (bits % sign) << 13)) * 0x1p112;
+}
+
 double element_value(std::uint64_t bits, MatrixElement element) {
   constexpr std::uint32_t tensor_float_bits = 0xffffe000;
   const auto word = static_cast<std::uint32_t>(bits);
   switch (element) {
-    case MatrixElement::f16: return static_cast<float>(std::bit_cast<_Float16>(static_cast<std::uint16_t>(bits)));
+    case MatrixElement::f16: return half_value(word);
     case MatrixElement::bf16: return std::bit_cast<float>(word << 16);
     case MatrixElement::tf32: return std::bit_cast<float>(word & tensor_float_bits);
     case MatrixElement::f32: return std::bit_cast<float>(word);

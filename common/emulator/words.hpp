@@ -144,7 +144,11 @@ class Words {
 
   template <int first, std::size_t... lane>
   static Chunk every_other(Chunk a, Chunk b, std::index_sequence<lane...> /*lanes*/) {
+#ifdef __clang__
     return __builtin_shufflevector(a, b, (first + (2 * lane))...);
+#else  // g++ 11 has only this one, which Clang lacks
+    return __builtin_shuffle(a, b, Chunk{(first + (2 * lane))...});
+#endif
   }
 
   Chunk chunks_[chunk_count];

@@ -27,6 +27,7 @@ spanlab_unity(spanlab_stand_in)
 # It defines functions that the other files call by the C library's declarations.
 set_source_files_properties(stand_in/touches.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 spanlab_ship(spanlab_stand_in lib)
+spanlab_share(common/runtime/toolkit)
 
 spanlab_library(
   server

@@ -271,6 +271,16 @@ fs::path stage_stubs(const Cache& cache, const Words& functions) {
   return cache.stage({{"refusals.c", text}}) / "refusals.c";
 }
 
+/// Compiles the part of the stand-in that depends on the toolkit's headers, and returns the folder of its object.
+fs::path build_toolkit_part(const Builder& builder) {
+  const Sources sources{.files = {required(builder.kit().share() / "runtime/toolkit/toolkit.cpp")}};
+  Build build;
+  Job job(builder, sources, build);
+  if (const auto folders = job.compile({job.host_step(sources.files.front(), {"-g0"})})) return folders->front();
+  require_room(builder.cache(), build);
+  throw MachineFault("the kit's own runtime does not build on this machine", choose_other_compilers, build.log);
+}
+
 EmulatedBuild attempt_for_emulator(const Builder& builder, const Sources& sources, DebugPtx debug) {
   EmulatedBuild build;
   build.emulator = required(builder.kit().program("spanlab-emulator"));
@@ -313,6 +323,8 @@ EmulatedBuild attempt_for_emulator(const Builder& builder, const Sources& source
     if (!registration) return build;
     folders->push_back(registration->front());
   }
+
+  folders->push_back(build_toolkit_part(builder));
 
   // At a fixed address, a backtrace can be looked up as it is. The crash handler is wanted even if nothing calls CUDA.
   Step link = job.link_step(builder.toolchain().host_compiler, *folders,
@@ -443,6 +455,7 @@ void Builder::require_working() const {
   build_known_good(*this, {.is_submission = true}, [](const Builder& builder, const Sources& attempted) {
     return attempt_for_emulator(builder, attempted, DebugPtx::not_wanted);
   });
+  build_toolkit_part(*this);  // so that each overlay of this cache finds it
 }
 
 Builder Builder::with_overlay(const fs::path& folder) const {

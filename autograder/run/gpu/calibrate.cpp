@@ -7,6 +7,7 @@
 
 #include "run/gpu/choice.hpp"
 #include "run/gpu/gpu_lock.hpp"
+#include "run/predicted/predictions.hpp"
 #include "support/encoding.hpp"
 #include "support/errors.hpp"
 #include "support/files.hpp"
@@ -45,6 +46,11 @@ model::Profile profile_from(const std::string& output, const std::string& gpu) {
     profile.*constant.field = found->second;
   }
   return profile;
+}
+
+bool lacks_profile() {
+  const std::optional<timing::Gpu> card = search_gpu(build::find_toolchain()).gpu;
+  return card && predicted::choose_profile("", card->name).gpu != card->name;
 }
 
 std::filesystem::path calibrate(std::filesystem::path out) {

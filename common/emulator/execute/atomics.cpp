@@ -4,6 +4,7 @@
 #include <cmath>
 #include <cstring>
 
+#include "emulator/compute/reals.hpp"
 #include "emulator/execute/machine.hpp"
 #include "emulator/phase_barrier.hpp"
 
@@ -34,24 +35,15 @@ std::uint64_t add_doubles(std::uint64_t old, std::uint64_t value, bool is_global
 }
 
 /// The sum of two 16-bit floats, rounded first to a float and then to 16 bits, is the correctly rounded sum.
-std::uint16_t combine_halves(AtomicOp op, bool is_brain_float, std::uint16_t a, std::uint16_t b) {
-  constexpr std::uint16_t canonical_nan = 0x7fff;
-  const auto widen = [&](std::uint16_t bits) {
-    return is_brain_float ? std::bit_cast<float>(std::uint32_t{bits} << half_bits)
-                          : static_cast<float>(std::bit_cast<_Float16>(bits));
-  };
-  const float x = widen(a);
-  const float y = widen(b);
+std::uint16_t combine_halves(AtomicOp op, Type type, std::uint16_t a, std::uint16_t b) {
+  const auto x = static_cast<float>(compute::real_value(a, type));
+  const auto y = static_cast<float>(compute::real_value(b, type));
   float result = x + y;
   if (op != AtomicOp::add) {
     const bool y_is_lower = y < x || (y == x && std::signbit(y));
     result = std::isnan(x) || (!std::isnan(y) && y_is_lower == (op == AtomicOp::min)) ? y : x;
   }
-  if (std::isnan(result)) return canonical_nan;
-  if (!is_brain_float) return std::bit_cast<std::uint16_t>(static_cast<_Float16>(result));
-  const auto bits = std::bit_cast<std::uint32_t>(result);
-  const std::uint32_t to_nearest_even = 0x7fffU + ((bits >> half_bits) & 1U);
-  return static_cast<std::uint16_t>((bits + to_nearest_even) >> half_bits);
+  return static_cast<std::uint16_t>(compute::real_bits(result, {.type = type}));
 }
 
 std::uint64_t combine_floats(const MemoryForm& form, std::uint64_t old, std::uint64_t value, bool is_global) {
@@ -60,9 +52,8 @@ std::uint64_t combine_floats(const MemoryForm& form, std::uint64_t old, std::uin
     return add_floats(static_cast<std::uint32_t>(old), static_cast<std::uint32_t>(value), is_global);
   }
   const auto half = [&](unsigned shift) {
-    const std::uint64_t result =
-        combine_halves(form.atomic, form.type == Type::bf16 || form.type == Type::bf16x2,
-                       static_cast<std::uint16_t>(old >> shift), static_cast<std::uint16_t>(value >> shift));
+    const std::uint64_t result = combine_halves(form.atomic, form.type, static_cast<std::uint16_t>(old >> shift),
+                                                static_cast<std::uint16_t>(value >> shift));
     return result << shift;
   };
   return half(0) | half(half_bits);

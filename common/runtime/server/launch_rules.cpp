@@ -1,6 +1,5 @@
 #include "runtime/server/launch_rules.hpp"
 
-#include <cuda_runtime_api.h>
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -15,7 +14,7 @@ namespace {
 using emulator::Dim3;
 using emulator::warp_size;
 
-constexpr cudaError_t bad_shape = CUDART_VERSION >= 13000 ? cudaErrorInvalidValue : cudaErrorInvalidConfiguration;
+constexpr cudaError_t bad_shape = cudaErrorInvalidConfiguration;
 
 constexpr std::size_t rounded_up(std::size_t value, std::size_t unit) { return (value + unit - 1) / unit * unit; }
 

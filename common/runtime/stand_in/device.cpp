@@ -3,11 +3,11 @@
 #include <array>
 #include <atomic>
 #include <climits>
-#include <cstdio>
 
 #include "emulator/lanes.hpp"
 #include "runtime/limits.hpp"
 #include "runtime/stand_in/connection.hpp"
+#include "runtime/toolkit/toolkit.hpp"
 
 using namespace spanlab::runtime;
 
@@ -81,54 +81,6 @@ int value_of(cudaDeviceAttr name) {
   return found != attributes.end() ? static_cast<int>(found->value) : 0;
 }
 
-void describe_limits(cudaDeviceProp& p) {
-  p.major = value_of(cudaDevAttrComputeCapabilityMajor);
-  p.multiProcessorCount = value_of(cudaDevAttrMultiProcessorCount);
-  p.warpSize = value_of(cudaDevAttrWarpSize);
-  p.maxThreadsPerBlock = value_of(cudaDevAttrMaxThreadsPerBlock);
-  for (int axis = 0; axis < 3; ++axis) {
-    p.maxThreadsDim[axis] = value_of(static_cast<cudaDeviceAttr>(cudaDevAttrMaxBlockDimX + axis));
-    p.maxGridSize[axis] = value_of(static_cast<cudaDeviceAttr>(cudaDevAttrMaxGridDimX + axis));
-  }
-  p.maxThreadsPerMultiProcessor = value_of(cudaDevAttrMaxThreadsPerMultiProcessor);
-  p.maxBlocksPerMultiProcessor = value_of(cudaDevAttrMaxBlocksPerMultiprocessor);
-  p.regsPerBlock = value_of(cudaDevAttrMaxRegistersPerBlock);
-  p.regsPerMultiprocessor = value_of(cudaDevAttrMaxRegistersPerMultiprocessor);
-  p.sharedMemPerBlock = value_of(cudaDevAttrMaxSharedMemoryPerBlock);
-  p.sharedMemPerBlockOptin = value_of(cudaDevAttrMaxSharedMemoryPerBlockOptin);
-  p.sharedMemPerMultiprocessor = value_of(cudaDevAttrMaxSharedMemoryPerMultiprocessor);
-  p.reservedSharedMemPerBlock = value_of(cudaDevAttrReservedSharedMemoryPerBlock);
-  p.totalConstMem = value_of(cudaDevAttrTotalConstantMemory);
-  p.memPitch = value_of(cudaDevAttrMaxPitch);
-  p.textureAlignment = value_of(cudaDevAttrTextureAlignment);
-  p.texturePitchAlignment = value_of(cudaDevAttrTexturePitchAlignment);
-  p.memoryBusWidth = value_of(cudaDevAttrGlobalMemoryBusWidth);
-  p.l2CacheSize = value_of(cudaDevAttrL2CacheSize);
-  p.asyncEngineCount = value_of(cudaDevAttrAsyncEngineCount);
-#if CUDART_VERSION < 13000
-  p.clockRate = value_of(cudaDevAttrClockRate);
-  p.memoryClockRate = value_of(cudaDevAttrMemoryClockRate);
-  p.singleToDoublePrecisionPerfRatio = value_of(cudaDevAttrSingleToDoublePrecisionPerfRatio);
-  p.deviceOverlap = value_of(cudaDevAttrGpuOverlap);
-#endif
-}
-
-void describe_abilities(cudaDeviceProp& p) {
-  p.ECCEnabled = value_of(cudaDevAttrEccEnabled);
-  p.canMapHostMemory = value_of(cudaDevAttrCanMapHostMemory);
-  p.hostRegisterSupported = value_of(cudaDevAttrHostRegisterSupported);
-  p.concurrentKernels = value_of(cudaDevAttrConcurrentKernels);
-  p.unifiedAddressing = value_of(cudaDevAttrUnifiedAddressing);
-  p.streamPrioritiesSupported = value_of(cudaDevAttrStreamPrioritiesSupported);
-  p.globalL1CacheSupported = value_of(cudaDevAttrGlobalL1CacheSupported);
-  p.localL1CacheSupported = value_of(cudaDevAttrLocalL1CacheSupported);
-  p.managedMemory = value_of(cudaDevAttrManagedMemory);
-  p.concurrentManagedAccess = value_of(cudaDevAttrConcurrentManagedAccess);
-  p.computePreemptionSupported = value_of(cudaDevAttrComputePreemptionSupported);
-  p.cooperativeLaunch = value_of(cudaDevAttrCooperativeLaunch);
-  p.memoryPoolsSupported = value_of(cudaDevAttrMemoryPoolsSupported);
-}
-
 cudaError_t check_device(int device) { return device == 0 ? cudaSuccess : remember(cudaErrorInvalidDevice); }
 
 // These settings are kept so that they can be read back. They change nothing.
@@ -157,25 +109,13 @@ cudaError_t cudaDeviceCanAccessPeer(int* can_access, int device, int peer) {
 
 cudaError_t cudaDeviceGetAttribute(int* value, cudaDeviceAttr attribute, int device) {
   if (const cudaError_t error = check_device(device)) return error;
-  if (attribute <= 0 || attribute >= cudaDevAttrMax) return remember(cudaErrorInvalidValue);
+  if (attribute <= 0 || attribute >= device_attribute_count()) return remember(cudaErrorInvalidValue);
   return give(value, value_of(attribute));
 }
 
-cudaError_t cudaGetDeviceProperties(cudaDeviceProp* properties, int device) {
-  if (const cudaError_t error = check_device(device)) return error;
-  call::DescribeMemory::Answer memory;
-  if (const cudaError_t error = ask(call::DescribeMemory{}, memory)) return error;
-  cudaDeviceProp found{};
-  std::snprintf(found.name, sizeof found.name, "NVIDIA H100 (emulated by spanlab)");
-  found.totalGlobalMem = memory.total_bytes;
-  describe_limits(found);
-  describe_abilities(found);
-  return give(properties, found);
-}
+cudaError_t cudaRuntimeGetVersion(int* version) { return give(version, toolkit_version()); }
 
-cudaError_t cudaRuntimeGetVersion(int* version) { return give(version, CUDART_VERSION); }
-
-cudaError_t cudaDriverGetVersion(int* version) { return give(version, CUDART_VERSION); }
+cudaError_t cudaDriverGetVersion(int* version) { return give(version, toolkit_version()); }
 
 cudaError_t cudaDeviceSynchronize() { return ask(call::WaitForDevice{}); }
 

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "runtime/stand_in/registry.hpp"
+#include "runtime/toolkit/toolkit.hpp"
 
 namespace spanlab::runtime {
 namespace {
@@ -78,9 +79,12 @@ cudaError_t launch(const cudaLaunchConfig_t& config, const void* host_function, 
   });
   const auto converted = [](dim3 size) { return emulator::Dim3{size.x, size.y, size.z}; };
   const bool may_start_early = std::ranges::any_of(std::span(config.attrs, config.numAttrs), allows_early_start);
-  return remember_launch(
+  const cudaError_t error =
       ask(call::Launch{kernel->id, converted(config.gridDim), converted(config.blockDim), config.dynamicSmemBytes,
-                       handle_of(config.stream), packed, returns_error, may_start_early, is_cooperative}));
+                       handle_of(config.stream), packed, returns_error, may_start_early, is_cooperative});
+  // CUDA 13 has no error of its own for a bad grid or block.
+  const bool is_renamed = error == cudaErrorInvalidConfiguration && toolkit_version() >= 13000;
+  return remember_launch(is_renamed ? cudaErrorInvalidValue : error);
 }
 
 }  // namespace spanlab::runtime
@@ -111,13 +115,11 @@ cudaError_t __cudaGetKernel(void** kernel, const void* host_function) {
   return give(kernel, const_cast<void*>(host_function));
 }
 
-}  // extern "C"
-
-#if CUDART_VERSION >= 12010
-cudaError_t cudaGetKernel(cudaKernel_t* kernel, const void* host_function) {
+cudaError_t cudaGetKernel(struct CUkern_st** kernel, const void* host_function) {
   return __cudaGetKernel(reinterpret_cast<void**>(kernel), host_function);
 }
-#endif
+
+}  // extern "C"
 
 cudaError_t cudaFuncGetAttributes(cudaFuncAttributes* attributes, const void* function) {
   constexpr int architecture = 90;

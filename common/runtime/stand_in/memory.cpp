@@ -153,15 +153,17 @@ cudaError_t cudaHostGetDevicePointer(void** device_pointer, void* host_pointer, 
 cudaError_t cudaPointerGetAttributes(cudaPointerAttributes* attributes, const void* pointer) {
   Memory memory{};
   if (const cudaError_t error = ask(call::ClassifyPointer{number_of(pointer)}, memory)) return error;
-  cudaPointerAttributes found{};
+  if (attributes == nullptr) return remember(cudaErrorInvalidValue);
+  // The fields are set one by one, since the struct is longer in CUDA 13 than in 12.
+  cudaPointerAttributes& found = *attributes;
   found.type = cudaMemoryTypeDevice;
   if (memory == Memory::pageable) found.type = cudaMemoryTypeUnregistered;
   if (memory == Memory::pinned) found.type = cudaMemoryTypeHost;
   if (memory == Memory::managed) found.type = cudaMemoryTypeManaged;
   found.device = memory == Memory::pageable ? cudaInvalidDeviceId : 0;
-  if (memory != Memory::pageable) found.devicePointer = const_cast<void*>(pointer);
-  if (found.type != cudaMemoryTypeDevice) found.hostPointer = const_cast<void*>(pointer);
-  return give(attributes, found);
+  found.devicePointer = memory != Memory::pageable ? const_cast<void*>(pointer) : nullptr;
+  found.hostPointer = found.type != cudaMemoryTypeDevice ? const_cast<void*>(pointer) : nullptr;
+  return cudaSuccess;
 }
 
 cudaError_t cudaMemGetInfo(size_t* free_bytes, size_t* total_bytes) {
@@ -172,7 +174,8 @@ cudaError_t cudaMemGetInfo(size_t* free_bytes, size_t* total_bytes) {
   return error;
 }
 
-// Advice changes where managed memory lies, and never what it holds.
+// Advice changes where managed memory lies, and never what it holds. Only the pointer is read, so either
+// signature serves the programs of both releases.
 #if CUDART_VERSION >= 13000
 cudaError_t cudaMemAdvise(const void* pointer, size_t, cudaMemoryAdvise, cudaMemLocation) {
 #else

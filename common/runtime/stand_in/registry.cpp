@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "runtime/stand_in/memory.hpp"
+#include "runtime/toolkit/toolkit.hpp"
 
 namespace spanlab::runtime {
 namespace {
@@ -35,7 +36,7 @@ cudaError_t find_kernel(const void* host_function, const call::FindKernel::Answe
   const std::scoped_lock lock(registry().mutex);
   const auto entry = registry().kernels.find(host_function);
   if (entry == registry().kernels.end()) {
-    return remember(CUDART_VERSION >= 13000 ? cudaErrorInvalidResourceHandle : cudaErrorInvalidDeviceFunction);
+    return remember(toolkit_version() >= 13000 ? cudaErrorInvalidResourceHandle : cudaErrorInvalidDeviceFunction);
   }
   auto& [name, found] = entry->second;
   if (!found) {

@@ -133,15 +133,6 @@ cudaError_t cudaFreeAsync(void* pointer, cudaStream_t stream) {
   return release({.address = number_of(pointer), .is_async = true, .stream = handle(stream)});
 }
 
-#if CUDART_VERSION >= 13000
-cudaError_t cudaMemPrefetchAsync(const void* pointer, size_t, cudaMemLocation, unsigned, cudaStream_t stream) {
-#else
-cudaError_t cudaMemPrefetchAsync(const void* pointer, size_t, int, cudaStream_t stream) {
-#endif
-  if (const cudaError_t error = check(stream)) return error;
-  return require_managed(pointer);
-}
-
 cudaError_t cudaStreamAttachMemAsync(cudaStream_t stream, void* pointer, size_t, unsigned) {
   if (const cudaError_t error = check(stream)) return error;
   return require_managed(pointer);
@@ -222,7 +213,8 @@ cudaError_t cudaStreamGetId(cudaStream_t stream, unsigned long long* id) {
   return give(id, handle(stream));
 }
 
-cudaError_t cudaStreamGetDevice(cudaStream_t stream, int* device) {
+#undef cudaStreamGetDevice  // headers before CUDA 12.8 lack it, and so give it no second name
+cudaError_t __CUDART_API_PTSZ(cudaStreamGetDevice)(cudaStream_t stream, int* device) {
   if (const cudaError_t error = check(stream)) return error;
   return give(device, 0);
 }
