@@ -25,3 +25,15 @@ calculate() { awk "BEGIN { printf \"$1\", $2 }"; }
 describe_machine() {
   echo "$(sed -n 's/^model name\s*: //p' /proc/cpuinfo | head -n 1), $(nproc) cores; $("$spanlab" --version)"
 }
+
+# write_lone_task TASK FILE prepares a task of `scan` for measure_lone_task. A template compiles to nothing until it is
+# used, so nvcc is given the task for one type and operator.
+write_lone_task() {
+  cat >"$scratch/alone.cu" <<END
+#include "$2"
+struct Add { __host__ __device__ unsigned operator()(unsigned a, unsigned b) const { return a + b; } };
+void use(unsigned* data, std::size_t n, spanlab::Workspace& workspace) { scan::$1(data, data, n, Add{}, 0U, workspace); }
+END
+}
+
+measure_lone_task() { measure nvcc -std=c++20 -arch=sm_90 -I common/include -c "$scratch/alone.cu" -o "$scratch/alone.o"; }

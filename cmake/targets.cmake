@@ -9,6 +9,11 @@ set(CMAKE_CXX_FLAGS_RELEASE "-O1")
 
 add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers $<$<BOOL:${SPANLAB_WERROR}>:-Werror>)
 
+# On Arm the kit must round, and read a char, as it does on x86-64.
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL "aarch64")
+  add_compile_options(-ffp-contract=off -fsigned-char)
+endif()
+
 # Programs too, so that they can share a precompiled header with the libraries.
 add_compile_options(-fPIC)
 

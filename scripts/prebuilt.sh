@@ -29,7 +29,9 @@ machine_misfit() {
   fi
 }
 
-programs_start() { "$build/bin/spanlab" --version &>"${log:?}" && "$build/libexec/spanlab/spanlab-class" --version &>"$log"; }
+programs_start() {
+  "${build:?}/bin/spanlab" --version &>"${log:?}" && "$build/libexec/spanlab/spanlab-class" --version &>"$log"
+}
 
 # Lays the programs out like any build folder, with links to the sources. Unpacking may have lost their modes.
 copy_programs() {

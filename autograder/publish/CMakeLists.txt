@@ -10,3 +10,4 @@ target_compile_definitions(spanlab_publish PRIVATE SPANLAB_PROCESSOR_FEATURES="$
 spanlab_test(handout SOURCES tests/handout_test.cpp LINK spanlab_publish)
 spanlab_test(site SOURCES tests/site_test.cpp LINK spanlab_publish spanlab_testing LABEL slow)
 spanlab_script_tests(Journey tests/journey_test.sh LABEL slow ARGUMENTS "${PROJECT_BINARY_DIR}")
+spanlab_script_tests(Prebuilt tests/prebuilt_test.sh LABEL slow ARGUMENTS "${PROJECT_BINARY_DIR}")

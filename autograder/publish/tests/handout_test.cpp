@@ -6,6 +6,8 @@
 #include <set>
 
 #include "publish/markdown.hpp"
+#include "publish/notebook.hpp"
+#include "publish/prebuilt.hpp"
 #include "support/files.hpp"
 #include "support/text.hpp"
 
@@ -75,6 +77,25 @@ TEST(Handout, HasNoBrokenLinkWhateverIsChosen) {
   for (const std::vector<std::string>& ids : {std::vector<std::string>{}, {"warp_scan"}, {"scan/blelloch"}}) {
     EXPECT_THAT(broken_links(handout_of(build::find_kit().share(), ids)), IsEmpty());
   }
+}
+
+TEST(Handout, HasANotebookWithACellForJustTheChosenTasks) {
+  const course::Course course = course::load_course(build::find_kit().share());
+  const Origin origin(build::find_kit(), course);
+  const std::vector<Part> parts = parts_named(course, {"scan/blelloch", "histogram"});
+  Bundle handout = make_handout(origin, parts, false);
+  add_notebooks(handout, origin, parts, "");
+  EXPECT_THAT(handout.at("assignments/scan/scan.ipynb").bytes,
+              AllOf(HasSubstr("## `blelloch`"), HasSubstr("%%task blelloch.cuh"), HasSubstr("Contract: work"),
+                    Not(HasSubstr("## `single_pass`")), Not(HasSubstr("%%task single_pass")),
+                    Not(HasSubstr("%%task answers"))));
+  EXPECT_THAT(handout.at("assignments/histogram/histogram.ipynb").bytes, HasSubstr("%%task answers.toml"));
+  EXPECT_FALSE(handout.contains("assignments/warp_scan/warp_scan.ipynb"));
+}
+
+TEST(Prebuilt, NeedsTheNewestGlibcThatAnyOfItsFilesNames) {
+  EXPECT_EQ(glibc_needed_by({{"program", {"GLIBC_2.9 GLIBCXX_3.4.30 GLIBC_2.2.5"}}, {"library", {"GLIBC_2.28 GLIBC_2.3"}}}),
+            "2.28");
 }
 
 /// This does not rely on the kit's own guard. No file may repeat two long lines that follow each other in a solution.

@@ -30,11 +30,8 @@ constexpr Seconds for_ever = std::chrono::hours{24 * 365};
 
 /// Returns a descriptor that is readable once the process ends. An older kernel has none, so the next check sees it.
 Descriptor open_pidfd(pid_t id) {
-#ifdef SYS_pidfd_open
-  return Descriptor{static_cast<int>(syscall(SYS_pidfd_open, id, 0))};
-#else
-  return {};
-#endif
+  constexpr long pidfd_open_call = 434;  // the headers of a portable build are older than this call
+  return Descriptor{static_cast<int>(syscall(pidfd_open_call, id, 0))};
 }
 
 Seconds seconds_of(timeval time) { return std::chrono::seconds{time.tv_sec} + std::chrono::microseconds{time.tv_usec}; }

@@ -73,9 +73,8 @@ struct Preparation {
 };
 
 void close_from(int first) {
-#ifdef SYS_close_range
-  if (syscall(SYS_close_range, first, ~0U, 0) == 0) return;
-#endif
+  constexpr long close_range_call = 436;  // the headers of a portable build are older than this call
+  if (syscall(close_range_call, first, ~0U, 0) == 0) return;
   const long end = std::min(sysconf(_SC_OPEN_MAX), 65536L);
   for (int number = first; number < end; ++number) close(number);
 }
