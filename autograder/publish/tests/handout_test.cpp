@@ -94,8 +94,9 @@ TEST(Handout, HasANotebookWithACellForJustTheChosenTasks) {
 }
 
 TEST(Prebuilt, NeedsTheNewestGlibcThatAnyOfItsFilesNames) {
-  EXPECT_EQ(glibc_needed_by({{"program", {"GLIBC_2.9 GLIBCXX_3.4.30 GLIBC_2.2.5"}}, {"library", {"GLIBC_2.28 GLIBC_2.3"}}}),
-            "2.28");
+  EXPECT_EQ(
+      glibc_needed_by({{"program", {"GLIBC_2.9 GLIBCXX_3.4.30 GLIBC_2.2.5"}}, {"library", {"GLIBC_2.28 GLIBC_2.3"}}}),
+      "2.28");
 }
 
 /// This does not rely on the kit's own guard. No file may repeat two long lines that follow each other in a solution.

@@ -397,7 +397,8 @@ Build attempt_for_host(const Builder& builder, const Sources& sources, HostOutpu
   Job job(builder, sources, build);
   std::vector<Step> steps;
   steps.reserve(sources.files.size());
-  // On Arm, g++ would fuse multiplications with additions and make char unsigned. A seed must give the same input there.
+  // On Arm, g++ would fuse multiplications with additions and make char unsigned. A seed must give the same input
+  // there.
   const Words options{"-O2", "-fPIC", "-ffp-contract=off", "-fsigned-char"};
   for (const fs::path& file : sources.files) steps.push_back(job.host_step(file, options));
   if (const auto folders = job.compile(steps)) {
