@@ -26,11 +26,11 @@ function(spanlab_ship target place)
   foreach(kind RUNTIME LIBRARY ARCHIVE)
     set_target_properties(${target} PROPERTIES ${kind}_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/${folder}")
   endforeach()
-  # A program looks for its libraries in lib/spanlab, where `handout --prebuilt` puts them, and then where it was linked.
+  # A program looks for its libraries where it was linked, and in lib/spanlab, where `handout --prebuilt` puts them.
   # The older kind of search path also holds for the libraries that those libraries load.
   file(RELATIVE_PATH libraries "/${folder}" /lib/spanlab)
   set_target_properties(${target} PROPERTIES
-    BUILD_RPATH "$ORIGIN/${libraries}" INSTALL_RPATH "$ORIGIN/${libraries}" INSTALL_RPATH_USE_LINK_PATH ON)
+    INSTALL_RPATH "$ORIGIN/${libraries}" INSTALL_RPATH_USE_LINK_PATH ON BUILD_WITH_INSTALL_RPATH ON)
   target_link_options(${target} PRIVATE LINKER:--disable-new-dtags)
   install(TARGETS ${target} DESTINATION "${folder}")
   add_dependencies(${arg_PART_OF} ${target})

@@ -227,6 +227,5 @@ enter_route() {
   export PATH=$folder/bin:$PATH CMAKE_PREFIX_PATH=$folder
   # The environment's libraries need its libstdc++, which may be newer than the compiler's.
   export LDFLAGS="-L$folder/lib -Wl,-rpath,$folder/lib"
-  # An environment's own compiler looks there by itself.
-  if [[ $route == libraries ]]; then export CXXFLAGS="-isystem $folder/include"; else export CUDAToolkit_ROOT=$folder; fi
+  if [[ $route != libraries ]]; then export CUDAToolkit_ROOT=$folder; fi
 }

@@ -42,6 +42,10 @@ void add_libraries_of(Bundle& binaries, const fs::path& program) {
 
 /// A build folder mirrors an installation, so either gives the same files.
 Bundle binaries_of(const build::Kit& kit) {
+  if (!fs::exists(kit.program("spanlab-confine"))) {
+    throw MachineFault("this kit was built without its sandbox, which a prebuilt copy should have",
+                       "Install libseccomp and build the target `class` again; ./spanlab does both");
+  }
   // An installation may share bin/ with other software.
   Bundle binaries{{"bin/spanlab", read_whole(kit.prefix / "bin/spanlab")}};
   add_folder(binaries, "libexec/spanlab/", kit.program(""), {});

@@ -47,8 +47,9 @@ test_a_notebook_alone_fetches_the_handout_and_goes_from_set_up_to_the_zip() {
   expect "$(ls build)" '^prebuilt$'
   cmp replaced/tiny/first.cuh.1 "$released/course/assignments/tiny/first.cuh"
   expect "$("$cmake" -E tar tf tiny.zip)" 'first.cuh'
-  expect "$(ldd build/prebuilt/libexec/spanlab/spanlab-class | grep -E 'libarchive|libicudata|libstdc' |
-    grep -c "=> $PWD/build/prebuilt/")" '^3$'
+  # Only glibc comes from the system.
+  expect "$(ldd build/prebuilt/libexec/spanlab/spanlab-class | grep -E ' => /(usr/)?lib' |
+    grep -vE '^\s*lib(c|m|dl|rt|pthread|resolv)\.')" '^$'
 }
 
 test_a_notebook_calibrates_first_on_a_card_that_has_no_profile() {
