@@ -59,9 +59,9 @@ configure() {
   meet_needs "$@"
   enter_route
   if is_met tests; then tests=ON; fi
-  # CMake remembers the compilers and the source folder, and copes with no change of either. A folder that was
-  # configured by hand has no stamp, and is kept on the system route.
-  if [[ $before != "$route $root $nvcc $host" && (-f $stamp || $route != system) ]]; then
+  # CMake remembers the compilers and the source folder, and copes with no change of either. It also remembers a header of
+  # the system's that an environment has since got too. A folder that was configured by hand has no stamp, and is kept.
+  if [[ $route != system || (-f $stamp && $before != "$route $root $nvcc $host") ]]; then
     rm -rf "$build/CMakeCache.txt" "$build/CMakeFiles"
   fi
   say "configuring $build"
