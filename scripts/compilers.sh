@@ -61,7 +61,8 @@ find_pair() {
         return 0
       fi
       refused=yes
-      say "nvcc $(release_of "$nvcc") does not work with $host: $(grep -m 1 -iE 'error|fatal' <<<"$pair_errors")"
+      [[ $pair_errors =~ (error|fatal)[^$'\n']{0,90} ]] || true
+      say "nvcc $(release_of "$nvcc") does not work with $host: ${BASH_REMATCH[0]:-it failed}"
     done
   done
   nvcc=$first_nvcc host=''
