@@ -44,7 +44,7 @@ test_a_notebook_alone_fetches_the_handout_and_goes_from_set_up_to_the_zip() {
   expect_json tiny.ipynb '[.cells[].outputs[]? | .data["text/html"][]?] | add | test("<iframe.*tiny/first"; "m")'
 
   cd "handout/tiny course"
-  expect "$(ls build)" '^prebuilt$'
+  expect "$(ls build)" '^notebook.prebuilt$'
   cmp replaced/tiny/first.cuh.1 "$released/course/assignments/tiny/first.cuh"
   expect "$("$cmake" -E tar tf tiny.zip)" 'first.cuh'
   # Only glibc comes from the system.
