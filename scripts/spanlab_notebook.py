@@ -1,12 +1,13 @@
 """What the cells of a handout's notebook call. Each step runs the launcher, as a student would in a terminal."""
 
 import html
+import importlib
 import subprocess
 import sys
 from pathlib import Path
 
-from IPython.core.getipython import get_ipython
-from IPython.display import display
+# Only a notebook's kernel has this package, so the type checker is not asked to find it.
+ipython = importlib.import_module("IPython")
 
 
 class Lab:
@@ -77,7 +78,7 @@ class Lab:
             # In a frame, the page's styles and the notebook's leave each other alone.
             source = html.escape(page.read_text(encoding="utf-8"))
             frame = f'<iframe title="Report" srcdoc="{source}" style="width: 100%; height: 800px; border: 0"></iframe>'
-            display({"text/html": frame, "text/plain": f"The report is {page}"}, raw=True)
+            ipython.display.display({"text/html": frame, "text/plain": f"The report is {page}"}, raw=True)
 
     def pack(self) -> None:
         """Makes the zip to hand in. On Colab, whose disk does not last, the browser downloads it too."""
@@ -86,9 +87,7 @@ class Lab:
         archive = self.root / f"{self.assignment}.zip"
         print(f"Hand in {archive}")
         if "google.colab" in sys.modules:
-            from google.colab import files
-
-            files.download(str(archive))
+            importlib.import_module("google.colab.files").download(str(archive))
 
 
 def set_up(root: Path, assignment: str) -> Lab:
@@ -98,5 +97,5 @@ def set_up(root: Path, assignment: str) -> Lab:
         raise RuntimeError("The grader could not be set up. The lines above say why.")
     if lab.run("calibrate", "--if-missing") != 0:
         print("Your GPU could not be measured, so predictions will be for another. Grading works all the same.")
-    get_ipython().register_magic_function(lab.save, "cell", "task")
+    ipython.get_ipython().register_magic_function(lab.save, "cell", "task")
     return lab

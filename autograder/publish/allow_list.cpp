@@ -18,7 +18,8 @@ constexpr auto names(Names... each) {
 constexpr auto grader_files =
     names("spanlab", "CMakeLists.txt", "CMakePresets.json", "LICENSE", ".clang-format", ".gitattributes", ".gitignore",
           ".devcontainer/devcontainer.json", "scripts/build.sh", "scripts/install.sh", "scripts/packages.txt",
-          "scripts/compilers.sh", "scripts/prebuilt.sh", "scripts/progress.sh", "scripts/spanlab_notebook.py");
+          "scripts/compilers.sh", "scripts/notebook_start.py", "scripts/prebuilt.sh", "scripts/progress.sh",
+          "scripts/spanlab_notebook.py");
 constexpr auto grader_folders = names("autograder", "cmake", "common");
 constexpr auto grader_types = names(".cpp", ".hpp", ".cu", ".cuh", ".txt", ".cmake", ".in", ".json", ".toml", ".css",
                                     ".js", ".html", ".gp", ".sh");

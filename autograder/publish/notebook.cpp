@@ -98,11 +98,11 @@ std::string notebook_for(const Bundle& handout, const Part& part, const std::str
 
 }  // namespace
 
-void add_notebooks(Bundle& handout, const Origin& origin, const std::vector<Part>& parts, const std::string& url) {
+void add_notebooks(Bundle& handout, const std::vector<Part>& parts, const std::string& url) {
   for (const Part& part : parts) {
     const std::string& name = part.assignment->name;
     // A string of JSON is one of Python too.
-    const std::string start = with_replaced(origin.template_text("notebook_start.py"),
+    const std::string start = with_replaced(handout.at("scripts/notebook_start.py").bytes,
                                             {{"\"@ASSIGNMENT@\"", json_text(name)}, {"\"@URL@\"", json_text(url)}});
     handout[fmt::format("assignments/{0}/{0}.ipynb", name)] = {notebook_for(handout, part, start)};
   }

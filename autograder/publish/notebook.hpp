@@ -11,6 +11,6 @@ namespace spanlab::publish {
 
 /// Adds `assignments/NAME/NAME.ipynb` for each part. It is made of what the handout already holds, so it gives away no
 /// more than that. A notebook that is opened alone fetches the handout from `url`, if that is not empty.
-void add_notebooks(Bundle& handout, const Origin& origin, const std::vector<Part>& parts, const std::string& url);
+void add_notebooks(Bundle& handout, const std::vector<Part>& parts, const std::string& url);
 
 }  // namespace spanlab::publish

@@ -35,7 +35,7 @@ std::string write_handout(const course::Course& course, const std::vector<std::s
   Bundle handout = make_handout(origin, parts, request.starter_code);
   const std::string needs = request.prebuilt ? add_prebuilt(handout, build::find_kit()) : "";
   if (!request.gradescope) {
-    add_notebooks(handout, origin, parts, request.url);
+    add_notebooks(handout, parts, request.url);
     write_bundle(handout, request.out, "handout");
     return fmt::format("Wrote {} files to {}. Students start at its README.md.\n{}", handout.size(), request.out,
                        needs);

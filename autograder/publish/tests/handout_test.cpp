@@ -84,7 +84,7 @@ TEST(Handout, HasANotebookWithACellForJustTheChosenTasks) {
   const Origin origin(build::find_kit(), course);
   const std::vector<Part> parts = parts_named(course, {"scan/blelloch", "histogram"});
   Bundle handout = make_handout(origin, parts, false);
-  add_notebooks(handout, origin, parts, "");
+  add_notebooks(handout, parts, "");
   EXPECT_THAT(handout.at("assignments/scan/scan.ipynb").bytes,
               AllOf(HasSubstr("## `blelloch`"), HasSubstr("%%task blelloch.cuh"), HasSubstr("Contract: work"),
                     Not(HasSubstr("## `single_pass`")), Not(HasSubstr("%%task single_pass")),
