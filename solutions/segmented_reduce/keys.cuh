@@ -6,6 +6,7 @@
 #include <thrust/scan.h>
 #include <thrust/system/cuda/execution_policy.h>
 
+#include <cuda/std/functional>
 #include <spanlab/assignment.cuh>
 
 namespace segmented_reduce {

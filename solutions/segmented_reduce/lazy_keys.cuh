@@ -7,6 +7,7 @@
 #include <thrust/reduce.h>
 #include <thrust/system/cuda/execution_policy.h>
 
+#include <cuda/std/functional>
 #include <spanlab/assignment.cuh>
 
 namespace segmented_reduce {

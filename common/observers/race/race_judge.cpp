@@ -79,6 +79,15 @@ bool is_allowed(const Record& earlier, AccessKind its_kind, const Visit& visit, 
   return both_store && !earlier.has(Record::value_replaced) && !changes_cell(visit);
 }
 
+/// CUDA 12.0's CUB hands a tile's state to later blocks with loads and stores that bypass L1, and not with atomics.
+/// That is formally a race, but it lies within the library's own kernel, where its user can do nothing about it.
+bool is_cubs_own_exchange(const RacingAccess& access) {
+  if (access.actor.program == nullptr) return false;
+  const auto place = access.actor.program->site(access.record.site).user_place();
+  return place.in_library &&
+         (place.file.ends_with("/cub/thread/thread_load.cuh") || place.file.ends_with("/cub/thread/thread_store.cuh"));
+}
+
 }  // namespace
 
 bool changes_cell(const Visit& visit) {
@@ -213,6 +222,8 @@ bool RaceJudge::is_news(const RacingAccess& earlier, const RacingAccess& later) 
 
 void RaceJudge::report(const Record& earlier, AccessKind its_kind, const Visit& visit) {
   Race race{{actor_of(earlier), earlier, its_kind}, {current(), visit.record, visit.kind}};
+  const bool is_within_launch = &race.earlier.actor == &race.later.actor;
+  if (is_within_launch && is_cubs_own_exchange(race.earlier) && is_cubs_own_exchange(race.later)) return;
   if (!is_news(race.earlier, race.later)) return;
   const Warp& warp = visit.access.warp;
   const Variable variable = accessed_variable(visit.access, visit.lane).first;
