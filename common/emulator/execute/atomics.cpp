@@ -31,7 +31,7 @@ std::uint64_t add_doubles(std::uint64_t old, std::uint64_t value, bool is_global
   for (const std::uint64_t bits : {is_global ? value : old, is_global ? old : value}) {
     if (std::isnan(std::bit_cast<double>(bits))) return is_global ? bits : bits | quiet_bit;
   }
-  return std::bit_cast<std::uint64_t>(std::bit_cast<double>(old) + std::bit_cast<double>(value));
+  return std::bit_cast<std::uint64_t>(compute::settled(std::bit_cast<double>(old) + std::bit_cast<double>(value)));
 }
 
 /// The sum of two 16-bit floats, rounded first to a float and then to 16 bits, is the correctly rounded sum.
