@@ -91,6 +91,9 @@ MemoryForm Decoder::memory_form() const {
   form.order = order_of(*current_).value_or(Order::plain);
   form.scope = scope_of(*current_);
   form.is_read_only = current_->has("nc");
+  // A plain load that bypasses L1 sees other blocks' stores, and CUDA 12.0's CUB waits with one. find_polling_reads()
+  // clears this again unless a loop depends on the load.
+  form.polls = current_->opcode == "ld" && current_->has("cg") && !form.is_read_only;
   return form;
 }
 

@@ -72,7 +72,8 @@ bool decides_exit(const Function& function, std::uint32_t read, Loop loop) {
 /// The loop may be in a caller, which is out of sight here.
 bool may_reach_caller(const Function& function, std::uint32_t read) {
   if (function.declaration->is_kernel) return false;
-  if (function.code[read].memory.order != Order::volatile_access) return true;
+  const Order order = function.code[read].memory.order;
+  if (order != Order::volatile_access && order != Order::plain) return true;
   const Dependents dependents(function, read, {read, static_cast<std::uint32_t>(function.code.size() - 1)});
   return std::ranges::any_of(function.results, [&](Slot slot) { return dependents.contains(slot); });
 }
@@ -88,7 +89,7 @@ void find_polling_reads(Function& function) {
   }
   for (std::uint32_t place = 0; place < function.code.size(); ++place) {
     Instruction& read = function.code[place];
-    if (read.memory.order == Order::plain || read.results().empty()) continue;
+    if ((read.memory.order == Order::plain && !read.memory.polls) || read.results().empty()) continue;
     read.memory.polls = may_reach_caller(function, place) || std::ranges::any_of(loops, [&](Loop loop) {
                           return loop.holds(place) && decides_exit(function, place, loop);
                         });
