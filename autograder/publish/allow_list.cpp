@@ -15,9 +15,11 @@ constexpr auto names(Names... each) {
   return std::array<std::string_view, sizeof...(Names)>{each...};
 }
 
-constexpr auto grader_files = names("spanlab", "CMakeLists.txt", "CMakePresets.json", "LICENSE", ".clang-format",
-                                    ".gitattributes", ".gitignore", ".devcontainer/devcontainer.json",
-                                    "scripts/build.sh", "scripts/install.sh", "scripts/packages.txt", ".clangd");
+constexpr auto grader_files =
+    names("spanlab", "CMakeLists.txt", "CMakePresets.json", "LICENSE", ".clang-format", ".gitattributes", ".gitignore",
+          ".devcontainer/devcontainer.json", "scripts/build.sh", "scripts/install.sh", "scripts/packages.txt",
+          "scripts/compilers.sh", "scripts/notebook_start.py", "scripts/prebuilt.sh", "scripts/progress.sh",
+          "scripts/spanlab_notebook.py", ".clangd");
 constexpr auto editor_folders = names(".vscode", "scripts/lint-include");
 constexpr auto editor_types = names(".json", ".h");
 constexpr auto grader_folders = names("autograder", "cmake", "common");
@@ -63,6 +65,11 @@ void add_grader(Bundle& bundle, const Origin& origin) {
   for (const std::string_view folder : editor_folders) {
     add_folder(bundle, std::string(folder) + "/", origin.kit / folder, {editor_types, private_folders});
   }
+}
+
+void add_public_folder(Bundle& bundle, const std::string& prefix, const fs::path& folder) {
+  add_folder(bundle, prefix, folder, {.skipped_folders = private_folders});
+  bundle.erase(prefix + "CMakeLists.txt");
 }
 
 void add_lectures(Bundle& bundle, const Origin& origin) {
