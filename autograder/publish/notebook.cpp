@@ -4,7 +4,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "publish/markdown.hpp"
+#include "publish/links.hpp"
 #include "support/text.hpp"
 
 namespace spanlab::publish {
