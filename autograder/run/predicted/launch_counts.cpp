@@ -158,7 +158,7 @@ class Extender {
     const double full_at = largest_n() * std::max(1.0, blocks_ / largest_.blocks());
     result_.needed_size =
         static_cast<std::uint64_t>(largest_.blocks() < enough_blocks ? 2 * largest_n() : room_to_fit * full_at);
-    if (!is_narrowed_) larger_share_ = std::max(1.0, match_.ratio * largest_.blocks() / blocks_);
+    if (may_narrow_ && !is_narrowed_) larger_share_ = std::max(1.0, match_.ratio * largest_.blocks() / blocks_);
   }
 
   [[nodiscard]] std::vector<Sample> samples_of(Field field) const {
