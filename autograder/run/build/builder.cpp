@@ -399,7 +399,8 @@ Build attempt_for_host(const Builder& builder, const Sources& sources, HostOutpu
   steps.reserve(sources.files.size());
   // On Arm, g++ would fuse multiplications with additions and make char unsigned. A seed must give the same input
   // there.
-  const Words options{"-O2", "-fPIC", "-ffp-contract=off", "-fsigned-char"};
+  // A first verdict waits for this build, and -O2 takes half as long again.
+  const Words options{"-O1", "-fPIC", "-ffp-contract=off", "-fsigned-char"};
   for (const fs::path& file : sources.files) steps.push_back(job.host_step(file, options));
   if (const auto folders = job.compile(steps)) {
     const Words flags = output == HostOutput::shared_library ? Words{"-pthread", "-shared"} : Words{"-pthread"};
