@@ -40,9 +40,11 @@ class Notebook {
 /// Splits an assignment's README before each heading of the second level.
 std::vector<std::string> readme_sections(std::string_view readme) {
   std::vector<std::string> sections(1);
-  for (const Piece& piece : pieces_of(readme)) {
-    if (piece.kind == Piece::Kind::heading && piece.detail == "##") sections.emplace_back();
-    sections.back() += piece.source;
+  bool is_in_listing = false;
+  for (const std::string_view line : lines_of(readme)) {
+    if (line.starts_with("```")) is_in_listing = !is_in_listing;
+    if (!is_in_listing && line.starts_with("## ")) sections.emplace_back();
+    sections.back().append(line) += '\n';
   }
   return sections;
 }

@@ -3,8 +3,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cmath>
 #include <array>
+#include <cmath>
 
 #include "report/cases.hpp"
 
@@ -237,7 +237,9 @@ std::vector<Remark> remarks_on(const result::Result& result, const TaskResult& t
     return "extrapolated from smaller sizes" + (growth.empty() ? "" : ": " + growth);
   });
   if (std::ranges::any_of(rows, [](const Timing* row) { return row->prediction || row->predicted_us; })) {
-    remarks.push_back({"predicted", fmt::format("from this code's counts, for {}. Nine times in ten are meant to fall in the range", predicted_gpu(result))});
+    remarks.push_back(
+        {"predicted", fmt::format("from this code's counts, for {}. Nine times in ten are meant to fall in the range",
+                                  predicted_gpu(result))});
   }
   add_by_text(remarks, "no prediction", rows, [](const Timing& row) { return row.no_prediction; });
   remarks.push_back(clock_remark(result, rows));

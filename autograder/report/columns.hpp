@@ -39,7 +39,8 @@ bool has_time_or_reason(const result::Timing& row);
 
 /// Returns the row with the longest time, a measured one before a predicted one, or null if no row has a time.
 const result::Timing* slowest_row(const result::TaskResult& task);
-/// Returns words such as "predicted ~9,567 us (range 6,700-13,000) on uniform/add at n = 2^28, bound by memory traffic".
+/// Returns words such as "predicted ~9,567 us (range 6,700-13,000) on uniform/add at n = 2^28, bound by memory
+/// traffic".
 std::string time_sentence(const result::Timing& row);
 
 /// Returns the columns in the order of their groups. They refer to `task`, which must outlive them.

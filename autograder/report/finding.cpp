@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "report/cases.hpp"
+#include "result/function_line.hpp"
 #include "support/encoding.hpp"
 #include "support/text.hpp"
 
@@ -13,18 +14,6 @@ namespace {
 
 using result::Finding;
 using result::Location;
-
-/// Returns the last line that looks like the head of the task's function, or else the first line.
-std::uint32_t line_of_function(const result::TaskResult& task) {
-  const std::string head = fmt::format(" {}(", task.id.substr(task.id.rfind('/') + 1));
-  std::uint32_t found = 1;
-  std::uint32_t number = 0;
-  for (const std::string_view line : lines_of(task.source)) {
-    ++number;
-    if (mentions(before(line, "//"), head)) found = number;
-  }
-  return found;
-}
 
 std::string render_at(const Location& place, const Finding& finding, std::string_view more, const Style& style) {
   const std::string in_case = finding.case_name.empty() ? "" : fmt::format("(case {}) ", printable(finding.case_name));
@@ -67,7 +56,8 @@ std::string render_finding(const result::TaskResult& task, const Finding& findin
   }
   const auto own =
       std::ranges::find_if(shown.locations, [&](const Location& at) { return at.file == path && at.line > 0; });
-  return render_at(own == shown.locations.end() ? Location{path, line_of_function(task)} : *own, shown, more, style);
+  const Location whole{path, result::line_of_function(task.source, task.id.substr(task.id.rfind('/') + 1))};
+  return render_at(own == shown.locations.end() ? whole : *own, shown, more, style);
 }
 
 }  // namespace spanlab::report

@@ -212,7 +212,7 @@ struct TaskResult {
   std::string path;        ///< leads from the working folder to the file; empty in a result that is handed back
   bool attempted = false;  ///< there is a file, and it is not the skeleton
   bool timed = false;      ///< it was run on a GPU
-  std::string trace;                  ///< of a case that failed, as JSON for the trace page; empty if there is none
+  std::string trace;       ///< of a case that failed, as JSON for the trace page; empty if there is none
 
   /// Returns nothing if it needs review.
   [[nodiscard]] std::optional<double> score() const;

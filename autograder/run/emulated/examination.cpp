@@ -1,4 +1,5 @@
 #include "run/emulated/examination.hpp"
+#include "result/function_line.hpp"
 
 #include <algorithm>
 #include <cstring>
@@ -191,12 +192,7 @@ Examination examine(const Examined& examined) {
 
 result::Location task_function(const Submission& submission, std::string role) {
   const std::string source = submission.text.value_or("");
-  const std::vector<std::string_view> lines = lines_of(source);
-  const auto names_task = [&](std::string_view line) {
-    return mentions(before(line, "//"), " " + submission.task->name + "(");
-  };
-  const auto found = std::ranges::find_if(lines, names_task);
-  const auto line = static_cast<std::uint32_t>(found == lines.end() ? 1 : found - lines.begin() + 1);
+  const std::uint32_t line = result::line_of_function(source, submission.task->name);
   return {submission.task->file_name(), line, std::move(role), result::source_line(source, line)};
 }
 
