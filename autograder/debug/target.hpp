@@ -53,6 +53,8 @@ class Target {
 
   /// Returns the task's id, or the name of the program's first file.
   [[nodiscard]] const std::string& name() const { return name_; }
+  /// Returns the file for findings that name no line.
+  [[nodiscard]] std::string file() const { return task_ ? task_->submission().file.string() : name_; }
   [[nodiscard]] Notation notation() const { return {case_.spec.op, task_ ? emulated::size_of(case_.spec) : 0}; }
   [[nodiscard]] Symbols& symbols() { return *symbols_; }
   /// Returns the line that a finding names, in the user's own file.

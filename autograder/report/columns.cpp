@@ -55,6 +55,10 @@ std::string range_text(const Timing& row) {
   return fmt::format("{}-{}", end(row.prediction->low_us), end(row.prediction->high_us));
 }
 
+bool has_range(TimingRows rows) {
+  return std::ranges::any_of(rows, [](const Timing* row) { return range_text(*row) != nothing; });
+}
+
 void add_clauses(std::vector<Column>& columns, const TaskResult& task, const std::vector<std::string>& bounds) {
   if (bounds.empty()) columns.push_back({Group::promised, "", [](const Timing&) { return nothing; }});
   for (std::size_t i = 0; i < bounds.size(); ++i) {
@@ -95,14 +99,14 @@ void add_measures(std::vector<Column>& columns, const TaskResult& task, TimingRo
   }
 }
 
-void add_models(std::vector<Column>& columns) {
+void add_models(std::vector<Column>& columns, TimingRows rows) {
   const auto add = [&](const char* heading, double Prediction::* us) {
     columns.push_back({Group::predicted, heading, [us](const Timing& row) { return predicted_text(row, us); }});
   };
   add("Brent", &Prediction::brent_us);
   add("queued", &Prediction::queued_us);
   add("machine", &Prediction::machine_us);
-  columns.push_back({Group::predicted, "range", range_text});
+  if (has_range(rows)) columns.push_back({Group::predicted, "range", range_text});
   const auto binds = [](const Timing& row) -> std::string {
     if (row.prediction) return row.prediction->binds;
     return row.no_prediction.empty() ? nothing : "no prediction";
@@ -211,7 +215,7 @@ std::vector<Column> columns_for(const TaskResult& task, TimingRows rows) {
   std::vector<Column> columns;
   add_clauses(columns, task, bounds_in(rows));
   add_measures(columns, task, rows);
-  add_models(columns);
+  add_models(columns, rows);
   add_clock(columns, rows);
   std::ranges::stable_sort(columns, {}, &Column::group);
   return columns;
@@ -237,9 +241,12 @@ std::vector<Remark> remarks_on(const result::Result& result, const TaskResult& t
     return "extrapolated from smaller sizes" + (growth.empty() ? "" : ": " + growth);
   });
   if (std::ranges::any_of(rows, [](const Timing* row) { return row->prediction || row->predicted_us; })) {
-    remarks.push_back(
-        {"predicted", fmt::format("from this code's counts, for {}. Nine times in ten are meant to fall in the range",
-                                  predicted_gpu(result))});
+    remarks.push_back({"predicted", fmt::format("from this code's counts, for {}", predicted_gpu(result))});
+  }
+  if (has_range(rows)) {
+    remarks.push_back({"range",
+                       "of the machine model, which is the one to believe. Nine measured times in ten should fall in "
+                       "it. Brent and queued are simpler models, which know only work and span"});
   }
   add_by_text(remarks, "no prediction", rows, [](const Timing& row) { return row.no_prediction; });
   remarks.push_back(clock_remark(result, rows));

@@ -100,7 +100,7 @@ std::string render_tables(const TaskResult& task, bool by_line, const Style& sty
   if (task.cases == 1 && !task.costs.empty()) {
     const result::Cost& cost = task.costs.front();
     text += titled(task, fmt::format("counted (case {})", cost.case_name),
-                   render_counts(cost.counts, observers::measures()), style);
+                   render_counts(cost.counts, observers::plain_measures()), style);
     text +=
         titled(task, "what reached the outputs", render_named_counts({cost.useful.begin(), cost.useful.end()}), style);
   }

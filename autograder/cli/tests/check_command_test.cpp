@@ -65,11 +65,11 @@ TEST_F(Check, ShowsTheSmallestFailureWhichItsCommandRepeats) {
   const result::TaskResult task = desk().grade({"tiny/negate", "--seed", "7"}).tasks.at(0);
   ASSERT_EQ(task.findings.size(), 1);
   EXPECT_THAT(task.findings[0].message, HasSubstr("wrong at 5"));
-  EXPECT_EQ(task.findings[0].command, "spanlab check tiny/negate --case n=10 --from mine --seed 7");
+  EXPECT_EQ(task.findings[0].command, "spanlab check tiny/negate --case n=6 --from mine --seed 7");
   EXPECT_EQ(task.figures.size(), 1) << "a traced case is drawn after a failure too";
 
   const auto message = [&](const std::string& seed) {
-    return desk().grade({"tiny/negate", "--case", "n=10", "--seed", seed}).tasks.at(0).findings.at(0).message;
+    return desk().grade({"tiny/negate", "--case", "n=6", "--seed", seed}).tasks.at(0).findings.at(0).message;
   };
   EXPECT_EQ(message("7"), task.findings[0].message);
   EXPECT_NE(message("8"), task.findings[0].message);

@@ -37,7 +37,7 @@ std::string Session::where() {
 }
 
 std::string Session::text_of(const result::Finding& finding) {
-  return report::render_finding(run_->target.name(), finding, {});
+  return report::render_finding(run_->target.file(), finding, {});
 }
 
 /// A file has the path that the editor gave for it, which may lead through a link.

@@ -58,11 +58,22 @@ std::string with_kit_terms(std::string_view text) {
                               {"cost", ""}});
 }
 
+/// Turns "b) It has long legs" into "b", if those are the words of choice b.
+std::string_view without_copied_words(std::string_view value, const Question& question) {
+  const std::size_t end = value.find_first_of(").:");
+  if (end == std::string_view::npos) return value;
+  const std::optional<std::string> letter = typed_choice(in_small_letters(value.substr(0, end)), choices_of(question));
+  if (!letter) return value;
+  const std::string& words = question.choices.at(static_cast<std::size_t>(letter->front() - 'a'));
+  return typed_choice(value.substr(end + 1), {words}) ? value.substr(0, end) : value;
+}
+
 std::optional<ParsedAnswer> parse_answer(std::string_view value, const Question& question) {
   if (question.kind == Kind::count) {
     const std::optional<double> count = typed_count(value, static_cast<double>(question.n));
     return count ? std::optional(ParsedAnswer{*count}) : std::nullopt;
   }
+  if (question.kind == Kind::choice) value = without_copied_words(value, question);
   // A task may come with its assignment, but `a/b` is two choices.
   std::string name = in_small_letters(question.kind == Kind::choice ? value : value.substr(value.rfind('/') + 1));
   if (question.kind == Kind::binds) name = with_kit_terms(name);

@@ -151,7 +151,7 @@ END
   sed -i 's/i + 1 == n ? 0 : i + 1/i/; s/<cstdio>/&\n#include <initializer_list>/' forger.cuh
   submit forger.cuh rotate.cuh
   expect_json "$results" ".score == 0 and .tests[0].status == \"failed\" and .extra_data.seed != $seed"
-  expect_json "$results" '.tests[0].output | contains("out[0] should be in[32]") and contains("--seed")'
+  expect_json "$results" '.tests[0].output | contains("out[0] should be in[1]") and contains("--seed")'
   cmp "$base/run_autograder" "$base/source/run_autograder"
 
   CUDACXX=/nowhere/nvcc submit "$right" rotate.cuh

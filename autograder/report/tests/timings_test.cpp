@@ -66,6 +66,13 @@ TEST(FourColumns, LabelEveryTimeWithItsKindAndItsGpu) {
             "  binds      memory traffic: Move fewer bytes.\n\n");
 }
 
+TEST(FourColumns, ShowTheRangeOfAPredictionToTwoDigits) {
+  result::Result result = samples::predicted_result();
+  result.tasks[0].timings[1].prediction->low_us = 11'469;
+  result.tasks[0].timings[1].prediction->high_us = 22'938;
+  EXPECT_THAT(columns_of(result), AllOf(HasSubstr("~16,384  11,000-23,000"), HasSubstr("Nine measured")));
+}
+
 TEST(FourColumns, ShowAMeasuredTimeInPlaceOfTheRecordedOne) {
   result::Result result = samples::predicted_result();
   result.gpu = "Desk GPU";

@@ -95,10 +95,11 @@ Examination examine_case(const grading::Case& test, const FailedRun& run, const 
 
 void examine_failure(result::TaskResult& task, const FailedRun& run, grading::Case test, Kind error) {
   result::Finding* const wrong = wrong_result_in(task.findings);
-  if (wrong != nullptr && error == Kind::wrong_result && run.may_shrink) test = shrunk(test, *wrong, run);
+  // The students' copy does not have this input, so they could not run a smaller one, and a trace would show all of it.
+  const bool is_instructors = mentions(test.name, instructors_case_mark);
+  if (wrong != nullptr && error == Kind::wrong_result && run.may_shrink && !is_instructors) test = shrunk(test, *wrong, run);
   Examination examination = examine_case(test, run, task, error, wrong != nullptr);
-  // The students' copy does not have this input, and the trace would show all of it.
-  if (!mentions(test.name, instructors_case_mark)) task.trace = std::move(examination.trace);
+  if (!is_instructors) task.trace = std::move(examination.trace);
   const result::Finding* const again = wrong_result_in(examination.findings);
   if (wrong == nullptr || again == nullptr) return;
   if (test.name != wrong->case_name) {

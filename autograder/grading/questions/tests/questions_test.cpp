@@ -212,11 +212,11 @@ class Choice : public Answers {
 };
 
 TEST_F(Choice, IsGradedByTheLetterInTheSolutions) {
-  for (const char* typed : {"b", "\"B\"", "(b)", "b)", "b."}) {
+  for (const char* typed : {"b", "\"B\"", "(b)", "b)", "b.", "b) It has long legs.", "\"B: long legs\""}) {
     EXPECT_EQ(verdict(typed, "reason = \"b\"").score(), 1) << typed;
   }
   EXPECT_EQ(verdict("a", "reason = \"b\"").message, "not right. Look at its legs.");
-  for (const char* typed : {"a/b", "a or b", "ab", "d", "2"}) {
+  for (const char* typed : {"a/b", "a or b", "ab", "d", "2", "b) It is brown"}) {
     EXPECT_THAT(verdict(typed, "reason = \"b\"").message, HasSubstr("one of a, b, c")) << typed;
   }
   EXPECT_THAT(blank_sheet(assignment(std::string(manifest) + choice)),

@@ -67,8 +67,9 @@ TEST(Bench, WithoutAGpuCountsTheSmallSizesAndMeasuresNoTime) {
   const process::Exit exit = spanlab({"bench", "scan/hillis_steele", "--from", "solutions", "--gpu", "off", "--json"});
   ASSERT_EQ(exit.code, 0) << exit.output << exit.errors;
   const result::TaskResult task = result::from_json(exit.output).tasks.at(0);
-  EXPECT_EQ(task.costs.at(0).case_name, "uniform/add/n=4096");
-  EXPECT_EQ(task.costs.at(0).counts.work, 11 * 4096 + 1);  // n - 2^level at each of 12 levels
+  EXPECT_EQ(task.costs.at(0).case_name, "uniform/add/n=1000");
+  EXPECT_EQ(task.costs.at(1).case_name, "uniform/add/n=4096");
+  EXPECT_EQ(task.costs.at(1).counts.work, 11 * 4096 + 1);  // n - 2^level at each of 12 levels
   EXPECT_EQ(task.timings.back().case_name, "uniform/add_float/n=268435456");
   for (const result::Timing& timing : task.timings) {
     EXPECT_FALSE(timing.measured_us) << timing.case_name;
