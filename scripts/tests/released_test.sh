@@ -24,8 +24,8 @@ expect_as_released() {
       if $name | startswith("gradescope") then ["output"] else [] end +
       if $same_compiler == 1 then [] else ["costs", "by_line", "timings", "kernels", "total"] end;
     def plain: if type == "string" then gsub("--seed [0-9]+"; "--seed S") elif type == "array" then length else . end;
-    def is_broken: objects | select(.kind == "contract");
-    ((.. | is_broken) |= del(.locations, .command)) |
+    def of_kind($kind): objects | select(.kind == $kind);
+    (.. | of_kind("contract")) |= del(.locations, .command) |
     . as $old | paths(type != "object") | select(. - free == .) | . as $path |
     ($old | getpath($path) | plain) as $was | ($new[0] | try getpath($path) | plain) as $is |
     select($was != $is) | "\($path | join(".")) was \($was), and is \($is)"' "outputs/$1.json")

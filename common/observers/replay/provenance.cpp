@@ -53,8 +53,12 @@ class Provenance::Walk {
   }
 
   Trail finish() && {
+    // A thread may add up a whole array in one register, and store every sum. Then walks are long and many.
+    constexpr std::size_t plenty_in_all = 500'000;
+    const std::size_t most_registers = provenance_.registers_visited_ < plenty_in_all ? 20'000 : 100;
     // The list grows as it is worked through, which visits the nearest first.
     for (std::size_t next = 0; next < std::min(registers_.size(), most_registers); ++next) {
+      ++provenance_.registers_visited_;
       const auto [reader, reg] = registers_[next];
       const std::optional<Index> write = replay_.last_write(reader.step, warp_of(reader), reader.lane, reg);
       if (write && visited_.emplace(*write, reader.lane, reg).second) visit({*write, reader.lane}, reg);
@@ -63,13 +67,10 @@ class Provenance::Walk {
   }
 
  private:
-  /// A thread may add up a whole array in one register.
-  static constexpr std::size_t most_registers = 20'000;
-
   [[nodiscard]] Index warp_of(Act act) const { return recording_.steps.at(act.step).warp; }
 
   void add(const Value& value) {
-    if (std::ranges::find(trail_.values, value) == trail_.values.end()) trail_.values.push_back(value);
+    if (added_.insert(value).second) trail_.values.push_back(value);
   }
 
   void visit(Act act, Index reg) {
@@ -145,6 +146,7 @@ class Provenance::Walk {
   Index first_step_;
   std::vector<std::pair<Act, Index>> registers_;  ///< each with the act that read it
   std::set<std::tuple<Index, std::uint32_t, Index>> visited_;
+  std::set<Value> added_;
   Trail trail_;
 };
 

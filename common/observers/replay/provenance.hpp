@@ -65,6 +65,7 @@ class Provenance {
   const Replay& replay_;
   /// By warp, and then by the step that computed the result.
   mutable std::unordered_map<Index, std::unordered_map<Index, Index>> applications_;
+  mutable std::size_t registers_visited_ = 0;  ///< by all walks; after many, each goes back only a short way
 };
 
 }  // namespace spanlab::replay
