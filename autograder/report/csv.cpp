@@ -65,7 +65,11 @@ void add_counts(Row& row, const result::CaseCounts& counted) {
   const char* source = counted.extended_by ? "extrapolated" : "counted";
   row.text("counts", counted.counts ? source : "");
   std::string growth;
-  for (const observers::Measure& measure : observers::measures()) {
+  // Format 1 ends its measures here. The later ones serve only the machine model, and would move the columns after
+  // them.
+  const std::span<const observers::Measure> all = observers::measures();
+  const auto last = std::ranges::find(all, &observers::Counts::longest_memory_trips, &observers::Measure::field);
+  for (const observers::Measure& measure : std::span(all.begin(), last + 1)) {
     const std::string name(measure.name);
     const std::optional<std::uint64_t> count = counted.of(measure);
     row.text(name, count ? std::to_string(*count) : "");

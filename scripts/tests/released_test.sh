@@ -15,12 +15,12 @@ set_up() {
 # expect_as_released NAME FILE: each value of outputs/NAME.json is in the file. A release may add fields, and these may
 # differ: what names the machine or the kit, Gradescope's fresh seed, and what another compiler would count differently.
 # So may the terminal's text in Gradescope's `output`, the lines and the command that a broken contract has gained since,
-# and whatever the cost model predicts.
+# and whatever the cost model estimates or predicts.
 expect_as_released() {
   local differences
   differences=$(jq -r --slurpfile new "$2" --arg name "$1" --argjson same_compiler "$(nvcc --version | grep -c 'V13\.0\.88')" '
     def free: ["kit_version", "compiler", "sandbox", "sandboxes", "replay", "execution_time", "extra_data"] +
-      ["predicted_us", "prediction", "no_prediction", "comparisons"] +
+      ["predicted_us", "prediction", "no_prediction", "comparisons", "path_steps", "longest_steps"] +
       if $name | startswith("gradescope") then ["output"] else [] end +
       if $same_compiler == 1 then [] else ["costs", "by_line", "timings", "kernels", "total"] end;
     def plain: if type == "string" then gsub("--seed [0-9]+"; "--seed S") elif type == "array" then length else . end;

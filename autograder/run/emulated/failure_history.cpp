@@ -97,7 +97,8 @@ void examine_failure(result::TaskResult& task, const FailedRun& run, grading::Ca
   result::Finding* const wrong = wrong_result_in(task.findings);
   // The students' copy does not have this input, so they could not run a smaller one, and a trace would show all of it.
   const bool is_instructors = mentions(test.name, instructors_case_mark);
-  if (wrong != nullptr && error == Kind::wrong_result && run.may_shrink && !is_instructors) test = shrunk(test, *wrong, run);
+  if (wrong != nullptr && error == Kind::wrong_result && run.may_shrink && !is_instructors)
+    test = shrunk(test, *wrong, run);
   Examination examination = examine_case(test, run, task, error, wrong != nullptr);
   if (!is_instructors) task.trace = std::move(examination.trace);
   const result::Finding* const again = wrong_result_in(examination.findings);
