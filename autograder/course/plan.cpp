@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <bit>
 
 #include "support/case_name.hpp"
 
@@ -85,7 +86,7 @@ std::vector<BenchPoint> shrink_points(std::vector<BenchPoint> points,
   std::vector<BenchPoint> shrunk;
   for (BenchPoint& point : points) {
     while (point.bench && point.spec.n > 1 && !fits(point.spec)) {
-      resize(point, point.spec.n / 2);
+      resize(point, std::bit_floor(point.spec.n - 1));
       point.note = why;
     }
     add_or_merge(shrunk, std::move(point));

@@ -37,7 +37,7 @@ struct Sweep {
 /// Returns the task's points. Within each series, the sizes rise.
 std::vector<BenchPoint> plan_points(const Assignment& assignment, const Task& task, const Sweep& sweep);
 
-/// Returns the same points, each halved until it `fits`, with `why` as its note. Those that then coincide become one.
+/// Returns the same points, each cut to a power of two that `fits`, with `why` as its note. Any that coincide merge.
 std::vector<BenchPoint> shrink_points(std::vector<BenchPoint> points,
                                       const std::function<bool(const grading::Spec&)>& fits, const std::string& why);
 

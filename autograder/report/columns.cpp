@@ -50,7 +50,8 @@ std::string range_text(const Timing& row) {
   // Two digits, since the ends of a range are no more exact than that.
   const auto end = [](double us) {
     const double unit = std::pow(10, std::floor(std::log10(us)) - 1);
-    return time_text(std::round(us / unit) * unit);
+    const double rounded = std::round(us / unit) * unit;
+    return unit < 1 ? time_text(rounded) : grouped(static_cast<std::uint64_t>(std::llround(rounded)));
   };
   return fmt::format("{}-{}", end(row.prediction->low_us), end(row.prediction->high_us));
 }

@@ -244,7 +244,8 @@ class Extender {
     if (scope == Scope::address && is_narrowed_) {
       const auto on_whole_grid = static_cast<double>(largest_.launch->step.counts.*measure.field);
       // An address of each block's own gets only a block's part of what it got with two blocks.
-      const double if_shared = std::min(0.75, 0.25 + 2 * narrowed_blocks / largest_.blocks());
+      // A fixed grid that merges its tables queues at small sizes too, so it must come closer.
+      const double if_shared = overhead_ > 0 ? 0.75 : std::min(0.75, 0.25 + 2 * narrowed_blocks / largest_.blocks());
       if (on_whole_grid >= if_shared * at_largest(measure.field)) {
         const double for_a_block = (on_whole_grid - at_largest(measure.field)) / (largest_.blocks() - narrowed_blocks);
         CountEstimate estimate = fitted(measure, match_.n);

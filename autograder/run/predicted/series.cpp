@@ -1,6 +1,7 @@
 #include "run/predicted/series.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <tuple>
 
@@ -107,6 +108,16 @@ bool Series::shows_the_growth_of(const grading::Numbers& variables) const {
   });
 }
 
+void Series::name_growth_alike(std::uint64_t n, std::map<std::string, std::string>& growth) {
+  for (auto& [measure, law] : growth) {
+    if (std::has_single_bit(n)) {
+      growth_.try_emplace(measure, law);
+    } else if (growth_.contains(measure)) {
+      law = growth_.at(measure);
+    }
+  }
+}
+
 Estimate Series::at(std::uint64_t n) {
   run_sizes_up_to(n);
   if (n < next_size()) return counted(n);
@@ -126,6 +137,7 @@ Estimate Series::at(std::uint64_t n) {
     const std::optional<Miss> miss = extension.doubt.empty() ? check_largest_run(outline) : Miss{extension.doubt};
     if (miss && retries-- > 0 && cost_at(next_size()) <= budget_.most) continue;
     if (miss && !miss->is_mild) throw NoPrediction(miss->reason);
+    name_growth_alike(n, extension.growth);
     return {std::move(extension.trace), std::move(outline), runs_.back().n, std::move(extension.growth),
             miss || is_guess};
   }

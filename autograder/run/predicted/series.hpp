@@ -47,6 +47,8 @@ class Series {
   /// Returns false if a variable of the real input has not yet begun to grow, like m while n fits in one segment.
   [[nodiscard]] bool shows_the_growth_of(const grading::Numbers& variables) const;
   Estimate counted(std::uint64_t n);
+  /// Gives a ragged size the growth that a larger power of two had. Padding it would look like faster growth.
+  void name_growth_alike(std::uint64_t n, std::map<std::string, std::string>& growth);
   /// Returns why the smaller runs fail to predict the largest, if they do. Host code sees only the inputs in `outline`.
   std::optional<Miss> check_largest_run(const grading::Outline& outline);
 
@@ -55,7 +57,8 @@ class Series {
   grading::Spec spec_;
   Budget budget_;
   std::vector<SampledRun> runs_;
-  std::string failure_;  ///< why the next size could not run
+  std::map<std::string, std::string> growth_;  ///< by measure, at the largest power of two that was extrapolated
+  std::string failure_;                        ///< why the next size could not run
   /// Caches the results of check_largest_run(), by the largest size and the inputs that are known.
   std::map<std::pair<std::uint64_t, std::vector<bool>>, std::optional<Miss>> tests_;
 };
