@@ -35,6 +35,13 @@ const char* workspace_advice(std::string_view wanted) {
              : "Check how the count is worked out. It is in elements, not in bytes.";
 }
 
+void expect_outputs_initialised(EmulatedProgram& program, const grading::Instance& instance,
+                                std::span<const emulator::Extent> extents) {
+  for (std::size_t i = 0; i < extents.size(); ++i) {
+    if (instance.buffers[i].role == grading::Role::output) program.expect_initialised(extents[i]);
+  }
+}
+
 /// A thread that returns early is no fault, so this is said only beside a wrong result.
 observers::Finding early_return_note(const std::vector<observers::Location>& barriers) {
   return {Kind::barrier, Severity::note, "some threads of a block returned before this barrier", barriers,
@@ -213,9 +220,7 @@ CaseRunner::Run CaseRunner::execute(const grading::Case& test, const grading::In
                         program.receive(std::as_writable_bytes(std::span(&reply, 1)));
   const std::optional<observers::Finding> fault = fault_in_call(program, answered, reply);
   const bool returned = answered && reply.status == HarnessReply::Status::returned;
-  for (std::size_t i = 0; i < extents.size() && (watch.hazards || watch.usefulness) && returned; ++i) {
-    if (instance.buffers[i].role == grading::Role::output) program.expect_initialised(extents[i]);
-  }
+  if (returned && (watch.hazards || watch.usefulness)) expect_outputs_initialised(program, instance, extents);
 
   Run run{.observation = program.observation(), .host_work = reply.host_work};
   std::vector<observers::Finding>& findings = run.observation.findings;

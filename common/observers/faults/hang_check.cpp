@@ -97,7 +97,11 @@ class HangCheck : public Observer {
     if (stall.cause == Stall::Cause::step_limit && blames_the_host(stall)) return;
     if (stall.cause == Stall::Cause::too_large) findings_.add(too_large(stall));
     if (stall.cause == Stall::Cause::endless) findings_.add(endless(stall.loop));
-    if (stall.cause != Stall::Cause::spin && stall.cause != Stall::Cause::step_limit) return;
+    if (stall.cause == Stall::Cause::spin || stall.cause == Stall::Cause::step_limit) blame_looping_warps(stall);
+  }
+
+ private:
+  void blame_looping_warps(const Stall& stall) {
     Finding finding{.kind = Kind::hang};
     const Block* culprit = nullptr;
     bool polls = false;
@@ -136,7 +140,6 @@ class HangCheck : public Observer {
     findings_.add(std::move(finding));
   }
 
- private:
   /// Adds a finding if most of the steps went into launches or blocks that ended. No loop in a kernel is at fault then.
   bool blames_the_host(const Stall& stall) {
     std::uint64_t running_steps = 0;

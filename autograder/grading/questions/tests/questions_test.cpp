@@ -31,8 +31,8 @@ TEST(TypedCount, IsReadAsPeopleWriteIt) {
 
 TEST(TypedCount, TellsTheBaseOfALogarithmFromItsArgument) {
   for (const char* text :
-       {"log 2 n", "log2n", "log_2n", "log 2 (n)", "log(2) n", "\\log_{2} n", "\\log_{2}\\left(n\\right)", "log₂n",
-        "log2 256", "log256", "log 256", "log 2^8", "log n² / 2", "log(256)", "log 2n – 1", "log(2n) — 1",
+       {"log 2 n", "log2n", "log_2n", "log 2 (n)", "log(2) n", "\\log_{2} n", R"tex(\log_{2}\left(n\right))tex",
+        "log₂n", "log2 256", "log256", "log 256", "log 2^8", "log n² / 2", "log(256)", "log 2n – 1", "log(2n) — 1",
         "log10 100 * 4", "log_{10}(100) × 4", "ln n / ln 2"}) {
     EXPECT_THAT(typed_count(text, 256), ::testing::Optional(::testing::DoubleNear(8, 1e-9))) << text;
   }
@@ -55,7 +55,7 @@ TEST(TypedGrowth, KeepsTheLeadingTerm) {
       {"n", {"O(n)", "linear", "2n - 2", "Theta(N)", "n + log n"}},
       {"n log n",
        {"O(n log n)", "nlogn", "n * log2(n)", "O(n·lg n)", "linearithmic", "$O(n \\log n)$", "n log 2 n",
-        "\\mathcal{O}\\left(n \\log_{2} n\\right)"}},
+        R"tex(\mathcal{O}\left(n \log_{2} n\right))tex"}},
       {"n^2", {"O(n²)", "quadratic"}},
       {"other", {"O(sqrt n)", "log(n)^2"}}};
   for (const auto& [growth, texts] : spellings) {

@@ -235,7 +235,7 @@ TEST_F(Forecasts, SeeTheLoopOfAFixedGridThatMostlyMergesAtSmallSizes) {
   const Forecast fixed = at("own_tables", huge);
   ASSERT_TRUE(fixed.prediction) << fixed.no_prediction;
   EXPECT_EQ(fixed.prediction->growth.at("instruction_span"), "n");
-  EXPECT_NEAR(fixed.prediction->counts.thread_writes, huge / (1024 * 256), 10);
+  EXPECT_NEAR(fixed.prediction->counts.thread_writes, 4096, 10);
   EXPECT_NEAR(fixed.prediction->counts.global_atomics, huge, 0.01 * huge);
 }
 
