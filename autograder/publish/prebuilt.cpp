@@ -101,9 +101,10 @@ std::string add_prebuilt(Bundle& handout, const build::Kit& kit) {
   }
   // A student's code is linked with the kit's static libraries, which need a libstdc++ as new as the one that they saw.
   constexpr int gcc = _GLIBCXX_RELEASE;
+  const std::string_view processor(SPANLAB_PROCESSOR_FEATURES);  // NOLINT(readability-redundant-string-init): may be ""
   handout["prebuilt/needs.txt"] = {
-      fmt::format("format 1\narchitecture {}\nprocessor {}\nglibc {}\ng++ {}\ncontents {}\n", architecture(),
-                  SPANLAB_PROCESSOR_FEATURES, glibc, gcc, hash_of(hashes))};
+      fmt::format("format 1\narchitecture {}\nprocessor {}\nglibc {}\ng++ {}\ncontents {}\n", architecture(), processor,
+                  glibc, gcc, hash_of(hashes))};
 
   std::string needs = fmt::format(
       "The grader is already built for Linux on {}{}, with glibc {} or later and g++ {} or later. Elsewhere it is "
