@@ -16,7 +16,7 @@ __global__ void invert_narrow(Byte* pixels, unsigned n) {
 __global__ void invert_wide(Byte* pixels, unsigned n) {
   const unsigned i = blockIdx.x * blockDim.x + threadIdx.x;
   const unsigned whole = n / 16;  // rounded down
-  uint4* const groups = reinterpret_cast<uint4*>(pixels);
+  auto* const groups = reinterpret_cast<uint4*>(pixels);
   if (i < whole) {
     const uint4 old = groups[i];  // one 16-byte load
     groups[i] = {~old.x, ~old.y, ~old.z, ~old.w};

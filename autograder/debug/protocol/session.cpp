@@ -109,7 +109,7 @@ Json Session::initialize(const Json& arguments) {
 
 Json Session::launch(const Json& arguments) {
   constexpr std::size_t most_mebibytes = 2048;
-  if (run_) throw InputError("this session has been launched already");
+  if (run_) throw InputError("the debugger has been launched already");
   const auto mebibytes = argument<std::size_t>(arguments, "recordingMiB", replay::usual_recording_bytes >> 20);
   if (mebibytes == 0 || mebibytes > most_mebibytes)
     throw InputError(fmt::format("`recordingMiB` must be from 1 to {}", most_mebibytes));
