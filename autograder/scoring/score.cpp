@@ -52,6 +52,16 @@ double measured_share(const course::BenchPoint& point, TaskResult& task) {
   return 0;
 }
 
+/// Returns the time if the terms overlapped perfectly, as they nearly do in the best-tuned kernels, but no less than
+/// the range allows. The model's guess at the overlap must cost no points.
+double at_best_us(const result::Prediction& predicted) {
+  if (predicted.low_us == 0 || predicted.terms.size() < 2) return predicted.machine_us;
+  // The last term is that of the launches, which is always added.
+  const auto largest =
+      std::ranges::max_element(predicted.terms.begin(), predicted.terms.end() - 1, {}, &result::Term::us);
+  return std::min(predicted.machine_us, std::max(predicted.low_us, largest->us + predicted.terms.back().us));
+}
+
 /// No answer is checked at a predicted size, so code that skips its work there would look impossibly fast.
 /// A prediction with a very wide range decides no points either.
 std::optional<double> predicted_share(const course::BenchPoint& point, const TaskResult& task) {
@@ -62,7 +72,7 @@ std::optional<double> predicted_share(const course::BenchPoint& point, const Tas
   if (!is_possible(predicted.machine_us, predicted.floor_us) || predicted.high_us > widest_range * predicted.low_us) {
     return std::nullopt;
   }
-  return share_on(*point.bench->scored, predicted.machine_us, predicted.floor_us);
+  return share_on(*point.bench->scored, at_best_us(predicted), predicted.floor_us);
 }
 
 /// Returns the mean share over the scored cases. If there is none to be had, it adds a finding that says why.

@@ -94,7 +94,8 @@ void remark_on_extrapolated_counts(const course::Task& declared, TaskResult& tas
                                   "sizes extrapolate to about {:.0f}, and the promise is {:.0f}",
                                   bound->formula.text(), outcome.counted, outcome.promised),
            .advice = "This costs no points, since only the cases that run are graded. Look for a part of the work that "
-                     "grows with n, such as the share of each thread in a grid of fixed size."});
+                     "grows with n, such as the share of each thread in a grid of fixed size. If your code stops "
+                     "early on this input, the extrapolation may be what is wrong."});
     }
   }
 }

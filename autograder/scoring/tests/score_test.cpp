@@ -48,7 +48,9 @@ TEST_F(Score, APredictionEarnsSpeedOnlyIfAskedForAndBelievable) {
   task.timings[0].prediction->low_us = 40;
   task.timings[0].prediction->high_us = 200;
   EXPECT_EQ(speed({.predicted = true}), std::nullopt) << "the range is too wide";
-  task.timings[0].prediction->high_us = 80;
+  task.timings[0].prediction->high_us = 150;
+  task.timings[0].prediction->terms = {{"memory traffic", 58}, {"instruction issue", 57}, {"launches", 2}};
+  EXPECT_EQ(speed({.predicted = true}), 4) << "the terms may overlap perfectly";
   task.timings[0].prediction->machine_us = 30;
   EXPECT_EQ(speed({.predicted = true}), std::nullopt);
   task.timings[0].prediction.reset();
