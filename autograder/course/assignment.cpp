@@ -35,6 +35,12 @@ bool Bound::applies_to(const std::string& input, const std::string& op, std::uin
   return allows(inputs, input) && allows(operators, op) && n >= min_n && n == only_n.value_or(n);
 }
 
+std::optional<double> Points::of_clause(std::size_t index) const {
+  return index < clauses.size() ? clauses[index] : std::nullopt;
+}
+
+bool Points::is_split() const { return std::ranges::any_of(clauses, &std::optional<double>::has_value); }
+
 std::vector<Question> Assignment::all_questions() const {
   std::vector<Question> all = questions;
   all.insert(all.end(), earlier_questions.begin(), earlier_questions.end());

@@ -9,6 +9,8 @@
 #include <string_view>
 #include <vector>
 
+#include <spanlab/grading.hpp>
+
 #include "course/bench_plan.hpp"
 #include "course/formula.hpp"
 #include "course/question.hpp"
@@ -48,6 +50,12 @@ struct Points {
   double correct = 0;
   double contract = 0;
   double speed = 0;
+  /// For each clause of the contract, its own part of `contract`. The clauses that have none share the rest.
+  std::vector<std::optional<double>> clauses;
+
+  [[nodiscard]] std::optional<double> of_clause(std::size_t index) const;
+  /// Returns whether a contract that is broken can still earn something.
+  [[nodiscard]] bool is_split() const;
 };
 
 struct Task {
@@ -65,6 +73,7 @@ struct Task {
   std::vector<Bound> rules;    ///< the assignment's, then its own
   bool further_cases = false;  ///< it must be right at any n, so cases may be added that fit its launches
   std::string lecture;         ///< where its idea is taught. It ends the advice on a broken contract
+  grading::Spec::Tolerance tolerance;
 
   [[nodiscard]] std::string id() const { return assignment + "/" + name; }
   [[nodiscard]] std::string file_name() const { return name + ".cuh"; }
@@ -83,6 +92,7 @@ struct Assignment {
   std::filesystem::path more_cases;         ///< the folder with the instructor's own cases; empty if this copy has none
   std::vector<Question> earlier_questions;  ///< for an answers.toml that was handed out before `questions` were set
   std::string answer_key;                   ///< the text of solutions/<name>/answers.toml; empty if this copy has none
+  std::vector<std::string> peer_libraries;  ///< such as "cublas": the peers are linked with those that are installed
 
   [[nodiscard]] std::filesystem::path manifest() const { return folder / "assignment.toml"; }
   [[nodiscard]] std::filesystem::path grading() const { return folder / "grading"; }

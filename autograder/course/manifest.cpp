@@ -67,7 +67,10 @@ Base read_base(const TableReader& table) {
 std::vector<Bound> read_bounds(const TableReader& parent, std::string_view key, const std::vector<std::string>& known) {
   std::vector<Bound> bounds;
   for (const TableReader& table : parent.tables(key)) {
-    table.allow_only({"bound", "why", "inputs", "operators", "min_n", "n", "base", "items_per_thread"});
+    table.allow_only({"bound", "why", "inputs", "operators", "min_n", "n", "base", "items_per_thread", "points"});
+    if (key != "contract" && table.has("points")) {
+      table.fail("points", "a task that breaks a rule gets no points at all, so a rule can have none of its own");
+    }
     Bound bound{read_formula(table, known), table.text("why"), table.texts("inputs"), table.texts("operators"),
                 table.whole_number("min_n", 0)};
     if (table.has("base")) {
@@ -87,9 +90,30 @@ std::vector<Bound> read_bounds(const TableReader& parent, std::string_view key, 
   return bounds;
 }
 
-Points read_points(const TableReader& table) {
+Points read_points(const TableReader& task) {
+  const TableReader table = task.table("points");
   table.allow_only({"correct", "contract", "speed"});
-  return {table.number("correct"), table.number("contract"), table.number("speed", 0)};
+  Points points{.correct = table.number("correct"), .speed = table.number("speed", 0)};
+  double own = 0;
+  for (const TableReader& clause : task.tables("contract")) {
+    points.clauses.push_back(clause.has("points") ? std::optional(clause.number("points")) : std::nullopt);
+    own += points.clauses.back().value_or(0);
+  }
+  const bool all_have_own = points.is_split() && std::ranges::count(points.clauses, std::optional<double>()) == 0;
+  points.contract = all_have_own ? table.number("contract", own) : table.number("contract");
+  constexpr double rounding = 1e-9;
+  if (own > points.contract + rounding || (all_have_own && own < points.contract - rounding)) {
+    table.fail("contract",
+               fmt::format("the clauses' points add up to {:g}, but `contract` is {:g}", own, points.contract));
+  }
+  return points;
+}
+
+grading::Spec::Tolerance read_tolerance(const TableReader& table) {
+  table.allow_only({"relative", "absolute"});
+  const grading::Spec::Tolerance tolerance{table.number("relative", 0), table.number("absolute", 0)};
+  if (tolerance.relative >= 1) table.fail("relative", "`relative` is a fraction below 1, such as 1e-4");
+  return tolerance;
 }
 
 std::vector<std::string> read_operators(const TableReader& table) {
@@ -114,7 +138,7 @@ std::vector<std::string> read_libraries(const TableReader& table) {
 
 Task read_task(const TableReader& table, const TableReader& top) {
   table.allow_only({"name", "title", "problem", "level", "hours", "enabled", "points", "operators", "libraries",
-                    "contract", "rule", "lecture"});
+                    "contract", "rule", "lecture", "tolerance"});
   Task task;
   task.name = table.text("name");
   require_identifier(table, "name", task.name);
@@ -126,7 +150,8 @@ Task read_task(const TableReader& table, const TableReader& top) {
   task.core = level == "core";
   task.hours = table.number("hours");
   task.enabled = table.flag("enabled", true);
-  task.points = read_points(table.table("points"));
+  task.points = read_points(table);
+  if (table.has("tolerance")) task.tolerance = read_tolerance(table.table("tolerance"));
   task.operators = read_operators(table.has("operators") ? table : top);
   task.libraries = read_libraries(table);
   task.further_cases = top.flag("further_cases", false);
@@ -210,7 +235,7 @@ Assignment load_assignment(const std::filesystem::path& folder) {
     top.fail("format", fmt::format("this kit reads manifests of format {}", manifest_format));
   }
   top.allow_only({"format", "title", "order", "operators", "variables", "rule", "task", "bench", "comparison",
-                  "question", "withhold_verdicts", "further_cases"});
+                  "question", "withhold_verdicts", "further_cases", "peer_libraries"});
   assignment.title = top.text("title");
   assignment.order = static_cast<std::int64_t>(top.whole_number("order", 0));
   const std::vector<TableReader> task_tables = top.tables("task");
@@ -229,6 +254,8 @@ Assignment load_assignment(const std::filesystem::path& folder) {
   for (std::size_t i = 0; i < task_tables.size(); ++i) {
     require_scored_bench(task_tables[i], assignment.tasks[i], assignment.benches);
   }
+  assignment.peer_libraries = top.texts("peer_libraries");
+  for (const std::string& name : assignment.peer_libraries) require_identifier(top, "peer_libraries", name);
   assignment.comparisons = read_comparisons(top, assignment);
   assignment.withholds_verdicts = top.flag("withhold_verdicts", false);
   assignment.questions = read_questions(top, assignment.tasks);

@@ -73,7 +73,7 @@ std::vector<BenchPoint> plan_points(const Assignment& assignment, const Task& ta
     if (operators.empty() || sweep.sizes == Sweep::Sizes::largest) operators.resize(1);
     for (const std::string& op : operators) {
       for (const std::string& input : bench.inputs) {
-        const grading::Spec spec{task.problem, input, op, 0, sweep.seed, bench.parameters};
+        const grading::Spec spec{task.problem, input, op, 0, sweep.seed, bench.parameters, task.tolerance};
         add_series(points, {.spec = spec, .bench = &bench}, task, sweep);
       }
     }

@@ -2,6 +2,8 @@
 
 #include <fmt/ranges.h>
 
+#include <algorithm>
+
 #include "grading/questions/questions.hpp"
 #include "support/encoding.hpp"
 #include "support/hash.hpp"
@@ -22,8 +24,11 @@ std::string described(const Settings& settings) {
 
 std::string described(const course::Task& task) {
   const auto& [assignment, name, title, problem, core, hours, enabled, points, operators, libraries, contract, rules,
-               further_cases, lecture] = task;
+               further_cases, lecture, tolerance] = task;
   std::string text = fmt::format("{}", std::tie(assignment, name, problem, operators, libraries, further_cases));
+  text += fmt::format("\ntolerance {} {}", tolerance.relative, tolerance.absolute);
+  // Points are not part of a key, but these two together decide whether a clause can be left undecided.
+  if (points.is_split() && std::ranges::any_of(contract, &course::Bound::needs_usefulness)) text += "\nsplit";
   for (const course::Bound& bound : contract) text += "\ncontract " + bound.text();
   for (const course::Bound& bound : rules) text += "\nrule " + bound.text();
   return text;
@@ -51,7 +56,7 @@ std::map<Stage, std::string> demands_of(const course::Selected& selected, const 
   const auto& [assignment, task] = selected;
   const std::string cases = described(work.settings) + described(*task) + hash_of_folder(assignment->grading()) +
                             hash_of_folder(assignment->more_cases);
-  std::string benches = fmt::format("{}", task->points.speed > 0);
+  std::string benches = fmt::format("{} {}", task->points.speed > 0, assignment->peer_libraries);
   for (const course::BenchPoint& point : plan_points(*assignment, *task, work.settings.sweep()))
     benches += described(point);
 

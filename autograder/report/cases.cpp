@@ -30,6 +30,11 @@ std::string share(const std::optional<double>& points, double most) {
   return fmt::format("{}/{}", points ? readable(*points) : "?", readable(most));
 }
 
+std::string points_of_clause(const result::Promise& promise) {
+  if (!promise.points) return "";
+  return fmt::format(" (points: {})", share(promise.kept() ? *promise.points : 0, *promise.points));
+}
+
 bool has_word(std::string_view formula, std::string_view word) {
   constexpr std::string_view letters = "abcdefghijklmnopqrstuvwxyz_";
   while (!formula.empty()) {

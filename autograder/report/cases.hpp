@@ -28,6 +28,8 @@ std::string spread_text(const result::Timing& row);
 std::string spaced(std::string_view name);
 /// Returns "2/4", or "?/4" while the points are undecided.
 std::string share(const std::optional<double>& points, double most);
+/// Returns what follows a clause that has points of its own: " (points: 0/1)".
+std::string points_of_clause(const result::Promise& promise);
 
 bool has_word(std::string_view formula, std::string_view word);
 

@@ -39,7 +39,7 @@ std::string render_promise(const result::Promise& promise, const Style& style) {
     rows.push_back({row.case_name, readable(row.promised), readable(row.counted),
                     row.kept ? "" : style.paint(Tone::bad, "broken")});
   }
-  return fmt::format("{:{}}{}\n{}", "", indent, style.paint(Tone::strong, promise.bound),
+  return fmt::format("{:{}}{}{}\n{}", "", indent, style.paint(Tone::strong, promise.bound), points_of_clause(promise),
                      table(rows, "lrrl", 2 * indent));
 }
 

@@ -38,7 +38,9 @@ void fields(auto& field, Promise::Row& it) {
   field("case", it.case_name)("n", it.n)("counted", it.counted)("promised", it.promised)("kept", it.kept);
 }
 
-void fields(auto& field, Promise& it) { field("bound", it.bound)("rows", it.rows); }
+void fields(auto& field, Promise& it) {
+  field("bound", it.bound)("rows", it.rows)("clause", it.clause)("points", it.points);
+}
 void fields(auto& field, PeerTime& it) { field("name", it.name)("us", it.us); }
 
 void fields(auto& field, Term& it) { field("name", it.name)("us", it.us); }

@@ -88,6 +88,8 @@ struct Promise {
   };
   std::string bound;  ///< "work <= 4 * n"
   std::vector<Row> rows;
+  std::uint64_t clause = 0;      ///< its place in the task's contract
+  std::optional<double> points;  ///< what keeping it earns, if it has points of its own. Only scoring sets it
 
   [[nodiscard]] bool kept() const;
 };

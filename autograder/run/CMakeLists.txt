@@ -44,7 +44,8 @@ target_include_directories(fake_gpu PRIVATE .. "${PROJECT_SOURCE_DIR}/common" "$
 target_include_directories(fake_gpu SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
 
 spanlab_test(run LINK spanlab_run spanlab_scoring
-  SOURCES build/tests/sandbox_test.cpp emulated/tests/outcomes_test.cpp gpu/tests/session_test.cpp)
+  SOURCES build/tests/sandbox_test.cpp emulated/tests/comparison_test.cpp emulated/tests/outcomes_test.cpp
+          gpu/tests/session_test.cpp)
 spanlab_test(run_slow LABEL slow LINK spanlab_report spanlab_scoring spanlab_testing
   SOURCES build/tests/builder_test.cpp emulated/tests/whole_program_test.cpp
           gpu/tests/programs_test.cpp predicted/tests/predict_test.cpp slurm/tests/slurm_test.cpp)

@@ -98,6 +98,23 @@ double speed_share(const Rubric& rubric, TaskResult& task) {
   return cases > 0 ? total / cases : 0;
 }
 
+/// Returns the points of the clauses that were kept. The clauses that have none of their own earn the rest together.
+double points_of_broken_contract(const course::Points& most, const TaskResult& task) {
+  double earned = 0;
+  double rest = most.contract;
+  bool keeps_the_rest = most.is_split();
+  for (std::size_t i = 0; i < most.clauses.size(); ++i) {
+    const auto promise = std::ranges::find(task.contract, i, &result::Promise::clause);
+    const bool is_kept = promise != task.contract.end() && promise->kept();
+    const std::optional<double> own = most.clauses[i];
+    rest -= own.value_or(0);
+    earned += is_kept ? own.value_or(0) : 0;
+    keeps_the_rest &= own || is_kept;
+  }
+  constexpr double millionths = 1e6;  // so that 0.1 and 0.2 make 0.3
+  return std::round((earned + (keeps_the_rest ? rest : 0)) * millionths) / millionths;
+}
+
 }  // namespace
 
 TaskResult score(const Rubric& rubric, TaskResult task) {
@@ -117,6 +134,7 @@ TaskResult score(const Rubric& rubric, TaskResult task) {
     is_wrong |= finding.cause == Cause::code && finding.kind != result::Kind::contract;
   }
 
+  for (result::Promise& promise : task.contract) promise.points = most.of_clause(promise.clause);
   task.max_points = {most.correct, most.contract, most.speed};
   task.points = {0, 0, speed_counts ? std::optional(0.0) : std::nullopt};
   if (!task.attempted) {
@@ -129,7 +147,7 @@ TaskResult score(const Rubric& rubric, TaskResult task) {
   } else {
     task.status = broke_contract ? result::Status::failed : result::Status::passed;
     task.points.correct = most.correct;
-    task.points.contract = broke_contract ? 0 : most.contract;
+    task.points.contract = broke_contract ? points_of_broken_contract(most, task) : most.contract;
     if (speed_counts) task.points.speed = std::round(most.speed * share * steps_per_point) / steps_per_point;
     task.points.speed_is_predicted = speed_counts && has_speed && !task.timed;
   }

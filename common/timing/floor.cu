@@ -42,6 +42,26 @@ __global__ void __launch_bounds__(block_threads) move_vectors(Streams streams) {
   if (seen == ~0U) sink = seen;
 }
 
+constexpr unsigned chains = 8;
+constexpr unsigned chain_steps = 32;
+
+/// Each round has so many multiply-adds that the loop's own instructions hardly count.
+__global__ void __launch_bounds__(block_threads) multiply_add(float factor, float addend, unsigned rounds) {
+  float values[chains];
+#pragma unroll
+  for (unsigned chain = 0; chain < chains; ++chain) values[chain] = static_cast<float>(threadIdx.x + chain);
+  for (unsigned round = 0; round < rounds; ++round) {
+#pragma unroll
+    for (unsigned step = 0; step < chains * chain_steps; ++step) {
+      values[step % chains] = fmaf(values[step % chains], factor, addend);
+    }
+  }
+  float sum = 0;
+#pragma unroll
+  for (const float value : values) sum += value;
+  if (sum < 0) sink = 1;  // never, but it keeps the arithmetic
+}
+
 enum class Grid : std::uint8_t { block_per_tile, resident };
 
 template <unsigned items>
@@ -62,6 +82,16 @@ std::size_t whole_vectors(std::size_t bytes) { return (bytes + sizeof(uint4) - 1
 void enqueue_read(const DeviceBuffer& buffer) {
   const Streams streams{static_cast<const uint4*>(buffer.data()), buffer.size() / sizeof(uint4), nullptr, 0};
   moving<4>(streams, Grid::block_per_tile).run();
+}
+
+Measurement measure_arithmetic(const Timer& timer, std::size_t operations, Hold hold) {
+  // Many short blocks keep every multiprocessor busy to the end.
+  constexpr std::size_t blocks_a_multiprocessor = 64;
+  const std::size_t block_rounds = operations / (std::size_t{2} * block_threads * chains * chain_steps);
+  const std::size_t rounds =
+      block_rounds / (blocks_a_multiprocessor * device_attribute(cudaDevAttrMultiProcessorCount)) + 1;
+  const std::size_t blocks = std::max<std::size_t>(block_rounds / rounds, 1);
+  return timer.measure({.run = [=] { multiply_add<<<blocks, block_threads>>>(0.5F, 1, rounds); }}, hold);
 }
 
 Measurement measure_floor(const Timer& timer, std::size_t bytes_read, std::size_t bytes_written, Hold hold) {

@@ -76,6 +76,15 @@ TEST(Manifest, GivesTasksTheAssignmentsOperatorsAndRules) {
   EXPECT_EQ(sums.benches.at(0).parameters.at("repeats"), 64);
 }
 
+TEST(Manifest, AddsUpTheClausesPointsAndReadsATolerance) {
+  const Task task = course_of(edited(", contract = 1 }\n[[task.contract]]",
+                                     " }\ntolerance = { absolute = 0.25 }\n[[task.contract]]\npoints = 1.5"))
+                        .assignments.at(0)
+                        .tasks.at(0);
+  EXPECT_EQ(task.points.contract, 1.5);
+  EXPECT_EQ(task.tolerance.absolute, 0.25);
+}
+
 TEST(Course, AMalformedManifestStopsOnlyWhatNamesItsAssignment) {
   const TempFolder folder;
   write_file(folder.path() / "assignments/sums/assignment.toml", manifest);
@@ -105,6 +114,11 @@ TEST(Manifest, NamesTheLineOfEachMistake) {
       {"scored =", "# ", ":29: `spare` has speed points, so it needs a [[bench]] with `scored`"},
       {"scored =", "floor = false\nscored =", ":35: speed is scored against the floor"},
       {"log2_sizes = [10, 4]", "sizes = [0]", ":32: `sizes` takes numbers from 1"},
+      {"why = \"A tree", "points = 2\nwhy = \"A tree", ":14: the clauses' points add up to 2, but `contract` is 1"},
+      {"why = \"A tree", "points = 0.5\nwhy = \"A tree", ":14: the clauses' points add up to 0.5"},
+      {"why = \"On", "points = 1\nwhy = \"On", ":7: a task that breaks a rule gets no points"},
+      {"hours = 1.5", "hours = 1\ntolerance = 1e-4", ":14: `tolerance` must be a table"},
+      {"hours = 1.5", "hours = 1\ntolerance = { relative = 5 }", ":14: `relative` is a fraction"},
       {"[10, 4]", "[1024]", ":32: `log2_sizes` takes exponents"}};
   for (const auto& mistake : mistakes) {
     EXPECT_THAT([&] { course_of(edited(mistake[0], mistake[1])); }, ThrowsMessage<InputError>(HasSubstr(mistake[2])));

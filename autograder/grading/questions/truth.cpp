@@ -23,8 +23,8 @@ using result::Status;
 /// This size is enough to tell working code from broken code before anything is predicted.
 constexpr std::uint64_t small_size = 4096;
 
-grading::Case case_of(const Question& question, const std::string& problem, std::uint64_t n, std::uint64_t seed) {
-  const grading::Spec spec{problem, question.input, question.op, n, seed, question.parameters};
+grading::Case case_of(const Question& question, const course::Task& task, std::uint64_t n, std::uint64_t seed) {
+  const grading::Spec spec{task.problem, question.input, question.op, n, seed, question.parameters, task.tolerance};
   return {course::name_of(spec), spec};
 }
 
@@ -48,7 +48,7 @@ Truth among_times(const std::vector<result::Term>& times, double best, double to
 
 Truth fastest_recorded(const course::Assignment& assignment, const Question& question) {
   const std::optional<result::Result> recording = result::load_recording(assignment.folder, question.profile);
-  const std::string case_name = case_of(question, "", question.n, 0).name;
+  const std::string case_name = case_of(question, {}, question.n, 0).name;
   std::vector<result::Term> times;
   for (const std::string& task : question.tasks) {
     const auto time = recording ? recorded_time(*recording, assignment.name + "/" + task, case_name) : std::nullopt;
@@ -165,11 +165,11 @@ Truth find_truth(const build::Builder& builder, const course::Assignment& assign
   const std::string id = assignment.name + "/" + question.tasks.front();
   const auto submission = std::ranges::find(submissions, id, [](const auto& it) { return it.task->id(); });
   if (submission == submissions.end() || !submission->text) return {not_written(id)};
-  const std::string& problem = submission->task->problem;
   try {
-    const grading::Case test = case_of(question, problem, question.n, seed);
+    const grading::Case test = case_of(question, *submission->task, question.n, seed);
     if (question.kind == Question::Kind::count) return counted(builder, *submission, question, test);
-    const Truth small_run = counted(builder, *submission, question, case_of(question, problem, small_size, seed));
+    const Truth small_run =
+        counted(builder, *submission, question, case_of(question, *submission->task, small_size, seed));
     return small_run.obstacle ? small_run : predicted(builder, *submission, question, test.spec);
   } catch (const std::invalid_argument& unknown_input) {
     throw_manifest_error(assignment, question, unknown_input.what());

@@ -75,7 +75,8 @@ Html promise_table(const Promise& promise, bool is_graded) {
   Html verdict = promise.kept() ? badge(Tone::good, "kept") : badge(Tone::bad, "broken");
   if (!is_graded) verdict = {};
   return element("div", {{"class", "whole"}},
-                 element("h4", element("code", promise.bound) + " " + verdict) + html_table(table, "lrrl"));
+                 element("h4", element("code", promise.bound) + Html(points_of_clause(promise)) + " " + verdict) +
+                     html_table(table, "lrrl"));
 }
 
 Html comparison_plot(const result::Comparison& comparison, const std::vector<const result::Contest*>& contests,

@@ -54,6 +54,17 @@ void add_prefix_of(Toolchain& toolchain, const fs::path& program) {
   }
 }
 
+/// Returns the folders that exist among quoted options such as "-I/usr/include".
+std::vector<fs::path> folders_in(std::string_view options) {
+  std::vector<fs::path> folders;
+  for (; mentions(options, "\""); options = after(after(options, "\""), "\"")) {
+    std::string_view folder = between(options, "\"", "\"");
+    if (folder.starts_with("-I") || folder.starts_with("-L")) folder.remove_prefix(2);
+    if (fs::is_directory(folder)) folders.emplace_back(folder);
+  }
+  return folders;
+}
+
 /// A dry run shows the version and the include folders, wherever a distribution has put them.
 void describe_nvcc(Toolchain& toolchain) {
   const std::string steps = compiler_output(
@@ -68,14 +79,14 @@ void describe_nvcc(Toolchain& toolchain) {
   add_prefix_of(toolchain, toolchain.nvcc);
   add_prefix_of(toolchain, fs::path(between(steps, "#$ _HERE_=", "\n")) / "nvcc");
   for (const std::string_view variable : {"#$ INCLUDES=", "#$ SYSTEM_INCLUDES="}) {
-    for (std::string_view rest = between(steps, variable, "\n"); mentions(rest, "\"");
-         rest = after(after(rest, "\""), "\"")) {
-      std::string_view folder = between(rest, "\"", "\"");
-      if (folder.starts_with("-I")) folder.remove_prefix(2);
-      if (!fs::is_directory(folder)) continue;
+    for (const fs::path& folder : folders_in(between(steps, variable, "\n"))) {
       toolchain.include_folders.push_back(fs::canonical(folder));
       add_library_folder(toolchain, folder);
     }
+  }
+  for (const fs::path& folder : folders_in(between(steps, "#$ LIBRARIES=", "\n"))) {
+    // A stub can be linked with, but not run.
+    if (folder.filename() != "stubs") toolchain.link_folders.push_back(fs::canonical(folder));
   }
 }
 
@@ -101,6 +112,13 @@ Toolchain find_toolchain() {
   describe_nvcc(toolchain);
   describe_host_compiler(toolchain);
   return toolchain;
+}
+
+std::optional<fs::path> folder_of_library(const Toolchain& toolchain, const std::string& name) {
+  for (const fs::path& folder : toolchain.link_folders) {
+    if (fs::exists(folder / fmt::format("lib{}.so", name))) return folder;
+  }
+  return std::nullopt;
 }
 
 }  // namespace spanlab::build

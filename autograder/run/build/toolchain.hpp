@@ -3,6 +3,7 @@
 #pragma once
 
 #include <filesystem>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -21,10 +22,14 @@ struct Toolchain {
   /// These are `include_folders` and the host compiler's own, in every spelling that line tables may use.
   std::vector<std::string> library_folders;
   std::vector<std::filesystem::path> prefixes;  ///< the folders above each bin/ that the compilers run programs from
+  std::vector<std::filesystem::path> link_folders;  ///< where nvcc looks for the toolkit's libraries
 };
 
 /// nvcc is $CUDACXX, else the one that the kit was configured with, else the one on PATH. The host compiler is
 /// $CUDAHOSTCXX, else the one that built the kit, else g++ on PATH. Throws MachineFault, saying what to install.
 Toolchain find_toolchain();
+
+/// Returns the folder of one of the toolkit's shared libraries, such as "cublas", if it is installed.
+std::optional<std::filesystem::path> folder_of_library(const Toolchain& toolchain, const std::string& name);
 
 }  // namespace spanlab::build

@@ -128,19 +128,23 @@ struct CaseRunner::Run {
 
 bool CaseOutcome::stops() const { return !attempted || result::has_error(findings); }
 
-std::uint64_t step_limit(const grading::Spec& spec, bool debug_build) {
+std::uint64_t step_limit(std::uint64_t effort, bool debug_build) {
   constexpr std::uint64_t steps_at_any_size = 20'000'000;
   const std::uint64_t steps_an_element = debug_build ? 2500 : 800;
-  return steps_at_any_size + steps_an_element * size_of(spec);
+  return steps_at_any_size + steps_an_element * effort;
 }
 
-bool came_near_step_limit(std::span<const grading::Case> cases, std::span<const CaseOutcome> outcomes) {
-  constexpr std::uint64_t nearness = 16;
-  for (std::size_t i = 0; i < cases.size(); ++i) {
-    const std::optional<result::Cost>& cost = outcomes[i].cost;
-    if (cost && cost->counts.warp_instructions > step_limit(cases[i].spec, false) / nearness) return true;
+bool came_near_step_limit(std::span<const CaseOutcome> outcomes) {
+  return std::ranges::any_of(outcomes, &CaseOutcome::was_slow);
+}
+
+std::vector<grading::Bytes> read_outputs(EmulatedProgram& program, const grading::Instance& instance,
+                                         std::span<const emulator::Extent> extents) {
+  std::vector<grading::Bytes> outputs(extents.size());
+  for (std::size_t i = 0; i < extents.size(); ++i) {
+    if (instance.buffers[i].role == grading::Role::output) outputs[i] = program.read(extents[i]);
   }
-  return false;
+  return outputs;
 }
 
 ProgramOptions task_program_options(std::uint64_t step_limit) {
@@ -177,18 +181,18 @@ std::vector<emulator::Extent> place_buffers(EmulatedProgram& program, const grad
 CaseRunner::CaseRunner(const Submission& submission, const build::EmulatedBuild& build, const grading::Grading& grading)
     : submission_(submission), build_(build), grading_(grading) {}
 
-observers::Watch CaseRunner::watch_for(const grading::Case& test, Mode mode) const {
+observers::Watch CaseRunner::watch_for(const grading::Case& test, std::uint64_t effort, Mode mode) const {
   const bool hazards = mode == Mode::hazards || mode == Mode::shared_values || mode == Mode::recorded_debug;
   const std::uint64_t seed = grading::random_bits(~test.spec.seed, hazards ? 1 : 0);
   if (mode == Mode::recorded_debug || mode == Mode::recorded) {
-    const std::uint64_t steps = step_limit(test.spec, hazards) * (hazards ? as_written_slowness : 1);
+    const std::uint64_t steps = step_limit(effort, hazards) * (hazards ? as_written_slowness : 1);
     return {
         .hazards = hazards, .seed = seed, .step_limit = std::min(steps, most_recorded_steps_), .recorded = selection_};
   }
   return {.hazards = hazards,
           .counts = !hazards,
           .seed = seed,
-          .step_limit = step_limit(test.spec, hazards),
+          .step_limit = step_limit(effort, hazards),
           .traced_applications = hazards ? 0 : test.traced_applications,
           .lines = !line_cases_.empty() && is_counted_by_line(test, line_cases_),
           .for_model = mode == Mode::all_counts,
@@ -206,7 +210,7 @@ EmulatedProgram& CaseRunner::program_for(const grading::Case& test, const observ
 }
 
 CaseRunner::Run CaseRunner::execute(const grading::Case& test, const grading::Instance& instance, Mode mode) {
-  const observers::Watch watch = watch_for(test, mode);
+  const observers::Watch watch = watch_for(test, effort_of(test.spec, instance), mode);
   EmulatedProgram& program = program_for(test, watch);
   const bool records = watch.recorded.most_bytes > 0;
   const std::size_t printed_before = program.output().size();
@@ -231,12 +235,14 @@ CaseRunner::Run CaseRunner::execute(const grading::Case& test, const grading::In
   run.attempted = !met_skeleton && (returned || fault || is_explained);
   drop_consequences(findings);
   run.finished = survived && returned;
-  for (std::size_t i = 0; i < extents.size() && run.finished; ++i) {
-    if (instance.buffers[i].role != grading::Role::output) continue;
-    grading::Bytes actual = program.read(extents[i]);
-    if (!run.wrong_result) run.wrong_result = compare_output(grading_, test.spec, instance, i, actual, &run.guess);
-    if (records) run.recorded_outputs.push_back({i, extents[i].address, actual});
-    if (watch.traced_applications > 0) run.traced_outputs.push_back(std::move(actual));
+  if (run.finished) {
+    std::vector<grading::Bytes> actual = read_outputs(program, instance, extents);
+    run.wrong_result = compare_outputs(grading_, test.spec, instance, actual, &run.guess);
+    for (std::size_t i = 0; i < extents.size(); ++i) {
+      if (instance.buffers[i].role != grading::Role::output) continue;
+      if (records) run.recorded_outputs.push_back({i, extents[i].address, actual[i]});
+      if (watch.traced_applications > 0) run.traced_outputs.push_back(std::move(actual[i]));
+    }
   }
   run.output = program.output().substr(std::min(printed_before, program.output().size()));
   if (records) run.recording = program.take_recording();
@@ -265,6 +271,9 @@ void CaseRunner::add_counted_run(const grading::Case& test, const grading::Insta
   std::vector<observers::Finding> violations = check_libraries(*submission_.task, run.observation);
   if (run.is_clean()) {
     outcome.cost = {test.name, test.spec.input, test.spec.op, test.spec.n, instance.variables, run.observation.total};
+    constexpr std::uint64_t nearness = 16;
+    outcome.was_slow =
+        run.observation.total.warp_instructions > step_limit(effort_of(test.spec, instance), false) / nearness;
     for (const observers::UsefulCounts& useful : run.observation.useful) {
       for (const observers::UsefulMeasure& measure : observers::useful_measures()) {
         outcome.cost->useful.emplace(measure.name, useful.*measure.field);
@@ -293,7 +302,7 @@ void CaseRunner::add_both_runs(const grading::Case& test, const grading::Instanc
   }
   // A hazard would explain more than the wrong result does. This case skipped the search for hazards, so the search
   // runs now, unless it would take minutes.
-  if (size_of(test.spec) > largest_searched_size) return;
+  if (effort_of(test.spec, instance) > largest_searched_size) return;
   Run search = execute(test, instance, Mode::hazards);
   std::erase_if(search.observation.findings, [](const observers::Finding& found) { return found.kind == Kind::hang; });
   search.wrong_result.reset();

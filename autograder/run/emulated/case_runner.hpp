@@ -25,17 +25,23 @@ struct CaseOutcome {
   std::vector<result::Figure> figures;
   result::LineCosts by_line;  ///< see CaseRunner::count_lines_among
   std::string output;
-  std::string guess;  ///< at the cause of a wrong result, which no finding holds until another case agrees
+  std::string guess;      ///< at the cause of a wrong result, which no finding holds until another case agrees
+  bool was_slow = false;  ///< it was right, but came near its limit of steps
 
   /// Returns whether the later cases should be skipped.
   [[nodiscard]] bool stops() const;
 };
 
 /// Returns the warp instructions after which a case counts as endless. One thread can do n log n steps in them.
-std::uint64_t step_limit(const grading::Spec& spec, bool debug_build);
+/// `effort` is effort_of() the case.
+std::uint64_t step_limit(std::uint64_t effort, bool debug_build);
 
 /// Returns whether a case was so slow that a larger one may reach its limit without being endless.
-bool came_near_step_limit(std::span<const grading::Case> cases, std::span<const CaseOutcome> outcomes);
+bool came_near_step_limit(std::span<const CaseOutcome> outcomes);
+
+/// Returns what the program left in each output, and an empty entry for each input.
+std::vector<grading::Bytes> read_outputs(EmulatedProgram& program, const grading::Instance& instance,
+                                         std::span<const emulator::Extent> extents);
 
 /// Returns options for a task's process. Its host code only launches kernels, so a few seconds mean an endless loop.
 ProgramOptions task_program_options(std::uint64_t step_limit);
@@ -79,7 +85,7 @@ class CaseRunner {
   void add_all_counts(const grading::Case& test, const grading::Instance& instance, CaseOutcome& outcome);
   void add_counted_run(const grading::Case& test, const grading::Instance& instance, Mode mode, CaseOutcome& outcome);
   void record(const Run& run, const grading::Case& test, CaseOutcome& outcome) const;
-  [[nodiscard]] observers::Watch watch_for(const grading::Case& test, Mode mode) const;
+  [[nodiscard]] observers::Watch watch_for(const grading::Case& test, std::uint64_t effort, Mode mode) const;
   EmulatedProgram& program_for(const grading::Case& test, const observers::Watch& watch);
   Run execute(const grading::Case& test, const grading::Instance& instance, Mode mode);
 

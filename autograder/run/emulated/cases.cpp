@@ -3,11 +3,10 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cstring>
 #include <set>
 #include <stdexcept>
 
-#include <spanlab/grading/values.hpp>
+#include <spanlab/grading/compare.hpp>
 
 #include "emulator/launch.hpp"
 #include "support/suggest.hpp"
@@ -49,6 +48,15 @@ std::uint64_t size_of(const grading::Spec& spec) {
   return size;
 }
 
+std::uint64_t effort_of(const grading::Spec& spec, const grading::Instance& instance) {
+  constexpr std::uint64_t operations_an_element = 256;
+  std::uint64_t effort = std::max(size_of(spec), instance.floor_operations / operations_an_element);
+  for (const grading::Buffer& buffer : instance.buffers) {
+    effort = std::max<std::uint64_t>(effort, buffer.bytes.size() / buffer.element_bytes);
+  }
+  return effort;
+}
+
 std::vector<grading::Case> cases_of(const grading::Grading& grading, const course::Task& task, std::uint64_t seed) {
   std::vector<grading::Case> cases = grading.cases({task.name, task.problem, task.operators});
   if (cases.empty()) throw InputError(fmt::format("the grading of {} has no cases for it", task.id()));
@@ -58,6 +66,7 @@ std::vector<grading::Case> cases_of(const grading::Grading& grading, const cours
       throw InputError(fmt::format("the grading of {} has two cases `{}`", task.id(), test.name));
     }
     test.spec.seed = seed_of(test.name, seed);
+    test.spec.tolerance = task.tolerance;
   }
   std::ranges::stable_sort(cases, {}, [](const grading::Case& test) { return size_of(test.spec); });
   return cases;
@@ -104,14 +113,19 @@ bool can_confirm_a_guess(const grading::Spec& spec) {
          });
 }
 
-std::optional<result::Finding> compare_output(const grading::Grading& grading, const grading::Spec& spec,
-                                              const grading::Instance& instance, std::size_t buffer,
-                                              std::span<const std::byte> actual, std::string* guess) {
-  const grading::Buffer& expected = instance.buffers.at(buffer);
-  if (actual.size() != expected.bytes.size()) throw std::logic_error("an output was read at the wrong length");
-  if (actual.empty() || std::memcmp(actual.data(), expected.bytes.data(), actual.size()) == 0) return std::nullopt;
-  const auto byte = static_cast<std::size_t>(std::ranges::mismatch(actual, expected.bytes).in1 - actual.begin());
-  grading::Explanation explanation = grading.explain(spec, instance, {buffer, byte / expected.element_bytes, actual});
+std::optional<result::Finding> compare_outputs(const grading::Grading& grading, const grading::Spec& spec,
+                                               const grading::Instance& instance,
+                                               std::span<const grading::Bytes> actual, std::string* guess) {
+  const std::optional<grading::Mismatch> wrong = find_mismatch(spec, instance, actual);
+  if (!wrong) return std::nullopt;
+  if (!spec.tolerance.is_zero() && instance.buffers.at(wrong->buffer).element == grading::Buffer::Element::other &&
+      instance.compare == nullptr) {
+    throw InputError(
+        fmt::format("the problem `{}` has a tolerance, but the kit cannot tell what its output `{}` holds. "
+                    "Make it with add_buffer<float> or add_buffer<double>, or set Instance::compare",
+                    spec.problem, instance.buffers[wrong->buffer].name));
+  }
+  grading::Explanation explanation = explanation_of(grading, spec, instance, *wrong);
   if (guess != nullptr) *guess = explanation.guess;
   if (!explanation.guess.empty() && can_confirm_a_guess(spec)) explanation.advice = explanation.guess;
   return result::Finding{.kind = result::Kind::wrong_result,

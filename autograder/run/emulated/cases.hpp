@@ -27,6 +27,9 @@ constexpr std::uint32_t few_multiprocessors = 4;
 
 /// Returns n plus the sum of the parameters.
 std::uint64_t size_of(const grading::Spec& spec);
+/// Returns what a case honestly costs, as the n of a scan that costs as much. A matrix has far more elements than its
+/// sides add up to, and a product has far more operations again.
+std::uint64_t effort_of(const grading::Spec& spec, const grading::Instance& instance);
 
 /// Returns the cases, smallest first. Each seed comes from `seed` and the name, so a case run alone is the same.
 std::vector<grading::Case> cases_of(const grading::Grading& grading, const course::Task& task, std::uint64_t seed);
@@ -41,11 +44,12 @@ grading::Case case_named(const std::string& typed, std::span<const grading::Case
 /// Returns whether a case is large enough that a cause which fits its whole output does not do so by chance.
 bool can_confirm_a_guess(const grading::Spec& spec);
 
-/// Returns a `wrong_result` finding, without a case name, if `actual` differs from the expected output `buffer`.
-/// `guess`, if given, receives the grading's guess at the cause. The finding has it only if the case can confirm it.
-std::optional<result::Finding> compare_output(const grading::Grading& grading, const grading::Spec& spec,
-                                              const grading::Instance& instance, std::size_t buffer,
-                                              std::span<const std::byte> actual, std::string* guess = nullptr);
+/// Returns a `wrong_result` finding, without a case name, unless the outputs are right. `actual` has an entry for each
+/// buffer. `guess`, if given, receives the grading's guess at the cause. The finding has it only if the case can
+/// confirm it. Throws InputError if the task has a tolerance that no output can use.
+std::optional<result::Finding> compare_outputs(const grading::Grading& grading, const grading::Spec& spec,
+                                               const grading::Instance& instance,
+                                               std::span<const grading::Bytes> actual, std::string* guess = nullptr);
 
 /// Consecutive cases that one process runs.
 struct Batch {

@@ -43,7 +43,7 @@ class TaskRun {
     run_batch(batches.front());
     run_batches({batches.begin() + 1, batches.end() - std::ssize(large)});
     // The largest takes longest, so it starts first, unless it is likely to reach the step limit.
-    if (options_.jobs > 1 && !large.empty() && !came_near_step_limit(cases_, outcomes_)) {
+    if (options_.jobs > 1 && !large.empty() && !came_near_step_limit(outcomes_)) {
       std::ranges::rotate(large, large.end() - 1);
     }
     run_batches(large);

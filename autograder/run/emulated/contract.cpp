@@ -112,8 +112,9 @@ ContractVerdict check_contract(const course::Task& task, std::span<const Bounded
                                std::span<const BoundedCase> bases) {
   ContractVerdict verdict;
   const BoundedCase* unfollowed = nullptr;
+  std::uint64_t clause = 0;
   for (const Bound& bound : task.contract) {
-    result::Promise promise{bound.formula.text()};
+    result::Promise promise{.bound = bound.formula.text(), .clause = clause++};
     for (const BoundedCase& test : cases) {
       if (!bound.applies_to(test.spec->input, test.spec->op, test.spec->n) || is_superseded(bound, test, cases))
         continue;
@@ -140,7 +141,8 @@ ContractVerdict check_contract(const course::Task& task, std::span<const Bounded
     }
     if (!promise.rows.empty()) verdict.promises.push_back(std::move(promise));
   }
-  if (unfollowed != nullptr && verdict.findings.empty()) {
+  // If a broken clause takes all the points, one that is undecided no longer matters.
+  if (unfollowed != nullptr && (verdict.findings.empty() || task.points.is_split())) {
     verdict.findings.push_back(
         {.kind = observers::Kind::unsupported,
          .message = "the task makes too many values for the emulator to follow them to the outputs",

@@ -1,10 +1,12 @@
 #include "run/emulated/examination.hpp"
-#include "result/function_line.hpp"
 
 #include <algorithm>
 #include <cstring>
 #include <utility>
 
+#include <spanlab/grading/compare.hpp>
+
+#include "result/function_line.hpp"
 #include "run/traced/trace_data.hpp"
 #include "support/encoding.hpp"
 #include "support/text.hpp"
@@ -21,6 +23,18 @@ constexpr std::uint64_t threads_recorded_at_once = 8192;
 constexpr unsigned most_recordings = 4;
 constexpr std::size_t most_blocks_added = 8;
 
+/// Returns the right output, with the task's own value wherever that is within the tolerance, so that a trace marks
+/// only the cells that are wrong.
+grading::Bytes nearest_right(const grading::Buffer& expected, const grading::Bytes& actual, const grading::Spec& spec) {
+  grading::Bytes right = expected.bytes;
+  const std::size_t width = expected.element_bytes;
+  for (std::size_t i = 0; !spec.tolerance.is_zero() && i < right.size() / width; ++i) {
+    if (is_right_element(expected, actual, i, spec.tolerance))
+      std::memcpy(&right[i * width], &actual[i * width], width);
+  }
+  return right;
+}
+
 /// One recording, and what can be told from it.
 class Reading {
  public:
@@ -29,7 +43,7 @@ class Reading {
         run_(std::move(run)),
         replay_(std::move(run_.recording)),
         wording_(replay_, examined.spec != nullptr ? examined.spec->op : "") {
-    for (const RecordedOutput& output : run_.outputs) compare(output);
+    if (!run_.outputs.empty()) compare_outputs();
     for (const replay::Mark& mark : recording().marks) {
       if (mark.finding.severity == observers::Severity::error) focus_on(mark);
     }
@@ -69,20 +83,25 @@ class Reading {
   }
 
  private:
-  void compare(const RecordedOutput& output) {
-    const grading::Buffer& buffer = examined_.instance->buffers.at(output.buffer);
+  void compare_outputs() {
+    const grading::Instance& instance = *examined_.instance;
+    std::vector<grading::Bytes> actual(instance.buffers.size());
+    for (const RecordedOutput& output : run_.outputs) actual.at(output.buffer) = output.actual;
+    const std::optional<grading::Mismatch> mismatch = find_mismatch(*examined_.spec, instance, actual);
     const std::vector<replay::Memory>& memories = recording().memories;
-    const auto memory = std::ranges::find(memories, output.address, &replay::Memory::address);
-    if (memory == memories.end() || memory->bytes != buffer.bytes.size()) return;
-    const auto index = static_cast<Index>(memory - memories.begin());
-    subject_.expected[index] = buffer.bytes;
-    const auto byte =
-        static_cast<std::size_t>(std::ranges::mismatch(output.actual, buffer.bytes).in1 - output.actual.begin());
-    if (byte == output.actual.size() || subject_.wrong_cell) return;
-    traced::WrongCell& wrong = subject_.wrong_cell.emplace();
-    wrong.place = {index, static_cast<std::uint32_t>(byte - (byte % buffer.element_bytes))};
-    wrong.bytes = static_cast<std::uint32_t>(std::min(buffer.element_bytes, sizeof wrong.expected_bits));
-    std::memcpy(&wrong.expected_bits, &buffer.bytes[wrong.place.offset], wrong.bytes);
+    for (const RecordedOutput& output : run_.outputs) {
+      const grading::Buffer& buffer = instance.buffers[output.buffer];
+      const auto memory = std::ranges::find(memories, output.address, &replay::Memory::address);
+      if (memory == memories.end() || memory->bytes != buffer.bytes.size()) continue;
+      const auto index = static_cast<Index>(memory - memories.begin());
+      // An answer that is not unique has no value that a cell must hold.
+      if (instance.compare == nullptr) subject_.expected[index] = nearest_right(buffer, output.actual, *examined_.spec);
+      if (!mismatch || mismatch->buffer != output.buffer) continue;
+      traced::WrongCell& wrong = subject_.wrong_cell.emplace();
+      wrong.place = {index, static_cast<std::uint32_t>(mismatch->index * buffer.element_bytes)};
+      wrong.bytes = static_cast<std::uint32_t>(std::min(buffer.element_bytes, sizeof wrong.expected_bits));
+      std::memcpy(&wrong.expected_bits, &buffer.bytes.at(wrong.place.offset), wrong.bytes);
+    }
   }
 
   void focus_on(BlockName block) {

@@ -82,7 +82,7 @@ Examination examine_case(const grading::Case& test, const FailedRun& run, const 
   Examined examined{
       .record = record,
       .title = fmt::format("{}, case {}", task.id, test.name),
-      .starts_optimised = !has_debug_build || (size_of(test.spec) > largest_debugged_size && !needs_checks),
+      .starts_optimised = !has_debug_build || (effort_of(test.spec, instance) > largest_debugged_size && !needs_checks),
       .is_known_wrong = is_wrong && !needs_checks,
       .most_values = most_values_in_a_report,
       .submission = &run.submission,

@@ -36,10 +36,9 @@ void add_contract(result::TaskResult& task, const Submission& submission, std::s
 
 /// Turns a hang into a note if the code is only slow. Code far outside its contract, such as a quadratic scan, reaches
 /// the step limit without being endless. It was right as far as it ran, so its real fault is the contract.
-void downgrade_hang_if_only_slow(result::TaskResult& task, std::span<const grading::Case> cases,
-                                 std::span<const CaseOutcome> outcomes) {
+void downgrade_hang_if_only_slow(result::TaskResult& task, std::span<const CaseOutcome> outcomes) {
   if (std::ranges::all_of(task.contract, &result::Promise::kept)) return;
-  if (!came_near_step_limit(cases.first(task.cases_passed), outcomes)) return;
+  if (!came_near_step_limit(outcomes.first(task.cases_passed))) return;
   for (result::Finding& finding : task.findings) {
     if (finding.kind != Kind::hang) continue;
     finding.severity = Severity::note;
@@ -83,7 +82,7 @@ void add_outcomes(result::TaskResult& task, const Submission& submission, std::s
   }
   keep_costliest_cases(task.by_line);
   add_contract(task, submission, bounded, bases.empty() ? bounded : bases);
-  downgrade_hang_if_only_slow(task, cases, outcomes);
+  downgrade_hang_if_only_slow(task, outcomes);
   task.attempted = true;
 }
 

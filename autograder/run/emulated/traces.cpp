@@ -40,7 +40,7 @@ Traced trace_task(const RecordableTask& task, const std::string& case_name, std:
   Examined examined{.record = record,
                     .title = title,
                     .block = block,
-                    .starts_optimised = size_of(test.spec) > largest_searched_size,
+                    .starts_optimised = effort_of(test.spec, instance) > largest_searched_size,
                     .most_values = most_values_on_a_page,
                     .submission = &submission,
                     .spec = &test.spec,

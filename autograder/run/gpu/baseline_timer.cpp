@@ -72,8 +72,7 @@ void BaselineTimer::measure_peer(const std::string& peer, const course::BenchPoi
   }
   if (reply.status == Status::no_such_operator) return;
 
-  const bool is_right = reply.first_digest == input.output_digest && reply.last_digest == input.output_digest;
-  if (reply.status == Status::done && is_right) {
+  if (reply.status == Status::done && harness_->is_right(reply, input)) {
     times.peers.push_back({peer, reply.summary.median_us});
     if (may_hold && reply.held == 0) times.notes.push_back(peer + " waits for the GPU, so it was timed unheld");
     return;

@@ -17,7 +17,11 @@ bool have_one_layout(const grading::Instance& one, const grading::Instance& othe
 }
 
 bool can_replace(const Input& fresh, const Input& timed) {
-  return have_one_layout(fresh.instance, timed.instance) && fresh.output_digest != timed.output_digest;
+  if (!have_one_layout(fresh.instance, timed.instance)) return false;
+  if (timed.instance.compare == nullptr) return fresh.output_digest != timed.output_digest;
+  // The right answer is not known, so other inputs must do.
+  const auto bytes = &grading::Buffer::bytes;
+  return !std::ranges::equal(fresh.instance.buffers, timed.instance.buffers, {}, bytes, bytes);
 }
 
 std::vector<grading::Spec> specs_to_replace(const grading::Grading& grading, const grading::Spec& timed,

@@ -6,6 +6,8 @@
 #include <iterator>
 #include <sstream>
 
+#include <spanlab/grading/compare.hpp>
+
 #include "run/gpu/harness/layout.hpp"
 
 namespace spanlab::gpu {
@@ -96,6 +98,11 @@ std::vector<grading::Bytes> HarnessProcess::fetch(const grading::Instance& insta
     receive(outputs.emplace_back(buffer.role == grading::Role::output ? buffer.bytes.size() : 0));
   }
   return outputs;
+}
+
+bool HarnessProcess::is_right(const Reply& reply, const Input& input) {
+  if (!is_exact(input.spec, input.instance)) return !find_mismatch(input.spec, input.instance, fetch(input.instance));
+  return reply.first_digest == input.output_digest && reply.last_digest == input.output_digest;
 }
 
 Reply HarnessProcess::unload() {

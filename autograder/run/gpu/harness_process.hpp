@@ -10,6 +10,7 @@
 #include <spanlab/grading.hpp>
 
 #include "run/gpu/harness/protocol.hpp"
+#include "run/gpu/inputs.hpp"
 #include "support/process/child.hpp"
 
 namespace spanlab::gpu {
@@ -40,6 +41,9 @@ class HarnessProcess {
   Reply ask(const Request& request);
   /// Returns the bytes of each output buffer, and an empty entry for every other buffer.
   std::vector<grading::Bytes> fetch(const grading::Instance& instance);
+  /// Returns whether the run that gave this reply was right. An answer that is not exact is fetched to be compared, so
+  /// of such runs only the last counts.
+  bool is_right(const Reply& reply, const Input& input);
   Reply unload();
   /// Stops the process until the next request, so that none of its threads runs while another process is timed.
   void pause() { child_.pause(); }

@@ -45,7 +45,7 @@ std::uint64_t control_group_limit() {
 }  // namespace
 
 Input make_input(const grading::Grading& grading, const grading::Spec& spec) {
-  Input input{.instance = grading.make(spec)};
+  Input input{.spec = spec, .instance = grading.make(spec)};
   input.bytes = bytes_in(input.instance);
   const std::vector<grading::Buffer>& buffers = input.instance.buffers;
   for (std::size_t i = 0; i < buffers.size(); ++i) {

@@ -14,8 +14,9 @@
 namespace spanlab::gpu {
 
 struct Input {
+  grading::Spec spec;
   grading::Instance instance;
-  std::uint64_t output_digest = 0;  ///< what a harness reports for the right answer
+  std::uint64_t output_digest = 0;  ///< what a harness reports for the right answer, if that is exact
   std::uint64_t bytes = 0;          ///< of all buffers
 };
 

@@ -30,9 +30,9 @@ std::string initialiser_of(const course::BenchPoint& point) {
   const grading::Spec& spec = point.spec;
   std::string parameters;
   for (const auto& [name, value] : spec.parameters) parameters += fmt::format("{{{}, {}U}}, ", cpp_string(name), value);
-  return fmt::format("    {{{}, {{{}, {}, {}, {}U, {}U, {{{}}}}}, {}}},\n", cpp_string(point.name),
+  return fmt::format("    {{{}, {{{}, {}, {}, {}U, {}U, {{{}}}, {{{}, {}}}}}, {}}},\n", cpp_string(point.name),
                      cpp_string(spec.problem), cpp_string(spec.input), cpp_string(spec.op), spec.n, spec.seed,
-                     parameters, point.bench != nullptr);
+                     parameters, spec.tolerance.relative, spec.tolerance.absolute, point.bench != nullptr);
 }
 
 /// Defines what gpu/harness/listed_cases.hpp declares, so that the test program needs no manifest.
@@ -87,6 +87,12 @@ fs::path Programs::baseline(const course::Assignment& assignment) const {
       if (fs::exists(folder / "peers.cu")) sources.files.push_back(folder / "peers.cu");
     }
     sources.include_folders.push_back(assignment.grading());
+  }
+  for (const std::string& name : assignment.peer_libraries) {
+    const std::optional<fs::path> folder = build::folder_of_library(builder_.toolchain(), name);
+    if (!folder) continue;
+    sources.defines.push_back("SPANLAB_HAS_" + name);
+    sources.link_flags.insert(sources.link_flags.end(), {"-l" + name, "-Xlinker", "-rpath=" + folder->string()});
   }
   return required(builder_.for_gpu(with_harness(sources), architecture_), "the program of the peers and the floor");
 }

@@ -6,6 +6,8 @@
 #include <chrono>
 #include <cmath>
 
+#include <spanlab/grading/compare.hpp>
+
 #include "run/emulated/cases.hpp"
 
 namespace spanlab::gpu {
@@ -103,8 +105,9 @@ void StudentProcess::run(const course::BenchPoint& point, const Input& input, Fr
 void StudentProcess::run_loaded(const course::BenchPoint& point, const Input& input, FreshInputs* fresh) {
   const Reply reply = harness_->ask({.verb = point.bench ? Request::Verb::time : Request::Verb::run});
   if (!accept(reply, point, input)) return;
-  if (reply.first_digest != input.output_digest || reply.last_digest != input.output_digest) {
-    report_wrong_result(point, input, reply.first_digest != reply.last_digest ? runs_differ : "");
+  if (!harness_->is_right(reply, input)) {
+    const bool differed = reply.first_digest != reply.last_digest && is_exact(input.spec, input.instance);
+    report_wrong_result(point, input, differed ? runs_differ : "");
   } else if (point.bench) {
     if (point.scored && !(clock_agrees(point, input, reply) && fresh_input_agrees(point, *fresh, reply))) return;
     result::Timing timing = emulated::untimed(point);
@@ -141,7 +144,7 @@ bool StudentProcess::fresh_input_agrees(const course::BenchPoint& point, FreshIn
     if (!accept(harness_->refill(next->input.instance), point, next->input)) return false;
     const Reply reply = harness_->ask({.verb = Request::Verb::time_first, .may_hold = timed.held != 0});
     if (!accept(reply, point, next->input)) return false;
-    if (reply.last_digest != next->input.output_digest) {
+    if (!harness_->is_right(reply, next->input)) {
       report_wrong_result(point, next->input, answer_is_stale);
       return false;
     }
@@ -192,15 +195,9 @@ bool StudentProcess::accept(const Reply& reply, const course::BenchPoint& point,
 
 void StudentProcess::report_wrong_result(const course::BenchPoint& point, const Input& input,
                                          const std::string& advice) {
-  result::Finding finding{.kind = Kind::wrong_result, .message = "the first run gave a wrong result"};
-  const std::vector<grading::Bytes> outputs = harness_->fetch(input.instance);
-  for (std::size_t i = 0; i < outputs.size(); ++i) {
-    if (input.instance.buffers[i].role != grading::Role::output) continue;
-    if (auto wrong = emulated::compare_output(grading_, point.spec, input.instance, i, outputs[i])) {
-      finding = *std::move(wrong);
-      break;
-    }
-  }
+  result::Finding finding =
+      emulated::compare_outputs(grading_, input.spec, input.instance, harness_->fetch(input.instance))
+          .value_or(result::Finding{.kind = Kind::wrong_result, .message = "the first run gave a wrong result"});
   if (!advice.empty()) finding.advice = advice;
   fail(point, std::move(finding));
 }

@@ -48,13 +48,17 @@ std::vector<std::string> operators_for(const emulated::Submission& submission, s
   return operators;
 }
 
-/// Returns the time of the memory floor, which copies as many bytes as it can and only reads or writes the rest.
+/// Returns the time of the floor, which copies as many bytes as it can and only reads or writes the rest, or which does
+/// the arithmetic if that takes longer.
 double floor_us(const grading::Outline& outline, const model::Profile& profile) {
   constexpr double bytes_per_us_at_1_gb_per_s = 1000;
   const auto copied = static_cast<double>(2 * std::min(outline.floor_read, outline.floor_written));
   const double rest = static_cast<double>(outline.floor_read + outline.floor_written) - copied;
-  return profile.first_launch_us +
-         (copied / profile.copy_gb_per_s + rest / profile.read_gb_per_s) / bytes_per_us_at_1_gb_per_s;
+  const double memory_us = (copied / profile.copy_gb_per_s + rest / profile.read_gb_per_s) / bytes_per_us_at_1_gb_per_s;
+  constexpr double operations_an_instruction = 64;  // a multiply-add in each lane
+  const double arithmetic_ns = static_cast<double>(outline.floor_operations) / operations_an_instruction /
+                               profile.multiprocessors * profile.issue_ns;
+  return profile.first_launch_us + std::max(memory_us, arithmetic_ns / 1000);
 }
 
 Forecast forecast_from(Estimate estimate, std::uint64_t n, const model::Profile& profile) {

@@ -2,7 +2,10 @@
 
 #include <fmt/core.h>
 
+#include <spanlab/grading/compare.hpp>
+
 #include "run/emulated/case_runner.hpp"
+#include "run/emulated/cases.hpp"
 #include "run/emulated/harness.hpp"
 #include "run/predicted/extension.hpp"
 
@@ -46,7 +49,9 @@ Prober::Prober(const build::EmulatedBuild& build, const grading::Grading& gradin
 
 SampledRun Prober::count(const grading::Spec& spec, bool narrows) {
   const grading::Instance instance = grading_.make(spec);
-  const observers::Watch watch{.counts = true, .seed = spec.seed, .step_limit = emulated::step_limit(spec, false)};
+  const observers::Watch watch{.counts = true,
+                               .seed = spec.seed,
+                               .step_limit = emulated::step_limit(emulated::effort_of(spec, instance), false)};
   if (!counted_) {
     options_.watch.step_limit = watch.step_limit;
     counted_.emplace(build_, options_);
@@ -57,11 +62,8 @@ SampledRun Prober::count(const grading::Spec& spec, bool narrows) {
   SampledRun run{
       spec.n, instance.variables,
       traced_call(counted_, emulated::request_for(spec.op, instance.scalars, extents), {.narrows = narrows}, where)};
-  for (std::size_t i = 0; i < extents.size(); ++i) {
-    const grading::Buffer& buffer = instance.buffers[i];
-    if (buffer.role == grading::Role::output && counted_->read(extents[i]) != buffer.bytes) {
-      throw NoPrediction(where + " it gives a wrong answer");
-    }
+  if (find_mismatch(spec, instance, emulated::read_outputs(*counted_, instance, extents))) {
+    throw NoPrediction(where + " it gives a wrong answer");
   }
   return run;
 }

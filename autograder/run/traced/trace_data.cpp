@@ -166,7 +166,7 @@ class TraceWriter {
         shown.add(cell);
         if (output == subject_.expected.end()) continue;
         std::uint64_t bits = 0;
-        std::memcpy(&bits, output->second.subspan(std::size_t{cell} * width).data(), width);
+        std::memcpy(&bits, std::span(output->second).subspan(std::size_t{cell} * width).data(), width);
         expected.add(text(wording_.value(bits, width, index)));
       }
       all.push_back({{"name", wording_.array(index)},

@@ -22,8 +22,8 @@ struct TraceSubject {
   std::string output;
   std::vector<replay::BlockName> focus;  ///< the blocks that matter most, the first foremost
   std::optional<WrongCell> wrong_cell;
-  std::vector<Suspect> suspects;                                 ///< for the wrong cell
-  std::map<replay::Index, std::span<const std::byte>> expected;  ///< what each output must hold, by memory
+  std::vector<Suspect> suspects;                             ///< for the wrong cell
+  std::map<replay::Index, std::vector<std::byte>> expected;  ///< what each output must hold, by memory
   std::uint64_t n = 0;
   bool is_debug_build = true;
 };

@@ -8,6 +8,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <map>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -26,12 +27,22 @@ struct Task {
 
 /// Names one input. Equal specs give equal bytes on every machine.
 struct Spec {
+  /// A floating-point element is right if it is off by at most `absolute + relative * |expected|`. With both at 0, its
+  /// bits must be the same.
+  struct Tolerance {
+    double relative = 0;
+    double absolute = 0;
+
+    [[nodiscard]] bool is_zero() const { return relative == 0 && absolute == 0; }
+  };
+
   std::string problem;
   std::string input;  ///< "uniform"
   std::string op;     ///< empty if the problem has no operator
   std::uint64_t n = 0;
   std::uint64_t seed = 1;
-  Numbers parameters;  ///< the assignment's own, such as m. A benchmark gives none, so each needs a default
+  Numbers parameters;   ///< the assignment's own, such as m. A benchmark gives none, so each needs a default
+  Tolerance tolerance;  ///< the grader fills in the task's
 };
 
 /// What becomes of a case's counts. The manifest's rules hold for every case.
@@ -54,19 +65,40 @@ struct Case {
 enum class Role : std::uint8_t { input, output };
 
 struct Buffer {
+  /// How an element is compared and shown.
+  enum class Element : std::uint8_t { other, unsigned_integer, signed_integer, floating };
+
   std::string name;  ///< as in the task's signature
   Role role = Role::input;
   std::size_t element_bytes = 1;
-  Bytes bytes;  ///< an input's contents, or what an output must hold in the end, bit for bit
+  Bytes bytes;  ///< an input's contents, or what an output must hold in the end
+  Element element = Element::other;
+  std::size_t columns = 0;  ///< of a matrix that is stored by rows; else 0
+};
+
+/// An output that is not right.
+struct Mismatch {
+  std::size_t buffer = 0;             ///< in Instance::buffers
+  std::size_t index = 0;              ///< the first wrong element
+  std::span<const std::byte> actual;  ///< the whole of that output. The grader fills it in
+  std::string why;  ///< from Instance::compare, one line for the student: "out[5] is not in the input"
 };
 
 /// A spec, made. The driver finds buffers and scalars at the same places in its Call.
 struct Instance {
+  /// Returns nothing if the outputs are right. `actual` has an entry for each buffer, which is empty for an input. The
+  /// bytes are a student's, so check any index that you take from them.
+  using Comparison = std::optional<Mismatch> (*)(const Spec&, const Instance&, std::span<const Bytes> actual);
+
   std::vector<Buffer> buffers;
   std::vector<std::uint64_t> scalars;
   Numbers variables;             ///< for the manifest's formulas, beside n: m, element_bytes, ...
   std::uint64_t floor_read = 0;  ///< bytes that any solution must read
   std::uint64_t floor_written = 0;
+  /// Arithmetic that any solution must do, where it outgrows the data: 2 m n k for a matrix product. The floor and the
+  /// emulator's limit of steps follow it.
+  std::uint64_t floor_operations = 0;
+  Comparison compare = nullptr;  ///< for answers that are not unique. The outputs' own bytes then only give their size
 };
 
 /// An Instance without its data: what host code can know of a call. Predictions need it at sizes too large to make.
@@ -85,24 +117,19 @@ struct Outline {
   Numbers variables;
   std::uint64_t floor_read = 0;
   std::uint64_t floor_written = 0;
+  std::uint64_t floor_operations = 0;
 };
 
 /// The outline of an instance, with the contents of its small inputs.
 inline Outline outline_of(const Instance& instance) {
-  Outline outline{{}, instance.scalars, instance.variables, instance.floor_read, instance.floor_written};
+  Outline outline{
+      {}, instance.scalars, instance.variables, instance.floor_read, instance.floor_written, instance.floor_operations};
   for (const Buffer& buffer : instance.buffers) {
     const bool is_kept = buffer.role == Role::input && buffer.bytes.size() <= Outline::most_kept_bytes;
     outline.buffers.push_back({buffer.role, buffer.bytes.size(), is_kept ? buffer.bytes : Bytes{}});
   }
   return outline;
 }
-
-/// An output that differs from the right one.
-struct Mismatch {
-  std::size_t buffer = 0;  ///< in Instance::buffers
-  std::size_t index = 0;   ///< the first element that differs
-  std::span<const std::byte> actual;
-};
 
 struct Explanation {
   std::string message;               ///< one line: "out[5] is 7, not 9"
@@ -139,7 +166,8 @@ class Grading {
   virtual Instance make(const Spec& spec) const = 0;
   /// Override it to spare predictions the seconds and gigabytes that make() takes at the largest sizes.
   virtual Outline outline(const Spec& spec) const { return outline_of(make(spec)); }
-  virtual Explanation explain(const Spec& spec, const Instance& instance, const Mismatch& mismatch) const = 0;
+  /// If it gives no message, the grader names the wrong element and shows its neighbours.
+  virtual Explanation explain(const Spec&, const Instance&, const Mismatch&) const { return {}; }
   /// Draws what a traced case did. Those cases are run and drawn even if a smaller one has failed.
   /// The bytes are what it left in each output, in their order.
   virtual std::vector<Figure> figures(const Spec&, std::span<const Application>, std::span<const Bytes>) const {

@@ -83,9 +83,27 @@ TEST_F(Verdict, AHangIsExcusedOnlyInSlowCodeThatBrokeItsContract) {
   find(2, Kind::hang);
   outcomes[1].cost->counts.work = 5000;
   EXPECT_EQ(concluded().score(), 0);
-  outcomes[1].cost->counts.warp_instructions = step_limit(cases[1].spec, false) / 2;
+  outcomes[1].was_slow = true;
   EXPECT_EQ(concluded().score(), 2);
   outcomes[1].cost->counts.work = 100;
+  EXPECT_EQ(concluded().score(), 0);
+}
+
+TEST_F(Verdict, AClauseWithPointsOfItsOwnEarnsThemAlone) {
+  task.contract = {{course::Formula("span <= 1")},
+                   {course::Formula("work <= 4 * n")},
+                   {course::Formula("launches <= 1")},
+                   {course::Formula("threads <= 1")}};
+  task.points.clauses = {0.5, 1, std::nullopt, std::nullopt};
+  observers::Counts& counts = outcomes[2].cost->counts;
+  EXPECT_EQ(concluded().points.contract, 3);
+  counts.span = 2;
+  EXPECT_EQ(concluded().points.contract, 2.5);
+  EXPECT_EQ(concluded().status, Status::failed);
+  EXPECT_EQ(concluded().contract.at(0).points, 0.5);
+  counts.threads = 2;
+  EXPECT_EQ(concluded().points.contract, 1) << "the last two clauses share the rest";
+  find(2, Kind::race);
   EXPECT_EQ(concluded().score(), 0);
 }
 

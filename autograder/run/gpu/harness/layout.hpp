@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <stdexcept>
 
-#include <spanlab/grading.hpp>
+#include <spanlab/grading/compare.hpp>
 
 #include "protocol.hpp"
 
@@ -18,7 +18,9 @@ inline Layout layout_of(const grading::Spec& spec, const grading::Instance& inst
   Layout layout{.problem = Text(spec.problem),
                 .op = Text(spec.op),
                 .floor_read = instance.floor_read,
-                .floor_written = instance.floor_written};
+                .floor_written = instance.floor_written,
+                .floor_operations = instance.floor_operations,
+                .may_vary = !is_exact(spec, instance)};
   for (const grading::Buffer& buffer : instance.buffers) {
     layout.buffers.at(layout.buffer_count++) = {buffer.bytes.size(), buffer.role == grading::Role::output};
   }

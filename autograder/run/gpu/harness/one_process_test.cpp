@@ -17,17 +17,22 @@ namespace {
 using grading::Role;
 using timing::check;
 
-void expect_contents(const grading::Spec& spec, const grading::Instance& instance, std::size_t index,
-                     const timing::DeviceBuffer& on_device) {
-  const grading::Buffer& expected = instance.buffers[index];
-  grading::Bytes actual(expected.bytes.size());
-  on_device.download(actual);
-  const auto difference = std::ranges::mismatch(actual, expected.bytes).in1;
-  if (difference == actual.end()) return;
-
-  const std::size_t element = (difference - actual.begin()) / expected.element_bytes;
-  if (expected.role == Role::input) FAIL() << "the input " << expected.name << "[" << element << "] was changed";
-  const grading::Explanation explanation = spanlab_grading()->explain(spec, instance, {index, element, actual});
+void expect_right(const grading::Spec& spec, const grading::Instance& instance, const LoadedCase& loaded) {
+  std::vector<grading::Bytes> outputs(instance.buffers.size());
+  for (std::size_t i = 0; i < outputs.size(); ++i) {
+    const grading::Buffer& buffer = instance.buffers[i];
+    grading::Bytes actual(buffer.bytes.size());
+    loaded.buffer(i).download(actual);
+    if (buffer.role == Role::output) {
+      outputs[i] = std::move(actual);
+    } else if (const auto changed = std::ranges::mismatch(actual, buffer.bytes).in1; changed != actual.end()) {
+      FAIL() << "the input " << element_name(buffer, (changed - actual.begin()) / buffer.element_bytes)
+             << " was changed";
+    }
+  }
+  const std::optional<grading::Mismatch> wrong = find_mismatch(spec, instance, outputs);
+  if (!wrong) return;
+  const grading::Explanation explanation = explanation_of(*spanlab_grading(), spec, instance, *wrong);
   std::string text = explanation.message + "\n";
   for (const std::string& line : explanation.details) text += line + "\n";
   FAIL() << text << explanation.advice;
@@ -55,7 +60,7 @@ class CaseOnGpu : public testing::Test {
     }
     check(cudaGetLastError());
     check(cudaDeviceSynchronize());
-    for (std::size_t i = 0; i < instance.buffers.size(); ++i) expect_contents(spec_, instance, i, loaded.buffer(i));
+    expect_right(spec_, instance, loaded);
   }
 
   const grading::Spec& spec_;

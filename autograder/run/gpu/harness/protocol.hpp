@@ -41,6 +41,8 @@ struct Layout {
   std::array<std::uint64_t, Call::max_scalars> scalars{};
   std::uint64_t floor_read = 0;
   std::uint64_t floor_written = 0;
+  std::uint64_t floor_operations = 0;
+  bool may_vary = false;  ///< two right runs may leave different bytes
 };
 
 struct Request {
@@ -80,7 +82,8 @@ struct Reply {
   std::uint64_t free_bytes = 0;  ///< on the card
   timing::Summary summary;
   std::uint8_t held = 0;  ///< not a bool, since a student's process writes it
-  /// These hash all outputs after the first run and the last. Timing stops at a run that differs from the first.
+  /// These hash all outputs after the first run and the last. Unless they may vary, timing stops at a run that
+  /// differs from the first.
   std::uint64_t first_digest = 0;
   std::uint64_t last_digest = 0;
 };

@@ -182,7 +182,7 @@ class Server {
                                         [&] {
                                           last = loaded_->output_digest();
                                           if (!first) first = last;
-                                          return last == *first;
+                                          return last == *first || loaded_->layout().may_vary;
                                         }};
     const timing::Measurement measured = timer_.measure(workload, hold);
     return unless_input_changed(
@@ -215,7 +215,11 @@ class Server {
   Reply measure_floor(timing::Hold hold) {
     loaded_->free_scratch();
     const Layout& layout = loaded_->layout();
-    const timing::Measurement measured = timing::measure_floor(timer_, layout.floor_read, layout.floor_written, hold);
+    timing::Measurement measured = timing::measure_floor(timer_, layout.floor_read, layout.floor_written, hold);
+    if (layout.floor_operations > 0) {
+      const timing::Measurement arithmetic = timing::measure_arithmetic(timer_, layout.floor_operations, hold);
+      if (arithmetic.summary.median_us > measured.summary.median_us) measured = arithmetic;
+    }
     return {.summary = measured.summary, .held = measured.held};
   }
 

@@ -62,6 +62,7 @@ bool spanlab::call_task(const Call& call) {
   waited = is("waits");
   if (!is_large) return true;
   if (is("wrong")) ++call.buffer<char>(1)[7];
+  if (is("varies")) call.buffer<char>(1)[call.scalars[0] - 1] = static_cast<char>(-++large_calls);
   if (is("changes_input")) call.buffer<char>(0)[3] = 0;
   if (is("crashes")) std::abort();
   if (is("hangs")) pause();
@@ -125,6 +126,10 @@ Measurement measure_floor(const Timer& timer, std::size_t bytes_read, std::size_
     waited = false;
   };
   return timer.measure({.run = move}, hold);
+}
+
+Measurement measure_arithmetic(const Timer& timer, std::size_t operations, Hold hold) {
+  return measure_floor(timer, operations, 0, hold);
 }
 
 }  // namespace spanlab::timing

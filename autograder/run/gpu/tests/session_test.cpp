@@ -29,7 +29,15 @@ class Copying : public grading::Grading {
     return {.buffers = {{"in", grading::Role::input, 1, ones}, {"out", grading::Role::output, 1, ones}},
             .scalars = {spec.n},
             .floor_read = spec.n,
-            .floor_written = spec.n};
+            .floor_written = spec.n,
+            .floor_operations = spec.input == "heavy" ? 3 * spec.n : 0,
+            .compare = spec.input == "loose" ? all_but_the_last : nullptr};
+  }
+
+  static std::optional<grading::Mismatch> all_but_the_last(const grading::Spec& spec, const grading::Instance& instance,
+                                                           std::span<const grading::Bytes> actual) {
+    const std::size_t first = std::ranges::mismatch(actual[1], instance.buffers[0].bytes).in1 - actual[1].begin();
+    return first + 1 >= spec.n ? std::nullopt : std::optional(grading::Mismatch{1, first});
   }
 
   grading::Explanation explain(const grading::Spec&, const grading::Instance&,
@@ -71,6 +79,7 @@ class Session : public testing::Test {
 
  private:
   std::filesystem::path program(const std::string& script) {
+    std::filesystem::remove(folder_.path() / script);
     std::filesystem::create_symlink(SPANLAB_FAKE_GPU, folder_.path() / script);
     return folder_.path() / script;
   }
@@ -109,6 +118,21 @@ TEST_F(Session, AFaultAtALargeSizeCostsThatTaskAlone) {
   expect_failure(tasks[2], Kind::wrong_result, "the input `in` was changed");
   expect_failure(tasks[3], Kind::crash, "SIGABRT");
   EXPECT_EQ(tasks[4].score(), 4);
+}
+
+TEST_F(Session, AnAnswerThatIsNotExactMayDifferFromRunToRun) {
+  expect_failure(grade_one("varies"), Kind::wrong_result, "out[2097151] is wrong");
+  assignment.benches[0].inputs = {"loose"};
+  const auto tasks = grade({"varies", "wrong", "caches_by_pointer"});
+  EXPECT_EQ(tasks[0].score(), 4);
+  EXPECT_THAT(tasks[0].timings.at(1).peers, ElementsAre(Field(&result::PeerTime::name, "library")));
+  expect_failure(tasks[1], Kind::wrong_result, "out[7] is wrong");
+  expect_failure(tasks[2], Kind::wrong_result, "out[0] is wrong");
+}
+
+TEST_F(Session, TheFloorIsTheArithmeticWhereThatTakesLonger) {
+  assignment.benches[0].inputs = {"heavy"};
+  EXPECT_DOUBLE_EQ(*grade_one("honest").timings.at(0).floor_us, 1.5);
 }
 
 TEST_F(Session, EndsAHang) {

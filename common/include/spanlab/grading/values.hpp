@@ -6,6 +6,7 @@
 #include <span>
 #include <stdexcept>
 #include <string>
+#include <type_traits>
 #include <utility>
 
 #include <spanlab/grading.hpp>
@@ -55,10 +56,22 @@ std::span<const T> view(const Buffer& buffer) {
   return view<T>(buffer.bytes);
 }
 
+namespace detail {
+
+template <class T>
+constexpr Buffer::Element element_of() {
+  using Element = Buffer::Element;
+  if (std::is_same_v<T, float> || std::is_same_v<T, double>) return Element::floating;
+  if (!std::is_integral_v<T>) return Element::other;
+  return std::is_signed_v<T> ? Element::signed_integer : Element::unsigned_integer;
+}
+
+}  // namespace detail
+
 /// Appends a buffer of `count` zeros, and returns them to be filled in.
 template <class T>
 std::span<T> add_buffer(Instance& instance, std::string name, Role role, std::size_t count) {
-  instance.buffers.push_back({std::move(name), role, sizeof(T), Bytes(count * sizeof(T))});
+  instance.buffers.push_back({std::move(name), role, sizeof(T), Bytes(count * sizeof(T)), detail::element_of<T>()});
   return {reinterpret_cast<T*>(instance.buffers.back().bytes.data()), count};
 }
 
@@ -68,6 +81,7 @@ inline void describe_by(const Outline& outline, Instance& instance) {
   instance.variables = outline.variables;
   instance.floor_read = outline.floor_read;
   instance.floor_written = outline.floor_written;
+  instance.floor_operations = outline.floor_operations;
 }
 
 /// Appends an input of `spec.n` elements for an operator.
