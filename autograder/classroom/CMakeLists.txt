@@ -24,7 +24,7 @@ spanlab_library(classroom
 spanlab_unoptimised(gradescope.cpp gradebook/json.cpp store/history.cpp)
 
 spanlab_library(oral SOURCES oral/oral_checks.cpp oral/pages.cpp oral/questions.cpp oral/small_call.cpp oral/stored.cpp
-  LINK spanlab_classroom)
+  LINK spanlab_classroom spanlab_mutation)
 spanlab_unoptimised(oral/stored.cpp)
 spanlab_test(oral LABEL slow SOURCES oral/tests/oral_test.cpp LINK spanlab_oral spanlab_testing)
 

@@ -10,7 +10,7 @@ spanlab_ship(spanlab bin)
 
 if(SPANLAB_CLASS)
   add_executable(spanlab-class class_main.cpp)
-  target_link_libraries(spanlab-class PRIVATE spanlab_classroom spanlab_cli spanlab_oral spanlab_publish)
+  target_link_libraries(spanlab-class PRIVATE spanlab_authoring spanlab_classroom spanlab_cli spanlab_oral spanlab_publish)
   spanlab_ship(spanlab-class libexec PART_OF class)
 endif()
 
@@ -26,9 +26,7 @@ if(SPANLAB_TASK_TESTS)
 endif()
 
 spanlab_test(check LABEL slow LINK spanlab_grading spanlab_report spanlab_testing
-  SOURCES tests/advice_test.cpp
-          tests/assignments_test.cpp tests/check_command_test.cpp tests/handout.cpp tests/tournament_test.cpp
-          tests/untrusted_test.cpp)
+  SOURCES tests/advice_test.cpp tests/answers_test.cpp tests/check_command_test.cpp tests/untrusted_test.cpp)
 spanlab_test(trace LABEL slow LINK spanlab_report spanlab_testing SOURCES tests/trace_test.cpp)
 if(SPANLAB_TESTS)
   add_dependencies(check_test class)

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "authoring/verify.hpp"
 #include "classroom/gradebook/formats.hpp"
 #include "classroom/gradebook/grade_class.hpp"
 #include "classroom/gradescope.hpp"
@@ -11,6 +12,7 @@
 #include "classroom/pack.hpp"
 #include "cli/options.hpp"
 #include "publish/publish.hpp"
+#include "support/encoding.hpp"
 
 namespace spanlab::cli {
 namespace {
@@ -97,6 +99,45 @@ Command pack_command() {
           [it] { return print(intake::pack_selection(it->selection, it->request, report::Style::of(stdout))); }};
 }
 
+Command verify_command() {
+  struct Verify : Arguments<authoring::VerifyRequest> {
+    bool list = false;
+    bool json = false;
+  };
+  const auto it = std::make_shared<Verify>();
+  const auto run = [it] {
+    it->request.ids = it->selection.ids;
+    const course::Course course = it->selection.load_course();
+    if (it->list) {
+      if (it->json) throw InputError("--list prints one name on each line, and has no JSON");
+      for (const std::string& name : item_names(course, it->request)) print(printable(name) + "\n");
+      return ExitStatus::passed;
+    }
+    const authoring::Verification verification = verify(course, it->request);
+    print(it->json ? to_json(verification) : "\n" + render(verification, report::Style::of(stdout)));
+    if (verification.verdict() == authoring::Verdict::undecided) return ExitStatus::kit_failed;
+    return verification.verdict() == authoring::Verdict::failed ? ExitStatus::failed : ExitStatus::passed;
+  };
+  authoring::VerifyRequest& to = it->request;
+  return {"verify",
+          summary::verify,
+          {ids_option(it->selection),
+           course_option(it->selection),
+           {"--only",
+            "A part (cases, skeletons, references, variants, questions, handouts, tournament, mutants), an item or a "
+            "pattern. It may be repeated",
+            &to.only, "NAME"},
+           {"--skip", "Leave these out. It may be repeated", &to.skip, "NAME"},
+           {"--list", "Print the names of the items, and run none", &it->list},
+           {"--refresh", "Write the handouts' generated parts and the blank answer sheets anew", &to.refresh},
+           {"--strict", "Fail on a note too: demand variants, questions and a complete handout", &to.strict},
+           {"--mutants", "How many mutants to grade (default: a sample of 12)", &to.mutants, "N|all"},
+           {"--seed", "For the inputs, the schedules and the sample (default: 1)", &to.seed, "S"},
+           {"-j,--jobs", "Items to run at once (default: one on each processor)", &to.jobs, "N"},
+           {"--json", "Print the result as JSON, and nothing else", &it->json}},
+          run};
+}
+
 Command handout_command() {
   const auto it = std::make_shared<Arguments<publish::HandoutRequest>>();
   return {"handout",
@@ -145,7 +186,7 @@ Command gradescope_command() {
 
 int main(int count, char** arguments) {
   using namespace spanlab::cli;
-  const std::vector commands{grade_command(),   oral_command(),     worker_command(),    pack_command(),
-                             handout_command(), lectures_command(), gradescope_command()};
+  const std::vector commands{grade_command(),  oral_command(),    worker_command(),   pack_command(),
+                             verify_command(), handout_command(), lectures_command(), gradescope_command()};
   return static_cast<int>(dispatch(commands, {arguments + 1, arguments + count}));
 }

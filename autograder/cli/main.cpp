@@ -275,6 +275,8 @@ int main(int count, char** arguments) {
       {.name = "pack", .summary = summary::pack, .forward = exec_class_program},
       {.name = "grade", .summary = summary::grade, .forward = exec_class_program},
       {.name = "oral", .summary = summary::oral, .forward = exec_class_program},
+      {.name = "new", .summary = summary::new_assignment, .forward = exec_class_program},
+      {.name = "verify", .summary = summary::verify, .forward = exec_class_program},
       {.name = "handout", .summary = summary::handout, .forward = exec_class_program},
       {.name = "lectures", .summary = summary::lectures, .forward = exec_class_program}};
   return static_cast<int>(dispatch(commands, {arguments + 1, arguments + count}));

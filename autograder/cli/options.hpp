@@ -22,6 +22,9 @@ namespace summary {
 constexpr const char* pack = "Make the zip to hand in";
 constexpr const char* grade = "Grade a whole class, and write the files to upload and hand back";
 constexpr const char* oral = "Make oral-check sheets from graded students' own code, with a key";
+constexpr const char* new_assignment = "Write a small assignment that already passes `verify`, to make your own from";
+constexpr const char* verify =
+    "Check a course before you hand it out: references, skeletons, variants, handouts and more";
 constexpr const char* handout = "Write the students' copy of the course, or Gradescope's autograder";
 constexpr const char* lectures = "Build the site: lectures, slides, handouts, manual and reference";
 }  // namespace summary

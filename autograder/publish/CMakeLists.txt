@@ -1,7 +1,7 @@
 spanlab_library(publish
   SOURCES allow_list.cpp bundle.cpp gradescope.cpp handout.cpp leaks.cpp links.cpp notebook.cpp prebuilt.cpp publish.cpp
           site.cpp site_pages.cpp site_tools.cpp
-  LINK spanlab_grading spanlab_report spanlab_zip)
+  LINK spanlab_grading spanlab_material spanlab_report spanlab_zip)
 target_link_libraries(spanlab_publish PRIVATE nlohmann_json::nlohmann_json)
 spanlab_unoptimised(notebook.cpp)
 target_compile_definitions(spanlab_publish PRIVATE SPANLAB_PROCESSOR_FEATURES="$<$<BOOL:${SPANLAB_AVX2}>:avx2 bmi2 fma>")

@@ -1,8 +1,12 @@
 #include "publish/allow_list.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <array>
 
+#include "course/material/readme.hpp"
+#include "support/encoding.hpp"
 #include "support/files.hpp"
 
 namespace spanlab::publish {
@@ -37,7 +41,7 @@ constexpr auto private_folders =
 
 constexpr auto student_pages =
     names("architecture", "cost_model", "debugger", "debugging", "emulator", "extrapolation", "faults", "findings",
-          "formats", "gpu", "measurements", "report", "run", "setup", "students", "trace");
+          "formats", "gpu", "measurements", "measures", "report", "run", "setup", "students", "trace");
 
 }  // namespace
 
@@ -93,12 +97,18 @@ void add_manual(Bundle& bundle, const Origin& origin, Readers readers) {
   bundle.merge(manual);
 }
 
-void add_assignment(Bundle& bundle, const course::Assignment& assignment) {
+void add_assignment(Bundle& bundle, const Origin& origin, course::Assignment assignment, bool with_questions) {
   const std::string prefix = "assignments/" + assignment.name + "/";
-  for (const char* name : {"assignment.toml", "README.md"}) {
-    if (fs::exists(assignment.folder / name)) bundle[prefix + name] = read_whole(assignment.folder / name);
+  const bool leaves_out_questions = !with_questions && !assignment.questions.empty();
+  if (leaves_out_questions) assignment.questions.clear();
+  bundle[prefix + "assignment.toml"] = read_whole(assignment.manifest());
+  if (const std::optional<std::string> text = read_text(assignment.folder / "README.md")) {
+    const material::PublishedReadme readme = material::readme_to_publish(
+        *text, assignment, origin.course / "solutions" / assignment.name, leaves_out_questions);
+    for (const std::string& warning : readme.warnings) warn(fmt::format("{}README.md: {}", prefix, warning));
+    bundle[prefix + "README.md"] = {readme.text};
   }
-  if (const fs::path given = assignment.given_program(); fs::exists(given)) {
+  if (const fs::path given = assignment.given_program(); !leaves_out_questions && fs::exists(given)) {
     bundle[prefix + given.filename().string()] = read_whole(given);
   }
   add_folder(bundle, prefix, assignment.folder, {picture_types, private_folders});

@@ -36,7 +36,8 @@ void add_lectures(Bundle& bundle, const Origin& origin);
 enum class Readers : std::uint8_t { students, everyone };
 void add_manual(Bundle& bundle, const Origin& origin, Readers readers);
 
-/// Adds its handout, pictures, manifest, grading and recorded times, but no file that a student fills in.
-void add_assignment(Bundle& bundle, const course::Assignment& assignment);
+/// Adds its handout, pictures, manifest, grading and recorded times, but no file that a student fills in. The handout's
+/// tables are made anew, for the enabled tasks. It warns of a generated part that it cannot vouch for.
+void add_assignment(Bundle& bundle, const Origin& origin, course::Assignment assignment, bool with_questions = true);
 
 }  // namespace spanlab::publish

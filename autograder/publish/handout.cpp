@@ -66,10 +66,13 @@ void check_narrowed(const std::string& manifest, const Part& part) {
   }
 }
 
-void add_part(Bundle& bundle, std::vector<std::string>& leaks, const Part& part, bool starter_code) {
+void add_part(Bundle& bundle, const Origin& origin, std::vector<std::string>& leaks, const Part& part,
+              bool starter_code) {
   const course::Assignment& assignment = *part.assignment;
   const std::string prefix = "assignments/" + assignment.name + "/";
-  add_assignment(bundle, assignment);
+  course::Assignment chosen = assignment;
+  for (std::size_t i = 0; i < chosen.tasks.size(); ++i) chosen.tasks[i].enabled = is_chosen(part, assignment.tasks[i]);
+  add_assignment(bundle, origin, std::move(chosen), part.questions);
   std::string& manifest = bundle.at(prefix + "assignment.toml").bytes;
   manifest = narrowed_manifest(normalised_text(manifest), part);
   if (part.withholds_verdicts && part.questions) manifest = with_verdicts_withheld(manifest);
@@ -142,7 +145,7 @@ std::vector<Part> parts_named(const course::Course& course, const std::vector<st
 Bundle make_handout(const Origin& origin, const std::vector<Part>& parts, bool starter_code) {
   Bundle bundle;
   std::vector<std::string> leaks;
-  for (const Part& part : parts) add_part(bundle, leaks, part, starter_code);
+  for (const Part& part : parts) add_part(bundle, origin, leaks, part, starter_code);
   add_grader(bundle, origin);
   add_lectures(bundle, origin);
   add_manual(bundle, origin, Readers::students);

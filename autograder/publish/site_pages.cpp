@@ -53,7 +53,7 @@ Bundle sources_of(const Origin& origin, const course::Course& course) {
   std::erase_if(sources, [](const auto& entry) { return entry.first.starts_with("lectures/site/"); });
   add_manual(sources, origin, Readers::everyone);
   for (const course::Assignment& assignment : course.assignments) {
-    add_assignment(sources, assignment);
+    add_assignment(sources, origin, assignment);
     for (const course::Task& task : assignment.tasks) {
       const std::optional<std::string> text = read_text(assignment.folder / task.file_name());
       if (text && !work_in_skeleton(*text, false)) sources["assignments/" + task.id() + ".cuh"] = {*text};

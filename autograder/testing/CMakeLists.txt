@@ -1,4 +1,4 @@
-spanlab_library(testing SOURCES browser.cpp cluster.cpp program.cpp variant.cpp LINK spanlab_run)
+spanlab_library(testing SOURCES browser.cpp cluster.cpp program.cpp LINK spanlab_material spanlab_run)
 target_link_libraries(spanlab_testing PRIVATE nlohmann_json::nlohmann_json)
 spanlab_unoptimised(browser.cpp)
 add_executable(kernel_offers kernel_offers.cpp)

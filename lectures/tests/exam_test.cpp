@@ -11,8 +11,8 @@
 #include <set>
 
 #include "course/formula.hpp"
+#include "course/material/generated_parts.hpp"
 #include "parts.hpp"
-#include "testing/generated_parts.hpp"
 #include "testing/program.hpp"
 #include "words.hpp"
 
@@ -127,7 +127,7 @@ std::string fault(const std::string& name, const fs::path& kernels) {
 
 std::string with_fresh_parts(const fs::path& page) {
   const fs::path kernels = bank() / "kernels" / (page.filename().string().substr(0, 2) + ".cuh");
-  return cli::testing::with_fresh_parts(read_file(page), [&](const std::string& request) {
+  return material::with_fresh_parts(read_file(page), [&](const std::string& request) {
     const Words words = words_of(request);
     if (words.at(0) == "code") return listing(kernels, {words.begin() + 1, words.end()});
     if (words[0] == "rows") return rows(words.at(1), words.at(2));
@@ -149,8 +149,8 @@ std::vector<Question> questions_in(const fs::path& page) {
   const Words sections = split(read_file(page), "\n## ");
   for (std::size_t i = 1; i < sections.size(); ++i) {
     const Words halves = split(sections[i], "\n### Answer\n");
-    Words prose = split(halves.at(1), cli::testing::part_closing);
-    for (std::string& piece : prose) piece = split(piece, cli::testing::part_opening).front();
+    Words prose = split(halves.at(1), material::part_closing);
+    for (std::string& piece : prose) piece = split(piece, material::part_opening).front();
     questions.push_back({words_of(halves[0]).at(0), halves[0], joined(prose, "")});
   }
   return questions;

@@ -5,11 +5,11 @@
 #include <algorithm>
 #include <map>
 
+#include "course/material/generated_parts.hpp"
+#include "course/material/variant.hpp"
 #include "networks.hpp"
 #include "tables.hpp"
-#include "testing/generated_parts.hpp"
 #include "testing/program.hpp"
-#include "testing/variant.hpp"
 
 namespace spanlab::lectures {
 namespace {
@@ -84,7 +84,7 @@ std::string counts(const Words& request) {
 }
 
 std::string finding(const Words& request) {
-  const kit::Variant variant = kit::read_variant(checkout() / "solutions" / request.at(1));
+  const material::Variant variant = material::read_variant(checkout() / "solutions" / request.at(1));
   const kit::Desk desk;
   desk.write(variant.task_id, variant.text);
   Words arguments{variant.task_id};
@@ -155,7 +155,7 @@ std::string refreshed_page(const std::string& page, const std::string& way_to_le
   static const std::map<std::string, std::string (*)(const Words&)> makers{
       {"code", code},   {"run", run},           {"counts", counts}, {"finding", finding},
       {"table", table}, {"networks", networks}, {"tasks", tasks},   {"transcript", transcript}};
-  return kit::with_fresh_parts(page, [&](const std::string& request) {
+  return material::with_fresh_parts(page, [&](const std::string& request) {
     const Words words = words_of(request);
     if (!makers.contains(words.at(0))) throw std::runtime_error(fmt::format("the notes cannot generate `{}`", request));
     return replaced(makers.at(words[0])(words), "](../", "](" + way_to_lectures + "../");

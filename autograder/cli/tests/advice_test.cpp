@@ -2,9 +2,9 @@
 /// Tests the help that a student gets while editing: advice that fits the fault, printed values, and clangd's set-up.
 #include <gmock/gmock.h>
 
+#include "course/material/variant.hpp"
 #include "support/text.hpp"
 #include "testing/program.hpp"
-#include "testing/variant.hpp"
 
 namespace spanlab::cli::testing {
 namespace {
@@ -14,7 +14,7 @@ using ::testing::Not;
 
 /// Returns what `check` prints for a reference with one edit.
 std::string check_edited(const std::string& task_id, std::string_view from, std::string_view to) {
-  const std::string reference = read_variant(kit_course().folder / "solutions" / (task_id + ".cuh")).text;
+  const std::string reference = material::read_variant(kit_course().folder / "solutions" / (task_id + ".cuh")).text;
   EXPECT_THAT(reference, HasSubstr(std::string(from)));
   const Desk desk;
   desk.write(task_id, with_replaced(reference, {{from, to}}));

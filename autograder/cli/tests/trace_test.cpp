@@ -2,10 +2,10 @@
 /// Tests the history of a wrong value, `spanlab trace`, and the trace page in a browser.
 #include <gmock/gmock.h>
 
+#include "course/material/generated_parts.hpp"
 #include "report/terminal.hpp"
 #include "support/text.hpp"
 #include "testing/browser.hpp"
-#include "testing/generated_parts.hpp"
 #include "testing/program.hpp"
 
 namespace spanlab::cli::testing {
@@ -54,7 +54,7 @@ TEST_F(Tracing, AWrongResultIsShrunkAndNamesItsLinesAsTheGuideShows) {
   EXPECT_EQ(desk.grade({scan, "--case", "interval/n=31"}).tasks.at(0).findings.at(0).case_name, "interval/n=31");
 
   const std::filesystem::path guide = SPANLAB_SOURCE "/docs/debugging.md";
-  const std::string fresh = with_fresh_parts(read_file(guide), [&](const std::string& request) {
+  const std::string fresh = material::with_fresh_parts(read_file(guide), [&](const std::string& request) {
     if (request == "kernel") {
       const std::string_view kernel =
           between(task.source, "namespace scan {\n\n", "\ntemplate <class T, class Op>\nvoid");

@@ -1,5 +1,5 @@
 /// @file
-/// How much each kind of evidence speaks against a line. `mutant_sweep --histories` measures how well these choose.
+/// How much each kind of evidence speaks against a line. The mutants of `spanlab verify` measure how well these choose.
 #pragma once
 
 namespace spanlab::traced::weight {

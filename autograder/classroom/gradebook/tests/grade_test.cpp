@@ -8,6 +8,7 @@
 #include <sstream>
 #include <thread>
 
+#include "course/material/variant.hpp"
 #include "result/json.hpp"
 #include "run/build/kit.hpp"
 #include "support/encoding.hpp"
@@ -16,7 +17,6 @@
 #include "testing/cluster.hpp"
 #include "testing/program.hpp"
 #include "testing/tiny_course.hpp"
-#include "testing/variant.hpp"
 
 namespace spanlab::gradebook::testing {
 namespace {
@@ -237,10 +237,10 @@ TEST_F(Grade, OnSlurmWithATaskKilledGivesTheLocalGrades) {
 
 TEST(SampleClass, IsMadeOfTheTestsSubmissionsAndGetsTheirGrades) {
   const fs::path sample = build::find_kit().share() / "solutions/sample_class";
-  std::vector<std::pair<std::string, cli::testing::Variant>> entries;
+  std::vector<std::pair<std::string, material::Variant>> entries;
   std::istringstream contents(std::string(after(read_file(sample / "contents.txt"), "\n")));
   for (std::string name, file; contents >> name >> file;) {
-    entries.emplace_back(name, cli::testing::read_variant(sample.parent_path() / file));
+    entries.emplace_back(name, material::read_variant(sample.parent_path() / file));
   }
   if (environment_variable("SPANLAB_REFRESH")) {
     ZipWriter zip(sample / "submissions.zip");

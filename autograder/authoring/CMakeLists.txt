@@ -1,0 +1,11 @@
+spanlab_library(authoring
+  SOURCES mutant_items.cpp page_items.cpp solutions.cpp task_items.cpp tournament.cpp verify.cpp verify_report.cpp
+  LINK spanlab_material spanlab_mutation spanlab_report)
+target_link_libraries(spanlab_authoring PRIVATE nlohmann_json::nlohmann_json)
+spanlab_unoptimised(verify_report.cpp)
+
+if(SPANLAB_TESTS)
+  # The kit's own course. ctest asks for the items when it starts, so a new variant needs no new build.
+  configure_file(tests/course_tests.cmake.in course_tests.cmake @ONLY)
+  set_property(DIRECTORY APPEND PROPERTY TEST_INCLUDE_FILES "${CMAKE_CURRENT_BINARY_DIR}/course_tests.cmake")
+endif()
