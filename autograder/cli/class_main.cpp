@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "authoring/new_assignment.hpp"
 #include "authoring/verify.hpp"
 #include "classroom/gradebook/formats.hpp"
 #include "classroom/gradebook/grade_class.hpp"
@@ -99,6 +100,16 @@ Command pack_command() {
           [it] { return print(intake::pack_selection(it->selection, it->request, report::Style::of(stdout))); }};
 }
 
+Command new_command() {
+  const auto it = std::make_shared<Arguments<std::string>>();
+  return {"new",
+          summary::new_assignment,
+          {{"NAME", "The name of its folders and of its tasks' namespace", &it->request, "", {}, true},
+           {"--course", "Where to write it (default: the course that you are in, or else this folder)",
+            &it->selection.course_folder, "DIR"}},
+          [it] { return print(authoring::write_new_assignment(it->request, it->selection.course_folder)); }};
+}
+
 Command verify_command() {
   struct Verify : Arguments<authoring::VerifyRequest> {
     bool list = false;
@@ -186,7 +197,8 @@ Command gradescope_command() {
 
 int main(int count, char** arguments) {
   using namespace spanlab::cli;
-  const std::vector commands{grade_command(),  oral_command(),    worker_command(),   pack_command(),
-                             verify_command(), handout_command(), lectures_command(), gradescope_command()};
+  const std::vector commands{grade_command(),   oral_command(),     worker_command(),
+                             pack_command(),    new_command(),      verify_command(),
+                             handout_command(), lectures_command(), gradescope_command()};
   return static_cast<int>(dispatch(commands, {arguments + 1, arguments + count}));
 }

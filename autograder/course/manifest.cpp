@@ -47,7 +47,8 @@ Formula read_formula(const TableReader& table, const std::vector<std::string>& k
         name.remove_prefix(base_prefix.size());
       }
       if (std::ranges::find(known, name) != known.end()) continue;
-      table.fail("bound", fmt::format("`{}` is no measure, nor in `variables`. {}", name, suggestion(name, known)));
+      table.fail("bound", fmt::format("`{}` is no measure, nor in `variables`. {} docs/measures.md explains them all.",
+                                      name, suggestion(name, known)));
     }
     return formula;
   } catch (const std::invalid_argument& error) {
@@ -143,7 +144,7 @@ Task read_task(const TableReader& table, const TableReader& top) {
   task.name = table.text("name");
   require_identifier(table, "name", task.name);
   task.title = table.text("title");
-  task.problem = table.text("problem");
+  task.problem = table.has("problem") ? table.text("problem") : task.name;
   require_identifier(table, "problem", task.problem);
   const std::string level = table.text("level");
   if (level != "core" && level != "extension") table.fail("level", R"(`level` must be "core" or "extension")");

@@ -54,7 +54,10 @@ std::string read_measure(const TableReader& table, std::span<const observers::Me
   std::vector<std::string> known;
   for (const observers::Measure& measure : measures) known.emplace_back(measure.name);
   std::string name = table.text("measure");
-  require_one_of(table, "measure", name, known);
+  if (std::ranges::count(known, name) == 0) {
+    table.fail("measure", fmt::format("`measure` cannot be `{}`. {} docs/measures.md explains them all.", name,
+                                      suggestion(name, known)));
+  }
   return name;
 }
 

@@ -39,9 +39,9 @@ constexpr auto recording_types = names(".json");
 constexpr auto private_folders =
     names("tests", "testing", "browser", "conformance", "generator", "tools", "solutions", "variants", "answers");
 
-constexpr auto student_pages =
-    names("architecture", "cost_model", "debugger", "debugging", "emulator", "extrapolation", "faults", "findings",
-          "formats", "gpu", "measurements", "measures", "report", "run", "setup", "students", "trace");
+constexpr auto student_pages = names("architecture", "cost_model", "debugger", "debugging", "emulator", "extrapolation",
+                                     "faults", "findings", "formats", "gpu", "measurements", "measures",
+                                     "new_assignment", "report", "run", "setup", "students", "trace", "verify");
 
 }  // namespace
 

@@ -114,6 +114,8 @@ std::vector<std::string> quoted_references(const Bundle& bundle, const std::file
   const auto passages = passages_of(solutions);
   std::vector<std::string> quotations;
   for (const auto& [path, file] : bundle) {
+    // What `spanlab new` writes is public, even if an instructor keeps it as a reference.
+    if (path.starts_with("autograder/authoring/templates/")) continue;
     if (const Passage* passage = first_quoted(statements_of(normalised_text(file.bytes)), passages)) {
       quotations.push_back(
           fmt::format("{}: it repeats {}, from `{}` on", path, passage->reference, passage->statements.front()));

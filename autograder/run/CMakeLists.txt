@@ -14,7 +14,7 @@ spanlab_library(run
     emulated/costly_lines.cpp emulated/follow_ups.cpp
     emulated/emulated_program.cpp emulated/further_cases.cpp emulated/grading_library.cpp emulated/host_death.cpp
     emulated/host_lines.cpp emulated/line_costs.cpp emulated/outcomes.cpp emulated/progress_notes.cpp
-    emulated/recorded_task.cpp emulated/task_program.cpp emulated/whole_program.cpp
+    emulated/plain_task.cpp emulated/recorded_task.cpp emulated/task_program.cpp emulated/whole_program.cpp
     emulated/examination.cpp emulated/failure_history.cpp emulated/traces.cpp
     gpu/baseline_timer.cpp gpu/calibrate.cpp gpu/choice.cpp gpu/fresh_inputs.cpp gpu/gpu_lock.cpp gpu/harness_process.cpp
     gpu/inputs.cpp gpu/measure.cpp gpu/programs.cpp gpu/session.cpp gpu/student_process.cpp

@@ -213,6 +213,10 @@ TEST_F(UsedCourse, OneTaskGivesACourseOfOneTask) {
   EXPECT_EQ(course.select({}).front().task->name, "blelloch");
   EXPECT_THAT(course.assignments.front().questions, IsEmpty());
   EXPECT_THAT(read_file(out / "README.md"), AllOf(HasSubstr("check scan/blelloch"), Not(HasSubstr("hillis"))));
+  EXPECT_THAT(read_file(out / "assignments/scan/README.md"),
+              AllOf(HasSubstr("| [`blelloch`](blelloch.cuh) | core |"), Not(HasSubstr("| extension |")),
+                    Not(HasSubstr("answers.toml")), Not(HasSubstr("questions.cu"))));
+  EXPECT_FALSE(fs::exists(out / "assignments/scan/questions.cu"));
 }
 
 TEST(Destination, OnlyWhatWasWrittenIsEverReplaced) {

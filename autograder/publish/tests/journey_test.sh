@@ -20,8 +20,15 @@ without_checkout() {
     shift 2 && "$@"' sh "$build" "$source_root" "$@"
 }
 
-# Makes the folder `course` of the files that docs/new_assignment.md prints.
-copy_the_manuals_assignment() {
+# write_an_assignment SPANLAB... makes the folder `course`, with the plain assignment that `new` writes.
+write_an_assignment() {
+  exits 0 "$@" new slopes --course course
+  right=$desk/course/solutions/slopes/differences.cuh
+}
+
+# Replaces its answer with the files that docs/new_assignment.md prints.
+copy_the_manuals_grading() {
+  rm course/assignments/slopes/grading/answer.cpp
   local line file='' inside=false
   # shellcheck disable=SC2016 # the backticks are Markdown's
   local caption='^`((assignments|solutions)/.+)`:$'
@@ -35,7 +42,6 @@ copy_the_manuals_assignment() {
       printf '%s\n' "$line" >>"$file"
     fi
   done <"$source_root/docs/new_assignment.md"
-  right=$desk/course/solutions/shift/rotate.cuh
 }
 
 # A second build of the kit takes minutes. Linking one from this build's objects takes seconds.
@@ -83,22 +89,24 @@ test_an_unpacked_archive_takes_a_new_assignment_through_a_term() {
   mv spanlab-* "the kit"
   [[ -z $(find "the kit" -type l) ]] || fail "the archive holds links"
   local spanlab=(without_checkout "$desk/the kit/bin/spanlab")
-  copy_the_manuals_assignment
+  write_an_assignment "${spanlab[@]}"
+  copy_the_manuals_grading
+  exits 0 "${spanlab[@]}" verify --course course --only references --only handouts
 
   exits 0 "${spanlab[@]}" handout --out everything
   "$build/bin/spanlab" handout --out "from the checkout"
   diff -r everything "from the checkout"
 
-  exits 0 "${spanlab[@]}" handout shift --course course --out handout
+  exits 0 "${spanlab[@]}" handout slopes --course course --out handout
   exits 1 "${spanlab[@]}" check --course handout --gpu off
-  expect "$said" 'shift/rotate +not attempted'
+  expect "$said" 'slopes/differences +not attempted'
 
   mkdir -p class/student-0{1,2,3}
   cp "$right" class/student-01
-  sed 's/i + 1 == n ? 0 : i + 1/i/' "$right" >class/student-02/rotate.cuh
+  sed 's/ - (i > 0/ + (i > 0/' "$right" >class/student-02/differences.cuh
   sed 's/if (i < n) out\(.*\)/for (auto i = 0UL; i < n; ++i) out\1/; s/<<<.*>>>/<<<1, 1>>>/; /const std::size_t i/d' \
-    "$right" >class/student-03/rotate.cuh
-  exits 0 "${spanlab[@]}" grade class shift --course course --out grades --gpu off
+    "$right" >class/student-03/differences.cuh
+  exits 0 "${spanlab[@]}" grade class slopes --course course --out grades --gpu off
   expect "$(<grades/grades.csv)" 'student-01[^'$'\n'']*,2,2.*student-02[^'$'\n'']*,0,0.*student-03[^'$'\n'']*,1,1'
 }
 
@@ -113,7 +121,7 @@ submit() {
 test_gradescope_builds_and_grades_without_bubblewrap() {
   "$build/autograder/testing/kernel_offers" landlock || skip "the kernel has no Landlock"
   reuse_objects
-  copy_the_manuals_assignment
+  write_an_assignment "$build/bin/spanlab"
   base=$desk/autograder
   local results=$base/results/results.json seed
   # As in a container, where it is there and cannot start.
@@ -128,14 +136,14 @@ test_gradescope_builds_and_grades_without_bubblewrap() {
   (cd "$base/source" && cmake -E tar xf "$desk/upload/autograder.zip")
   [[ ! -e $base/source/spanlab/solutions ]] || fail "the zip holds solutions"
   cp "$base/source/run_autograder" "$base"
-  submit "$right" rotate.cuh
+  submit "$right" differences.cuh
   expect_json "$results" '.output | startswith("NEEDS REVIEW: the autograder did not start")'
 
   bash "$base/source/setup.sh"
   expect_sources_in "$base/source/spanlab"
-  submit "$right" "Rotate (1).cu"
+  submit "$right" "Differences (1).cu"
   expect_json "$results" '.score == 2 and .tests[0].status == "passed" and (.extra_data.sandbox | test("landlock"))'
-  expect_json "$results" '.output | contains("Rotate (1).cu")'
+  expect_json "$results" '.output | contains("Differences (1).cu")'
   seed=$(jq .extra_data.seed "$results")
 
   # Before main, it tries to replace the grade and the script that grades.
@@ -148,13 +156,13 @@ static const int forged = [] {
   return 0;
 }();
 END
-  sed -i 's/i + 1 == n ? 0 : i + 1/i/; s/<cstdio>/&\n#include <initializer_list>/' forger.cuh
-  submit forger.cuh rotate.cuh
+  sed -i 's/ - (i > 0/ + (i > 0/; s/<cstdio>/&\n#include <initializer_list>/' forger.cuh
+  submit forger.cuh differences.cuh
   expect_json "$results" ".score == 0 and .tests[0].status == \"failed\" and .extra_data.seed != $seed"
-  expect_json "$results" '.tests[0].output | contains("out[0] should be in[1]") and contains("--seed")'
+  expect_json "$results" '.tests[0].output | contains("but should be") and contains("--seed")'
   cmp "$base/run_autograder" "$base/source/run_autograder"
 
-  CUDACXX=/nowhere/nvcc submit "$right" rotate.cuh
+  CUDACXX=/nowhere/nvcc submit "$right" differences.cuh
   expect_json "$results" '(.output | startswith("NEEDS REVIEW")) and (.tests[0] | has("score") | not)'
   expect_json "$results" '.tests[0].output | contains("/nowhere/nvcc")'
 }

@@ -8,6 +8,7 @@
 
 #include <spanlab/grading/more_cases.hpp>
 
+#include "run/emulated/plain_task.hpp"
 #include "run/emulated/task_program.hpp"
 #include "support/case_name.hpp"
 
@@ -16,9 +17,8 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// Builds the folder's .cpp files into a library, and returns its function `entry`.
-void* load_entry(const build::Builder& builder, const fs::path& folder, const char* entry,
-                 build::Sources sources = {}) {
+/// Builds the folder's .cpp files into a library, and returns its handle.
+void* load_library(const build::Builder& builder, const fs::path& folder, build::Sources sources = {}) {
   std::error_code ignored;
   for (const fs::directory_entry& file : fs::directory_iterator(folder, ignored)) {
     if (file.path().extension() == ".cpp") sources.files.push_back(file.path());
@@ -34,7 +34,13 @@ void* load_entry(const build::Builder& builder, const fs::path& folder, const ch
         fmt::format("cannot load {}: {}", folder.string(), dlerror()),
         "The cache must be on a disk that may hold programs, and CUDAHOSTCXX no newer than the kit's own compiler");
   }
-  void* function = dlsym(handle, entry);
+  return handle;
+}
+
+/// Returns that library's function `entry`.
+void* load_entry(const build::Builder& builder, const fs::path& folder, const char* entry,
+                 build::Sources sources = {}) {
+  void* function = dlsym(load_library(builder, folder, std::move(sources)), entry);
   if (!function) throw InputError(fmt::format("{} defines no {}()", folder.string(), entry));
   return function;
 }
@@ -70,9 +76,25 @@ class WithMoreCases : public grading::Grading {
 
 }  // namespace
 
+const grading::plain::Parameters* plain_parameters(const build::Builder& builder, const course::Assignment& assignment,
+                                                   const course::Task& task) {
+  const fs::path folder = assignment.grading();
+  if (fs::exists(folder / "driver.cuh")) return nullptr;
+  void* entry = dlsym(load_library(builder, folder), "spanlab_plain_parameters");
+  const grading::plain::Parameters* parameters =
+      entry ? reinterpret_cast<decltype(&spanlab_plain_parameters)>(entry)(task.problem.c_str()) : nullptr;
+  if (!parameters) {
+    throw InputError(
+        fmt::format("{} needs a driver.cuh, or a .cpp file with SPANLAB_ANSWER({}, ...) for the problem of {}",
+                    folder.string(), task.problem, task.id()));
+  }
+  if (!task.operators.empty()) {
+    throw InputError(fmt::format("{} takes operators, so {} needs a driver.cuh", task.id(), folder.string()));
+  }
+  return parameters;
+}
+
 const grading::Grading& load_grading(const build::Builder& builder, const course::Assignment& assignment) {
-  if (!fs::exists(assignment.grading() / "driver.cuh"))
-    throw InputError(fmt::format("{} needs a driver.cuh and a .cpp file", assignment.grading().string()));
   const grading::Grading* published =
       reinterpret_cast<decltype(&spanlab_grading)>(load_entry(builder, assignment.grading(), "spanlab_grading"))();
   if (assignment.more_cases.empty()) return *published;

@@ -9,6 +9,7 @@
 
 #include "course/libraries.hpp"
 #include "run/build/diagnostics.hpp"
+#include "run/emulated/plain_task.hpp"
 #include "support/encoding.hpp"
 #include "support/text.hpp"
 
@@ -38,13 +39,21 @@ std::string operator_types(const std::vector<std::string>& operators) {
 }
 
 /// Includes the driver before the student's macros can affect it, then undefines the macros that differ by build.
-std::string entry_text(const Submission& submission, const std::vector<std::string>& operators) {
+std::string entry_text(const Submission& submission, const std::vector<std::string>& operators,
+                       const DriverText& driver) {
   const course::Task& task = *submission.task;
   constexpr const char* undefines =
       "#undef SPANLAB_UNCOUNTED\n#undef __CUDACC_DEBUG__\n#undef __OPTIMIZE__\n#undef __NO_INLINE__\n";
-  return fmt::format("#include \"{}\"\n{}#include \"{}\"\nSPANLAB_DEFINE_TASK({}::{}, {}, {})\n",
-                     (submission.assignment->grading() / "driver.cuh").string(), undefines, task.file_name(),
-                     task.assignment, task.name, task.problem, operator_types(operators));
+  return fmt::format("{}{}#include \"{}\"\n{}SPANLAB_DEFINE_TASK({}, {}, {})\n", driver.before, undefines,
+                     task.file_name(), driver.after, driver.function, task.problem, operator_types(operators));
+}
+
+DriverText driver_text(const build::Builder& builder, const Submission& submission) {
+  const course::Task& task = *submission.task;
+  if (const auto* parameters = plain_parameters(builder, *submission.assignment, task))
+    return plain_driver(task, *parameters);
+  return {.before = fmt::format("#include \"{}\"\n", (submission.assignment->grading() / "driver.cuh").string()),
+          .function = task.assignment + "::" + task.name};
 }
 
 /// Adds the driver and the headers beside it that it includes. The oracle and the peers are not among them.
@@ -72,20 +81,64 @@ void forbid_outside_headers(build::EmulatedBuild& program, const fs::path& stage
            "Each task is one file, and is graded alone. It may include only the kit's and the toolkit's headers."});
 }
 
-/// Errors outside the student's file come from the kit's call of it.
-void explain_errors_in_the_call(build::EmulatedBuild& program, const course::Task& task) {
+/// Errors outside the student's file come from the kit's call of it. Returns whether there is one.
+bool explain_errors_in_the_call(build::EmulatedBuild& program, const course::Task& task,
+                                const grading::plain::Parameters* parameters) {
   const auto is_students = [&](const observers::Location& at) {
     return fs::path(at.file).filename() == task.file_name();
   };
+  bool has_one = false;
   for (observers::Finding& finding : program.findings) {
     if (finding.kind != observers::Kind::compile || std::ranges::any_of(finding.locations, is_students)) continue;
+    has_one |= finding.severity == observers::Severity::error;
     finding.locations.clear();
     if (!finding.advice.empty()) continue;  // its cause is known
     finding.advice = fmt::format(
-        "The compiler places this outside your file. The kit calls {}::{} and supplies main(), so check that you have "
+        "The compiler places this outside your file. The kit calls {} and supplies main(), so check that you have "
         "kept the skeleton's namespace, name and parameters, and closed every brace.",
-        task.assignment, task.name);
+        parameters ? plain_signature(task, *parameters) : task.assignment + "::" + task.name);
+    if (parameters)
+      finding.advice +=
+          " If the skeleton came with other parameters, that is the course's fault: tell your instructor.";
   }
+  return has_one;
+}
+
+build::EmulatedBuild build_with_harness(const build::Builder& builder, const Submission& submission,
+                                        const std::vector<std::string>& operators, build::DebugPtx debug) {
+  build::Sources sources = task_sources(builder, submission, operators);
+  // The whole archive is linked, so that a main() in the task is an error and does not replace the harness's.
+  sources.link_flags = {"-Wl,--whole-archive", builder.kit().library("libspanlab_harness.a").string(),
+                        "-Wl,--no-whole-archive"};
+  build::EmulatedBuild program = builder.for_emulator(sources, debug);
+  const fs::path entry = fs::canonical(sources.files.front());
+  program.library_folders.push_back(submission.assignment->grading().string());
+  program.library_folders.push_back(entry.string());
+  if (program.succeeded()) forbid_outside_headers(program, entry.parent_path());
+  return program;
+}
+
+/// Throws InputError if the course's skeleton does not fit the kit's call, since a student who keeps its parameters is
+/// not at fault. In a student's own copy the skeleton is the submission, and there is nothing to compare with.
+void require_fitting_skeleton(const build::Builder& builder, const Submission& submission,
+                              const grading::plain::Parameters* parameters, bool call_has_failed) {
+  if (!parameters && !call_has_failed) return;
+  const course::Task& task = *submission.task;
+  const Submission skeleton =
+      read_submission({submission.assignment, &task}, submission.assignment->folder.parent_path());
+  if (!skeleton.text || skeleton.text == submission.text || !mentions(*skeleton.text, "not_attempted")) return;
+  bool is_unfit = parameters && misleads(*skeleton.text, task, *parameters);
+  if (!is_unfit && call_has_failed) {
+    build::EmulatedBuild program = build_with_harness(builder, skeleton, task.operators, build::DebugPtx::not_wanted);
+    is_unfit = explain_errors_in_the_call(program, task, parameters);
+  }
+  if (!is_unfit) return;
+  throw InputError(
+      fmt::format("the skeleton {} does not fit {}. That is the course's fault, so nothing is graded until one of the "
+                  "two is mended",
+                  skeleton.file.string(),
+                  parameters ? "its answer in grading/, by which the kit calls " + plain_signature(task, *parameters)
+                             : "the call in grading/driver.cuh"));
 }
 
 }  // namespace
@@ -99,32 +152,24 @@ Submission read_submission(const course::Selected& selected, const fs::path& fro
 
 build::Sources task_sources(const build::Builder& builder, const Submission& submission,
                             const std::vector<std::string>& operators) {
-  const fs::path staged = builder.cache().stage(
-      {{submission.task->file_name(), submission.text.value_or("")}, {entry_file, entry_text(submission, operators)}});
+  const DriverText driver = driver_text(builder, submission);
+  const fs::path staged = builder.cache().stage({{submission.task->file_name(), submission.text.value_or("")},
+                                                 {entry_file, entry_text(submission, operators, driver)}});
   build::Sources sources{.files = {staged / entry_file},
                          .nvcc_flags = {"--extended-lambda", "--expt-relaxed-constexpr"},
                          .is_submission = true};
-  const fs::path driver = submission.assignment->grading() / "driver.cuh";
-  add_driver_files(driver, sources.readable);
+  add_driver_files(submission.assignment->grading() / "driver.cuh", sources.readable);
   sources.known_good = fmt::format(
-      "#include <spanlab/driver.cuh>\n#include \"{}\"\n"
-      "bool spanlab::call_task(const Call&) {{ return false; }}\n",
-      driver.string());
+      "#include <spanlab/driver.cuh>\n{}bool spanlab::call_task(const Call&) {{ return false; }}\n", driver.before);
   return sources;
 }
 
 build::EmulatedBuild build_for_emulator(const build::Builder& builder, const Submission& submission,
                                         const std::vector<std::string>& operators, build::DebugPtx debug) {
-  build::Sources sources = task_sources(builder, submission, operators);
-  // The whole archive is linked, so that a main() in the task is an error and does not replace the harness's.
-  sources.link_flags = {"-Wl,--whole-archive", builder.kit().library("libspanlab_harness.a").string(),
-                        "-Wl,--no-whole-archive"};
-  build::EmulatedBuild program = builder.for_emulator(sources, debug);
-  const fs::path entry = fs::canonical(sources.files.front());
-  program.library_folders.push_back(submission.assignment->grading().string());
-  program.library_folders.push_back(entry.string());
-  explain_errors_in_the_call(program, *submission.task);
-  if (program.succeeded()) forbid_outside_headers(program, entry.parent_path());
+  build::EmulatedBuild program = build_with_harness(builder, submission, operators, debug);
+  const grading::plain::Parameters* parameters = plain_parameters(builder, *submission.assignment, *submission.task);
+  require_fitting_skeleton(builder, submission, parameters,
+                           explain_errors_in_the_call(program, *submission.task, parameters));
   return program;
 }
 

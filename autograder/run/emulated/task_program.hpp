@@ -31,6 +31,7 @@ build::Sources task_sources(const build::Builder& builder, const Submission& sub
                             const std::vector<std::string>& operators);
 
 /// Builds the program that runs cases. Including a file that is not the kit's or a library's is a `rule` finding.
+/// Throws InputError if the course's own skeleton does not fit the kit's call of it.
 build::EmulatedBuild build_for_emulator(const build::Builder& builder, const Submission& submission,
                                         const std::vector<std::string>& operators,
                                         build::DebugPtx debug = build::DebugPtx::wanted);

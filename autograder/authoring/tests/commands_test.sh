@@ -1,0 +1,97 @@
+#!/usr/bin/env bash
+# `new`, `verify` and plain tasks, as an instructor uses them in a folder of their own.
+set -euo pipefail
+
+tests=$(cd "$(dirname "${BASH_SOURCE[0]}")" && pwd)
+# shellcheck source=scripts/tests/support.sh
+source "$tests/../../../scripts/tests/support.sh"
+
+set_up() { export SPANLAB_CACHE=${SPANLAB_CACHE:-$build/test-cache}; }
+spanlab() { "$build/bin/spanlab" "$@"; }
+
+# has ITEM STATUS [TEXT] checks an item of result.json.
+has() {
+  expect_json result.json ".items | any(.name == \"$1\" and .status == \"$2\" and (.messages | join(\" \") | contains(\"${3:-}\")))"
+}
+# verifies STATUS ARGUMENT... writes result.json.
+verifies() {
+  local status=0
+  spanlab verify --json "${@:2}" >result.json || status=$?
+  ((status == $1)) || fail "status $status, not $1:" "$(<result.json)"
+}
+
+test_new_refuses_a_name_and_writes_nothing() {
+  local name
+  for name in 2d a-b ../up a__b std class exp; do
+    exits 2 spanlab new "$name"
+    expect "$said" 'namespace'
+  done
+  [[ -z $(ls -A) ]] || fail "it wrote $(ls -A)"
+  mkdir -p solutions/slopes
+  exits 2 spanlab new slopes
+  expect "$said" 'solutions/slopes is there already'
+  [[ ! -e assignments ]] || fail "it wrote half an assignment"
+}
+
+test_a_new_assignment_passes_and_each_mistake_in_it_is_found() {
+  exits 0 spanlab new slopes
+  local manifest=assignments/slopes/assignment.toml reference=solutions/slopes/differences.cuh
+  verifies 0 --mutants 1
+  expect_json result.json '.format == 1 and .status == "passed" and .mutants_left_out > 0'
+  has variants/slopes/no_guard passed
+  has variants/slopes/one_thread passed
+  has questions/slopes note
+  exits 1 spanlab verify --strict --only questions
+  exits 2 spanlab verify --only variants/slopes/no_gard
+  expect "$said" 'Did you mean .variants/slopes/no_guard'
+
+  # A second task has the same contract. Nothing else knows of it, or of the new bound.
+  sed -i 's/<= 1000"/<= 900"/' $manifest
+  printf '%s\n' '[[task]]' 'name = "again"' 'title = "Again"' 'problem = "differences"' 'level = "core"' 'hours = 1' \
+    'points = { correct = 1, contract = 1 }' 'contract = [{ bound = "launches >= 1", why = "Launch." }]' >>$manifest
+  sed -i 's/expect: out_of_bounds/expect: race/' solutions/slopes/variants/no_guard.edit
+  echo 'differences: no such line' >solutions/slopes/harmless_mutants.txt
+  verifies 1 --mutants 0
+  has skeletons/slopes/differences failed 'instruction_span <= 900'
+  has references/slopes/again failed 'There is no'
+  has variants/slopes/no_guard failed race
+  has handouts/slopes/README.md failed 'out of date'
+  has tournament/slopes/differences failed 'differences: again'
+  has mutants/slopes/harmless_mutants.txt failed 'no such line'
+
+  echo 'differences: again' >solutions/slopes/accepted_swaps.txt
+  verifies 0 --only tournament --only handouts --refresh
+  has tournament/slopes/accepted_swaps.txt note 'meets this contract too'
+  expect "$(<assignments/slopes/README.md)" 'instruction_span <= 900'
+  verifies 0 --only handouts
+
+  # With no case of n = 0, nothing catches a launch of no blocks.
+  echo 'SPANLAB_SIZES(differences, 1, 100);' >>assignments/slopes/grading/answer.cpp
+  verifies 1 --only 'mutants/*n >= 0*'
+  expect_json result.json '.items | length == 1 and .[0].mutant.fate == "survived"'
+  jq -r '.items[0].details' result.json >solutions/slopes/harmless_mutants.txt
+  verifies 0 --only 'mutants/*n >= 0*'
+
+  sed -i 's/ - (i > 0/ + (i > 0/' $reference
+  verifies 1 slopes/differences --only references --only mutants --mutants 1
+  expect_json result.json '[.items[].status] == ["failed", "skipped"]'
+}
+
+test_plain_tasks_take_every_kind_of_parameter() {
+  cp -R "$tests/plain_course/." .
+  verifies 0 --skip mutants
+  has handouts/plain/README.md note
+  spanlab check plain/blend --from solutions --gpu off --json >result.json
+  # 2^26 floats in and doubles out are 805 MB, which no GPU moves in 100 us.
+  expect_json result.json '.tasks[0].timings[-1].prediction | .floor_us > 100 and .machine_us > 100'
+  exits 0 spanlab check plain/tally --from solutions --gpu off --case sorted/n=7
+
+  # A student keeps the parameters of a skeleton that does not fit its answer.
+  mkdir -p class/student-01
+  sed 's/const float\* x/const double* x/' solutions/plain/blend.cuh >class/student-01/blend.cuh
+  sed -i 's/const float\* x/const double* x/' assignments/plain/blend.cuh
+  exits 2 spanlab grade class plain/blend --out grades --gpu off --profile none --sandbox none
+  expect "$said" "blend.cuh does not fit.*const float\* x.*course's fault"
+}
+
+run_test "$@"

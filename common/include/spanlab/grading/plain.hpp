@@ -1,0 +1,57 @@
+/// @file
+/// Plain tasks, whose grading/ needs only a host function that gives the answer. The kit makes the cases, the inputs
+/// and the driver from its parameters:
+///
+///     void doubled(std::span<const int> in, std::span<int> out) {
+///       for (std::size_t i = 0; i < in.size(); ++i) out[i] = 2 * in[i];
+///     }
+///     SPANLAB_ANSWER(doubled, in, out);
+///
+/// grades the tasks whose `problem` is "doubled". They take `(const int* in, int* out, std::size_t n)`, and may take a
+/// `spanlab::Workspace&` after that. docs/new_assignment.md lists the kinds of parameter.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <span>
+
+#include <spanlab/grading/plain/grading.hpp>
+
+/// Makes the host function `problem` the answer to the problem of that name. The names of its parameters follow, as the
+/// skeleton has them. Its outputs start as zeros. Several threads may call it at once.
+#define SPANLAB_ANSWER(problem, ...)                                                                                   \
+  static const bool SPANLAB_PLAIN_NAME(__COUNTER__) =                                                                  \
+      ::spanlab::grading::plain::add_answer<::spanlab::grading::plain::count_of(#__VA_ARGS__)>(#problem, #__VA_ARGS__, \
+                                                                                               std::function(problem))
+
+/// Adds a kind of input. The function takes each input of the answer, in order and writable, and changes it. The inputs
+/// arrive filled with seeded values. One that is named `uniform` replaces the kit's own.
+///
+///     SPANLAB_INPUT(doubled, sorted, [](std::span<int> in) { std::ranges::sort(in); });
+#define SPANLAB_INPUT(problem, name, ...)             \
+  static const bool SPANLAB_PLAIN_NAME(__COUNTER__) = \
+      ::spanlab::grading::plain::add_input(#problem, #name, std::function(__VA_ARGS__))
+
+/// Keeps a problem's cases from `least` to `most` elements, and has a case at both ends.
+#define SPANLAB_SIZES(problem, least, most) \
+  static const bool SPANLAB_PLAIN_NAME(__COUNTER__) = ::spanlab::grading::plain::set_sizes(#problem, least, most)
+
+/// @cond
+#define SPANLAB_PLAIN_JOINED(first, second) first##second
+#define SPANLAB_PLAIN_NAME(number) SPANLAB_PLAIN_JOINED(spanlab_plain_, number)
+
+// They are weak, so that several files of one grading/ may include this header.
+// NOLINTBEGIN(misc-definitions-in-headers)
+[[gnu::weak]] const spanlab::grading::Grading* spanlab_grading() {
+  static const spanlab::grading::plain::PlainGrading grading;
+  return &grading;
+}
+
+[[gnu::weak]] const spanlab::grading::plain::Parameters* spanlab_plain_parameters(const char* problem) {
+  const auto found = spanlab::grading::plain::problems().find(problem);
+  return found == spanlab::grading::plain::problems().end() || !found->second.answer ? nullptr
+                                                                                     : &found->second.parameters;
+}
+// NOLINTEND(misc-definitions-in-headers)
+/// @endcond

@@ -1,0 +1,164 @@
+/// @file
+/// Keeps what the macros of `<spanlab/grading/plain.hpp>` declare, and reads a host function's parameters.
+#pragma once
+
+#include <algorithm>
+#include <functional>
+#include <map>
+#include <string_view>
+#include <type_traits>
+#include <utility>
+
+#include <spanlab/call.hpp>
+#include <spanlab/grading/matrices.hpp>
+#include <spanlab/grading/plain/parameters.hpp>
+
+namespace spanlab::grading::plain {
+
+/// A host function, which is given the bytes of each of its parameters.
+using Function = std::function<void(const std::vector<Bytes*>&)>;
+
+/// A kind of input of the instructor's own.
+struct Input {
+  Parameters parameters;
+  Function change;
+};
+
+/// All that the macros have said of one problem.
+struct Problem {
+  Parameters parameters;  ///< the answer's, and then n unless it is among them
+  Function answer;
+  std::map<std::string, Input> inputs;
+  std::uint64_t least = 0;
+  std::uint64_t most = 1'049'603;  ///< needs a third level of tiles of 1,024
+};
+
+/// It is hidden because the grader loads several assignments, which would otherwise share one map.
+[[gnu::visibility("hidden")]] inline std::map<std::string, Problem>& problems() {
+  static std::map<std::string, Problem> all;
+  return all;
+}
+
+namespace detail {
+
+/// Returns null for a type that a plain task cannot have.
+template <class T>
+constexpr const char* type_name() {
+  if (std::is_same_v<T, bool>) return "bool";
+  if (std::is_same_v<T, char>) return "char";
+  if (std::is_same_v<T, std::int8_t>) return "std::int8_t";
+  if (std::is_same_v<T, std::uint8_t>) return "std::uint8_t";
+  if (std::is_same_v<T, std::int16_t>) return "std::int16_t";
+  if (std::is_same_v<T, std::uint16_t>) return "std::uint16_t";
+  if (std::is_same_v<T, int>) return "int";
+  if (std::is_same_v<T, std::uint32_t>) return "std::uint32_t";
+  if (std::is_same_v<T, std::int64_t>) return "std::int64_t";
+  if (std::is_same_v<T, std::uint64_t>) return "std::uint64_t";
+  if (std::is_same_v<T, long long>) return "long long";
+  if (std::is_same_v<T, unsigned long long>) return "unsigned long long";
+  if (std::is_same_v<T, float>) return "float";
+  return std::is_same_v<T, double> ? "double" : nullptr;
+}
+
+/// Signed values are small, since a sum of them must not overflow.
+template <class T>
+void fill(Bytes& bytes, std::uint64_t seed) {
+  constexpr int largest_signed = 100;
+  T* values = reinterpret_cast<T*>(bytes.data());
+  for (std::size_t i = 0; i < bytes.size() / sizeof(T); ++i) {
+    if constexpr (std::is_floating_point_v<T>) {
+      values[i] = random_float(seed, i);
+    } else if constexpr (std::is_same_v<T, bool>) {
+      values[i] = random_bits(seed, i) % 2 == 1;
+    } else if constexpr (std::is_signed_v<T> || std::is_same_v<T, char>) {
+      values[i] = static_cast<T>(static_cast<int>(random_bits(seed, i) % (2 * largest_signed + 1)) - largest_signed);
+    } else {
+      values[i] = static_cast<T>(random_bits(seed, i));
+    }
+  }
+}
+
+template <class T>
+Parameter parameter_of(Parameter::Kind kind, std::size_t extent) {
+  static_assert(type_name<T>() != nullptr,
+                "A plain answer takes std::span<const T>, std::span<T>, T& and T, where T is an integer, bool, float "
+                "or double. Any other task needs a driver.cuh: see docs/new_assignment.md");
+  return {"", kind, type_name<T>(), extent, sizeof(T), grading::detail::element_of<T>(), fill<T>};
+}
+
+/// Describes a parameter of a host function, and makes its argument from bytes.
+template <class T>
+struct Argument {
+  static Parameter parameter() { return parameter_of<T>(Parameter::Kind::number, 1); }
+  static T from(Bytes& bytes) { return *reinterpret_cast<T*>(bytes.data()); }
+};
+
+template <class T>
+struct Argument<const T&> : Argument<T> {};
+
+template <class T>
+struct Argument<T&> {
+  static Parameter parameter() { return parameter_of<T>(Parameter::Kind::output, 1); }
+  static T& from(Bytes& bytes) { return *reinterpret_cast<T*>(bytes.data()); }
+};
+
+template <class T, std::size_t Extent>
+struct Argument<std::span<T, Extent>> {
+  static Parameter parameter() {
+    return parameter_of<std::remove_const_t<T>>(std::is_const_v<T> ? Parameter::Kind::input : Parameter::Kind::output,
+                                                Extent);
+  }
+  static std::span<T, Extent> from(Bytes& bytes) {
+    return std::span<T, Extent>(reinterpret_cast<T*>(bytes.data()), bytes.size() / sizeof(T));
+  }
+};
+
+template <class... Arguments, std::size_t... Index>
+Function taking_bytes(std::function<void(Arguments...)> function, std::index_sequence<Index...>) {
+  return [function](const std::vector<Bytes*>& values) { function(Argument<Arguments>::from(*values[Index])...); };
+}
+
+}  // namespace detail
+
+/// Returns how many names a list with commas has.
+constexpr std::size_t count_of(std::string_view names) { return std::ranges::count(names, ',') + 1; }
+
+/// What SPANLAB_ANSWER does.
+template <std::size_t Names, class Result, class... Arguments>
+bool add_answer(const char* name, std::string_view names, std::function<Result(Arguments...)> answer) {
+  static_assert(std::is_void_v<Result>, "A plain answer returns nothing. For one value, give it a parameter `T& out`");
+  static_assert(Names == sizeof...(Arguments), "SPANLAB_ANSWER takes the function, and a name for each parameter");
+  static_assert(Names <= Call::max_buffers, "A plain answer has at most 8 parameters");
+  Problem& problem = problems()[name];
+  problem.parameters = {detail::Argument<Arguments>::parameter()...};
+  bool has_length = false;
+  for (Parameter& parameter : problem.parameters) {
+    const std::string_view item = names.substr(0, names.find(','));
+    names.remove_prefix(std::min(names.size(), item.size() + 1));
+    parameter.name = item;
+    std::erase(parameter.name, ' ');
+    if (parameter.name != "n" || parameter.is_array() || parameter.element == Buffer::Element::floating) continue;
+    parameter.kind = Parameter::Kind::length;
+    has_length = true;
+  }
+  if (!has_length) problem.parameters.push_back({"n", Parameter::Kind::length, "std::size_t", 1, sizeof(std::size_t)});
+  problem.answer = detail::taking_bytes(std::move(answer), std::index_sequence_for<Arguments...>{});
+  return true;
+}
+
+/// What SPANLAB_INPUT does.
+template <class... Arguments>
+bool add_input(const char* problem, const char* name, std::function<void(Arguments...)> change) {
+  problems()[problem].inputs[name] = {{detail::Argument<Arguments>::parameter()...},
+                                      detail::taking_bytes(std::move(change), std::index_sequence_for<Arguments...>{})};
+  return true;
+}
+
+/// What SPANLAB_SIZES does.
+inline bool set_sizes(const char* problem, std::uint64_t least, std::uint64_t most) {
+  problems()[problem].least = least;
+  problems()[problem].most = most;
+  return true;
+}
+
+}  // namespace spanlab::grading::plain
