@@ -76,7 +76,8 @@ Command check_command() {
 
 Command bench_command() {
   const auto it = std::make_shared<Grading>(Grading{{pipeline::Purpose::bench}});
-  const Options own = Options{{"--size", "Only this n, such as 1000000 or 2^24", &it->request.only_size, "N"}} +
+  const Options own = Options{{"--size", "Only this n, such as 1000000 or 2^24, or this shape: m=1000,k=500,n=3000",
+                               &it->request.only_size, "SIZE"}} +
                       slurm_options(it->request.slurm, "Count in Slurm's CPU jobs, and time in a GPU job");
   return {"bench", "Sweep sizes and inputs: counts, predicted times, and on a GPU measured ones", it->options() + own,
           [it] { return it->run(); }};

@@ -1,6 +1,6 @@
 spanlab_library(course
-  SOURCES assignment.cpp comparison_table.cpp course.cpp formula.cpp libraries.cpp manifest.cpp plan.cpp question_table.cpp
-          table_reader.cpp
+  SOURCES assignment.cpp bench_table.cpp comparison_table.cpp course.cpp formula.cpp libraries.cpp manifest.cpp plan.cpp
+          question_table.cpp sizes.cpp table_reader.cpp
   LINK spanlab_observation spanlab_support)
 target_include_directories(spanlab_course PUBLIC "${PROJECT_SOURCE_DIR}/common/include")
 target_link_libraries(spanlab_course PRIVATE tomlplusplus::tomlplusplus muparser::muparser)

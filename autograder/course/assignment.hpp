@@ -74,6 +74,7 @@ struct Task {
   bool further_cases = false;  ///< it must be right at any n, so cases may be added that fit its launches
   std::string lecture;         ///< where its idea is taught. It ends the advice on a broken contract
   grading::Spec::Tolerance tolerance;
+  std::vector<std::string> dimensions;  ///< the parameters that are sizes beside n
 
   [[nodiscard]] std::string id() const { return assignment + "/" + name; }
   [[nodiscard]] std::string file_name() const { return name + ".cuh"; }

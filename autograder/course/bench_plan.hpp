@@ -8,6 +8,8 @@
 #include <string>
 #include <vector>
 
+#include "course/sizes.hpp"
+
 namespace spanlab::course {
 
 /// Limits the size for a task or peer that is very slow on some input, so that it still ends quickly.
@@ -18,7 +20,7 @@ struct SizeCap {
   std::string why;  ///< shown beside the row
 };
 
-/// Speed points rise evenly between two fractions of the memory floor.
+/// Speed points rise evenly between two fractions of the floor.
 struct SpeedScale {
   double none_at = 0;
   double full_at = 1;
@@ -34,6 +36,7 @@ struct Bench {
   bool floor = true;                                ///< false where the work is not bound by memory
   std::optional<SpeedScale> scored;                 ///< for each input, with the first operator at the largest size
   std::vector<SizeCap> caps;
+  std::vector<Size> shapes;  ///< sizes whose dimensions differ, by rising volume
 };
 
 /// Variants that `bench` ranks: several tasks on each of the inputs, or the inputs of a single task.

@@ -13,11 +13,9 @@ namespace {
 /// Returns the names of the benches' cases without their sizes.
 std::vector<std::string> all_series(const Assignment& assignment) {
   std::vector<std::string> series;
-  for (const Bench& bench : assignment.benches) {
-    for (const std::string& input : bench.inputs) {
-      const auto name_with = [&](const std::string& op) { return series_of({"", input, op, 0, 0, bench.parameters}); };
-      if (bench.operators.empty()) series.push_back(name_with(""));
-      for (const std::string& op : bench.operators) series.push_back(name_with(op));
+  for (const Task& task : assignment.tasks) {
+    for (const BenchPoint& point : plan_points(assignment, task, {})) {
+      if (std::ranges::count(series, series_of(point.spec)) == 0) series.push_back(series_of(point.spec));
     }
   }
   return series;

@@ -6,6 +6,7 @@
 #include <cctype>
 
 #include "course/assignment.hpp"
+#include "course/bench_table.hpp"
 #include "course/comparison_table.hpp"
 #include "course/libraries.hpp"
 #include "course/question_table.hpp"
@@ -136,9 +137,22 @@ std::vector<std::string> read_libraries(const TableReader& table) {
   return names;
 }
 
+std::vector<std::string> read_dimensions(const TableReader& table) {
+  std::vector<std::string> names = table.texts("dimensions");
+  if (names.size() > most_dimensions) {
+    table.fail("dimensions", fmt::format("there can be at most {} dimensions beside n", most_dimensions));
+  }
+  for (const std::string& name : names) {
+    require_identifier(table, "dimensions", name);
+    if (name == "n") table.fail("dimensions", "`dimensions` lists the sizes beside n, so leave `n` out");
+    if (std::ranges::count(names, name) > 1) table.fail("dimensions", fmt::format("`{}` is listed twice", name));
+  }
+  return names;
+}
+
 Task read_task(const TableReader& table, const TableReader& top) {
   table.allow_only({"name", "title", "problem", "level", "hours", "enabled", "points", "operators", "libraries",
-                    "contract", "rule", "lecture", "tolerance"});
+                    "contract", "rule", "lecture", "tolerance", "dimensions"});
   Task task;
   task.name = table.text("name");
   require_identifier(table, "name", task.name);
@@ -153,6 +167,7 @@ Task read_task(const TableReader& table, const TableReader& top) {
   task.points = read_points(table);
   if (table.has("tolerance")) task.tolerance = read_tolerance(table.table("tolerance"));
   task.operators = read_operators(table.has("operators") ? table : top);
+  task.dimensions = read_dimensions(table.has("dimensions") ? table : top);
   task.libraries = read_libraries(table);
   task.further_cases = top.flag("further_cases", false);
   if (table.has("lecture")) task.lecture = table.text("lecture");
@@ -162,55 +177,6 @@ Task read_task(const TableReader& table, const TableReader& top) {
   task.rules = read_bounds(top, "rule", known);
   for (Bound& rule : read_bounds(table, "rule", known)) task.rules.push_back(std::move(rule));
   return task;
-}
-
-SpeedScale read_scale(const TableReader& table) {
-  table.allow_only({"none_at", "full_at"});
-  const SpeedScale scale{table.number("none_at"), table.number("full_at")};
-  if (scale.none_at >= scale.full_at) table.fail("full_at", "`full_at` must be above `none_at`");
-  return scale;
-}
-
-constexpr std::uint64_t largest_log2_size = 31;
-
-std::uint64_t size_of(const TableReader& table, std::string_view key, std::uint64_t log2_size) {
-  if (log2_size > largest_log2_size) {
-    table.fail(key, fmt::format("`{}` takes exponents of 2, up to {}", key, largest_log2_size));
-  }
-  return std::uint64_t{1} << log2_size;
-}
-
-SizeCap read_cap(const TableReader& table) {
-  table.allow_only({"who", "inputs", "log2_size", "why"});
-  return {table.texts("who"), table.texts("inputs"), size_of(table, "log2_size", table.whole_number("log2_size")),
-          table.text("why")};
-}
-
-Bench read_bench(const TableReader& table, const std::vector<Task>& tasks) {
-  table.allow_only({"tasks", "inputs", "operators", "log2_sizes", "sizes", "parameters", "floor", "scored", "caps"});
-  Bench bench{.tasks = table.texts("tasks"), .inputs = table.texts("inputs"), .operators = read_operators(table)};
-  for (const std::string& name : bench.tasks) {
-    if (std::ranges::find(tasks, name, &Task::name) != tasks.end()) continue;
-    table.fail("tasks", fmt::format("there is no task `{}`", name));
-  }
-  if (bench.inputs.empty()) table.fail("inputs", "a [[bench]] needs `inputs`");
-  for (const std::uint64_t log2_size : table.whole_numbers("log2_sizes")) {
-    bench.sizes.push_back(size_of(table, "log2_sizes", log2_size));
-  }
-  for (const std::uint64_t size : table.whole_numbers("sizes")) {
-    if (size == 0 || size > std::uint64_t{1} << largest_log2_size) {
-      table.fail("sizes", fmt::format("`sizes` takes numbers from 1 to 2^{}", largest_log2_size));
-    }
-    bench.sizes.push_back(size);
-  }
-  if (bench.sizes.empty()) table.fail("log2_sizes", "a [[bench]] needs `log2_sizes` or `sizes`");
-  std::ranges::sort(bench.sizes);
-  bench.parameters = table.named_whole_numbers("parameters");
-  bench.floor = table.flag("floor", true);
-  if (table.has("scored")) bench.scored = read_scale(table.table("scored"));
-  if (bench.scored && !bench.floor) table.fail("scored", "speed is scored against the floor, which this bench lacks");
-  for (const TableReader& cap : table.tables("caps")) bench.caps.push_back(read_cap(cap));
-  return bench;
 }
 
 /// Speed points that no bench scores could never be earned.
@@ -235,7 +201,7 @@ Assignment load_assignment(const std::filesystem::path& folder) {
     top.fail("format", fmt::format("this kit reads manifests of format {}", manifest_format));
   }
   top.allow_only({"format", "title", "order", "operators", "variables", "rule", "task", "bench", "comparison",
-                  "question", "withhold_verdicts", "further_cases", "peer_libraries"});
+                  "question", "withhold_verdicts", "further_cases", "peer_libraries", "dimensions"});
   assignment.title = top.text("title");
   assignment.order = static_cast<std::int64_t>(top.whole_number("order", 0));
   const std::vector<TableReader> task_tables = top.tables("task");
@@ -249,7 +215,7 @@ Assignment load_assignment(const std::filesystem::path& folder) {
   }
   if (assignment.tasks.empty()) top.fail("task", "an assignment needs at least one [[task]]");
   for (const TableReader& table : top.tables("bench")) {
-    assignment.benches.push_back(read_bench(table, assignment.tasks));
+    assignment.benches.push_back(read_bench(table, assignment.tasks, read_operators(table)));
   }
   for (std::size_t i = 0; i < task_tables.size(); ++i) {
     require_scored_bench(task_tables[i], assignment.tasks[i], assignment.benches);

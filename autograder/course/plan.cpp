@@ -3,14 +3,15 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <bit>
+#include <cmath>
 
 #include "support/case_name.hpp"
 
 namespace spanlab::course {
 namespace {
 
-/// The ragged size is this fraction of the largest, and then odd, so that it ends in the middle of any tile.
+/// The ragged size has this fraction of the largest one's volume, and then odd, so that it ends in the middle of any
+/// tile.
 constexpr std::uint64_t ragged_divisor = 64;
 constexpr std::uint64_t ragged_excess = 37;
 
@@ -23,9 +24,13 @@ bool allows(const std::vector<std::string>& names, const std::string& name) {
   return names.empty() || is_listed(names, name);
 }
 
-void resize(BenchPoint& point, std::uint64_t n) {
-  point.spec.n = n;
+void set_spec(BenchPoint& point, grading::Spec spec) {
+  point.spec = std::move(spec);
   point.name = name_of(point.spec);
+}
+
+grading::Spec capped(const grading::Spec& spec, const SizeCap* cap) {
+  return with_each_side(spec, [&](std::uint64_t side) { return cap ? std::min(side, cap->size) : side; });
 }
 
 /// Adds the point. If it is there already, the existing point takes over its scoring and its note.
@@ -43,23 +48,35 @@ void add_or_merge(std::vector<BenchPoint>& points, BenchPoint point) {
   if (same->note.empty()) same->note = std::move(point.note);
 }
 
-std::vector<std::uint64_t> sizes_of(const Bench& bench, const SizeCap* cap, const Sweep& sweep) {
-  if (sweep.only_size) return {*sweep.only_size};
-  if (sweep.sizes == Sweep::Sizes::all) return bench.sizes;
-  const std::uint64_t largest = std::min(bench.sizes.back(), cap ? cap->size : UINT64_MAX);
-  return {std::min(largest, largest / ragged_divisor + ragged_excess), bench.sizes.back()};
+/// Returns the size that is scored: the largest of the equal-sided ones, if there are any.
+Size largest_of(const Bench& bench) { return bench.sizes.empty() ? bench.shapes.back() : Size{bench.sizes.back()}; }
+
+std::vector<grading::Spec> sizes_of(const Bench& bench, const grading::Spec& input, const SizeCap* cap,
+                                    const Sweep& sweep) {
+  if (sweep.only_size) return {with_size(input, *sweep.only_size)};
+  std::vector<grading::Spec> specs;
+  if (sweep.sizes == Sweep::Sizes::all) {
+    for (const std::uint64_t n : bench.sizes) specs.push_back(with_size(input, {n}));
+    for (const Size& shape : bench.shapes) specs.push_back(with_size(input, shape));
+    return specs;
+  }
+  const grading::Spec largest = with_size(input, largest_of(bench));
+  const auto divisor = static_cast<std::uint64_t>(
+      std::lround(std::pow(ragged_divisor, 1 / static_cast<double>(1 + input.dimensions.size()))));
+  const auto ragged = [&](std::uint64_t side) { return std::min(side, side / divisor + ragged_excess); };
+  return {with_each_side(capped(largest, cap), ragged), largest};
 }
 
-void add_series(std::vector<BenchPoint>& points, BenchPoint point, const Task& task, const Sweep& sweep) {
-  const Bench& bench = *point.bench;
-  const SizeCap* cap = cap_on(bench, task.name, point.spec.input);
-  const bool scores = bench.scored && (bench.operators.empty() || point.spec.op == bench.operators.front());
-  for (const std::uint64_t n : sizes_of(bench, cap, sweep)) {
-    const bool is_capped = cap && n > cap->size;
-    resize(point, is_capped ? cap->size : n);
-    point.note = is_capped ? "capped at this size: " + cap->why : "";
-    point.scored = scores && task.points.speed > 0 && n == bench.sizes.back();
-    add_or_merge(points, point);
+void add_series(std::vector<BenchPoint>& points, const Bench& bench, const grading::Spec& input, const Task& task,
+                const Sweep& sweep) {
+  const SizeCap* cap = cap_on(bench, task.name, input.input);
+  const bool scores = bench.scored && (bench.operators.empty() || input.op == bench.operators.front());
+  const std::string largest = name_of(with_size(input, largest_of(bench)));
+  for (const grading::Spec& spec : sizes_of(bench, input, cap, sweep)) {
+    BenchPoint point{.bench = &bench, .scored = scores && task.points.speed > 0 && name_of(spec) == largest};
+    set_spec(point, capped(spec, cap));
+    if (point.name != name_of(spec)) point.note = "capped at this size: " + cap->why;
+    add_or_merge(points, std::move(point));
   }
 }
 
@@ -73,8 +90,9 @@ std::vector<BenchPoint> plan_points(const Assignment& assignment, const Task& ta
     if (operators.empty() || sweep.sizes == Sweep::Sizes::largest) operators.resize(1);
     for (const std::string& op : operators) {
       for (const std::string& input : bench.inputs) {
-        const grading::Spec spec{task.problem, input, op, 0, sweep.seed, bench.parameters, task.tolerance};
-        add_series(points, {.spec = spec, .bench = &bench}, task, sweep);
+        const grading::Spec spec{task.problem,   input,          op, 0, sweep.seed, bench.parameters,
+                                 task.tolerance, task.dimensions};
+        add_series(points, bench, spec, task, sweep);
       }
     }
   }
@@ -85,8 +103,8 @@ std::vector<BenchPoint> shrink_points(std::vector<BenchPoint> points,
                                       const std::function<bool(const grading::Spec&)>& fits, const std::string& why) {
   std::vector<BenchPoint> shrunk;
   for (BenchPoint& point : points) {
-    while (point.bench && point.spec.n > 1 && !fits(point.spec)) {
-      resize(point, std::bit_floor(point.spec.n - 1));
+    while (point.bench && longest_side_of(point.spec) > 1 && !fits(point.spec)) {
+      set_spec(point, halved(point.spec));
       point.note = why;
     }
     add_or_merge(shrunk, std::move(point));
@@ -103,14 +121,33 @@ const SizeCap* cap_on(const Bench& bench, const std::string& who, const std::str
   return tightest;
 }
 
-std::string series_of(const grading::Spec& spec) {
+std::string input_name_of(const grading::Spec& spec) {
   std::string name = spec.input;
   if (!spec.op.empty()) name += "/" + spec.op;
-  for (const auto& [parameter, value] : spec.parameters) name += fmt::format("/{}={}", parameter, value);
+  for (const auto& [parameter, value] : spec.parameters) {
+    if (!is_listed(spec.dimensions, parameter)) name += fmt::format("/{}={}", parameter, value);
+  }
+  return name;
+}
+
+std::string series_of(const grading::Spec& spec) {
+  std::string name = input_name_of(spec);
+  for (const std::string& dimension : spec.dimensions) {
+    if (spec.parameters.contains(dimension)) name += fmt::format("/{}={}", dimension, spec.dimension(dimension));
+  }
   return name;
 }
 
 std::string name_of(const grading::Spec& spec) { return CaseName{series_of(spec), spec.n}.text(); }
+
+std::optional<grading::Spec> spec_named(std::string_view name, grading::Spec planned) {
+  planned.n = number_in_name(name, "n").value_or(0);
+  for (const std::string& dimension : planned.dimensions) {
+    planned.parameters.erase(dimension);
+    if (const auto side = number_in_name(name, dimension)) planned.parameters[dimension] = *side;
+  }
+  return name_of(planned) == name ? std::optional(planned) : std::nullopt;
+}
 
 std::vector<std::string> operators_with_benches(const Assignment& assignment, const Task& task) {
   std::vector<std::string> operators = task.operators;

@@ -30,25 +30,31 @@ struct Sweep {
   };
 
   Sizes sizes = Sizes::all;
-  std::optional<std::uint64_t> only_size;  ///< in place of the manifest's
+  std::optional<Size> only_size;  ///< in place of the manifest's
   std::uint64_t seed = 1;
 };
 
 /// Returns the task's points. Within each series, the sizes rise.
 std::vector<BenchPoint> plan_points(const Assignment& assignment, const Task& task, const Sweep& sweep);
 
-/// Returns the same points, each cut to a power of two that `fits`, with `why` as its note. Any that coincide merge.
+/// Returns the same points, each halved() until it `fits`, with `why` as its note. Any that coincide merge.
 std::vector<BenchPoint> shrink_points(std::vector<BenchPoint> points,
                                       const std::function<bool(const grading::Spec&)>& fits, const std::string& why);
 
 /// Returns the smallest cap on a task or a peer, or null.
 const SizeCap* cap_on(const Bench& bench, const std::string& who, const std::string& input);
 
-/// Returns a case's name without its size, such as "uniform/add/repeats=64".
+/// Returns a case's name without its n, such as "uniform/add/repeats=64" or "uniform/m=17/k=5".
 std::string series_of(const grading::Spec& spec);
+
+/// Returns the name that all sizes and shapes of one input share.
+std::string input_name_of(const grading::Spec& spec);
 
 /// Returns the name of a bench's case: its series, and then its size.
 std::string name_of(const grading::Spec& spec);
+
+/// Returns the spec that has this name, if it is `planned` at any size or shape.
+std::optional<grading::Spec> spec_named(std::string_view name, grading::Spec planned);
 
 /// Returns the task's own operators, then those that only its benches name.
 std::vector<std::string> operators_with_benches(const Assignment& assignment, const Task& task);

@@ -38,10 +38,11 @@ struct Question {
   std::string op;
   std::uint64_t n = 0;
   std::map<std::string, std::uint64_t> parameters;
-  std::string profile;               ///< the GPU that `binds` and `fastest` speak of
-  double tolerance = 0;              ///< as a fraction: of the count, or between two times that count as a tie
-  std::string kernel;                ///< the given kernel that a count is about; empty if it is about a task
-  std::vector<std::string> choices;  ///< the statements of a `choice`
+  std::string profile;                  ///< the GPU that `binds` and `fastest` speak of
+  double tolerance = 0;                 ///< as a fraction: of the count, or between two times that count as a tie
+  std::string kernel;                   ///< the given kernel that a count is about; empty if it is about a task
+  std::vector<std::string> choices;     ///< the statements of a `choice`
+  std::vector<std::string> dimensions;  ///< those of its task
 
   /// Returns whether the answer is graded against the student's own code for this task.
   [[nodiscard]] bool is_about(std::string_view task) const {

@@ -94,6 +94,7 @@ void read_tasks_and_case(const TableReader& table, const std::vector<Task>& task
     table.fail("n", "a count is taken on the emulator, so `n` can be at most 2^20");
   }
   question.parameters = table.named_whole_numbers("parameters");
+  question.dimensions = task.dimensions;
   question.profile = table.text("profile", "h100");
   question.tolerance = table.number("tolerance", default_tolerance);
 }

@@ -8,6 +8,7 @@
 #include "grading/questions/questions.hpp"
 #include "run/emulated/examination.hpp"
 #include "run/emulated/outcomes.hpp"
+#include "run/predicted/forecast.hpp"
 #include "support/case_name.hpp"
 #include "support/files.hpp"
 #include "support/text.hpp"
@@ -43,6 +44,7 @@ class Concluder {
     if (work_.profile && (settings.purpose != Purpose::grade || has_predictions_)) {
       result.profile = work_.profile->name;
       result.profile_gpu = work_.profile->gpu;
+      result.roofs = predicted::roofs_of(*work_.profile);
     }
     compare::add_context(*work_.course, result);
     if (settings.purpose != Purpose::check) compare::add_comparisons(*work_.course, result);

@@ -14,8 +14,19 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// Assignments promise to make inputs up to this size.
-constexpr std::uint64_t largest_size = std::uint64_t{1} << 30;
+/// Reads `--size`. Each dimension that it names must belong to one of the tasks at least.
+course::Size size_asked_for(const std::string& text, const std::vector<course::Selected>& tasks) {
+  course::Size size = course::parse_size(text);
+  for (const auto& dimension : size.dimensions) {
+    const auto has_it = [&](const course::Selected& it) {
+      return std::ranges::count(it.task->dimensions, dimension.first) > 0;
+    };
+    if (std::ranges::none_of(tasks, has_it)) {
+      throw InputError(fmt::format("--size: these tasks have no dimension `{}`", printable(dimension.first)));
+    }
+  }
+  return size;
+}
 
 /// A folder of task files alone is a whole submission too, so a missing answers.toml fails nothing here.
 course::Scope scope_of(const OwnRequest& request, const course::Course& course, const fs::path& from) {
@@ -125,11 +136,10 @@ result::Result grade_own_files(const OwnRequest& request) {
 
 result::Result grade_own_files(const OwnRequest& request, Records& records) {
   request.slurm.require_consistent();
-  if (request.only_size && (*request.only_size == 0 || *request.only_size > largest_size))
-    throw InputError("--size must be from 1 to 2^30");
   const Selection& selection = request.selection;
   const course::Course course = selection.load_course();
-  std::ignore = course.select(selection.ids);  // a mistyped ID is the first thing to report
+  const std::vector<course::Selected> tasks = course.select(selection.ids);  // a mistyped ID is reported first
+  const course::Size only_size = request.only_size.empty() ? course::Size{} : size_asked_for(request.only_size, tasks);
   const fs::path from = selection.source_folder(course);
 
   Machine machine{retried([] { return build::Builder(); }), {}, request.jobs};
@@ -139,7 +149,7 @@ result::Result grade_own_files(const OwnRequest& request, Records& records) {
   machine.card = gpu::choose_gpu(request.slurm.wanted ? "off" : request.gpu, machine.builder.toolchain());
   std::optional<std::string> gpu = machine.card ? std::optional(machine.card->name) : std::nullopt;
 
-  Settings settings{request.purpose, selection.seed, request.only_case, request.only_size.value_or(0)};
+  Settings settings{request.purpose, selection.seed, request.only_case, only_size};
   settings.confined = machine.builder.sandbox().confines();
   settings.describe_tools(&machine.builder.toolchain());
   Work work = Planner(course, scope_of(request, course, from), settings, profile_for(request, gpu)).plan(from);

@@ -13,7 +13,7 @@ struct OwnRequest {
   Purpose purpose = Purpose::check;
   Selection selection;
   std::string only_case;
-  std::optional<std::uint64_t> only_size;
+  std::string only_size;         ///< as `--size` gives it; empty for the manifest's sizes
   std::string sandbox = "none";  ///< a student's own code needs none
   std::string gpu = "auto";
   std::string profile;  ///< as `--profile` names it

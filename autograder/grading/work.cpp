@@ -18,14 +18,15 @@ namespace fs = std::filesystem;
 
 std::string described(const Settings& settings) {
   const auto& [purpose, seed, only_case, only_size, kit_version, kit_hash, compiler, confined] = settings;
-  return fmt::format("{}", std::tuple(static_cast<int>(purpose), seed, only_case, only_size, kit_version, kit_hash,
-                                      compiler, confined));
+  return fmt::format("{}", std::tuple(static_cast<int>(purpose), seed, only_case, only_size.n, only_size.dimensions,
+                                      kit_version, kit_hash, compiler, confined));
 }
 
 std::string described(const course::Task& task) {
   const auto& [assignment, name, title, problem, core, hours, enabled, points, operators, libraries, contract, rules,
-               further_cases, lecture, tolerance] = task;
-  std::string text = fmt::format("{}", std::tie(assignment, name, problem, operators, libraries, further_cases));
+               further_cases, lecture, tolerance, dimensions] = task;
+  std::string text =
+      fmt::format("{}", std::tie(assignment, name, problem, operators, libraries, further_cases, dimensions));
   text += fmt::format("\ntolerance {} {}", tolerance.relative, tolerance.absolute);
   // Points are not part of a key, but these two together decide whether a clause can be left undecided.
   if (points.is_split() && std::ranges::any_of(contract, &course::Bound::needs_usefulness)) text += "\nsplit";
@@ -37,8 +38,9 @@ std::string described(const course::Task& task) {
 /// A point that is scored is checked against tricks and predicted thoroughly. Its scale changes only what it is worth.
 std::string described(const course::BenchPoint& point) {
   const auto& [name, spec, bench, scored, note] = point;
-  const auto& [tasks, inputs, operators, sizes, parameters, floor, scale, caps] = *bench;
+  const auto& [tasks, inputs, operators, sizes, parameters, floor, scale, caps, shapes] = *bench;
   std::string text = fmt::format("\n{}", std::tie(name, scored, operators, sizes, floor));
+  for (const auto& [n, dimensions] : shapes) text += fmt::format("{}", std::tie(n, dimensions));
   for (const auto& [who, capped_inputs, size, why] : caps)
     text += fmt::format("{}", std::tie(who, capped_inputs, size));
   return text;
@@ -46,10 +48,10 @@ std::string described(const course::BenchPoint& point) {
 
 std::string described(const course::Question& question) {
   const auto& [name, kind, text, hint, points, tasks, measure, input, op, n, parameters, profile, tolerance, kernel,
-               choices] = question;
+               choices, dimensions] = question;
   return fmt::format(
       "\n{} {}", static_cast<int>(kind),
-      std::tie(name, hint, tasks, measure, input, op, n, parameters, profile, tolerance, kernel, choices));
+      std::tie(name, hint, tasks, measure, input, op, n, parameters, profile, tolerance, kernel, choices, dimensions));
 }
 
 std::map<Stage, std::string> demands_of(const course::Selected& selected, const Work& work) {
@@ -89,7 +91,7 @@ void Settings::describe_tools(const build::Toolchain* toolchain) {
 
 course::Sweep Settings::sweep() const {
   return {purpose == Purpose::bench ? course::Sweep::Sizes::all : course::Sweep::Sizes::largest,
-          only_size > 0 ? std::optional(only_size) : std::nullopt, seed};
+          only_size.n > 0 ? std::optional(only_size) : std::nullopt, seed};
 }
 
 Planner::Planner(const course::Course& course, course::Scope scope, Settings settings,

@@ -28,8 +28,8 @@ enum class Stage : std::uint8_t {
 struct Settings {
   Purpose purpose = Purpose::check;
   std::uint64_t seed = 1;
-  std::string only_case;        ///< empty for all
-  std::uint64_t only_size = 0;  ///< 0 for the manifest's sizes
+  std::string only_case;   ///< empty for all
+  course::Size only_size;  ///< its n is 0 for the manifest's sizes
   std::string kit_version;
   std::string kit_hash;  ///< tells builds of one version apart
   std::string compiler;

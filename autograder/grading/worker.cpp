@@ -24,6 +24,12 @@ struct nlohmann::adl_serializer<std::filesystem::path> {
   }
 };
 
+namespace spanlab::course {
+
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Size, n, dimensions)
+
+}  // namespace spanlab::course
+
 namespace spanlab::pipeline {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Settings, purpose, seed, only_case, only_size, kit_version, kit_hash, compiler,

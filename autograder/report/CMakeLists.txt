@@ -1,8 +1,8 @@
 spanlab_library(report
   SOURCES cases.cpp columns.cpp comparisons.cpp csv.cpp finding.cpp four_columns.cpp html.cpp line_costs.cpp
-          output_files.cpp plot.cpp program_run.cpp
+          output_files.cpp plot.cpp program_run.cpp roofline.cpp
           terminal.cpp text.cpp timings.cpp page/contract.cpp page/page.cpp page/source.cpp page/times.cpp
-          trace/trace_page.cpp
+          page/roofline_section.cpp trace/trace_page.cpp
   LINK spanlab_result)
 
 # The trace page's stylesheet and scripts are compiled in, so that a report needs no file beside the program.

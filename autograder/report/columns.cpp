@@ -225,6 +225,11 @@ std::vector<Column> columns_for(const TaskResult& task, TimingRows rows) {
 std::vector<Remark> remarks_on(const result::Result& result, const TaskResult& task, TimingRows rows,
                                std::span<const Column> shown) {
   std::vector<Remark> remarks;
+  if (!task.dimensions.empty()) {
+    const bool is_one = task.dimensions.size() == 1;
+    remarks.push_back({"n", fmt::format("{} {} n, unless the input's name gives {}", listed(task.dimensions),
+                                        is_one ? "equals" : "equal", is_one ? "it" : "them")});
+  }
   std::string named;
   for (const Column& column : shown) named += column.group == Group::counted ? column.heading + " " : "";
   const std::vector<std::string> bounds = bounds_in(rows);
@@ -239,7 +244,8 @@ std::vector<Remark> remarks_on(const result::Result& result, const TaskResult& t
   add_by_text(remarks, "~", rows, [&](const Timing& row) -> std::string {
     if (!row.prediction || !row.prediction->extrapolated) return "";
     const std::string growth = growth_text(*row.prediction, named + "work span traffic");
-    return "extrapolated from smaller sizes" + (growth.empty() ? "" : ": " + growth);
+    const std::string source = row.prediction->from_blocks ? "a few blocks that ran alone" : "smaller sizes";
+    return "extrapolated from " + source + (growth.empty() ? "" : ": " + growth);
   });
   if (std::ranges::any_of(rows, [](const Timing* row) { return row->prediction || row->predicted_us; })) {
     remarks.push_back({"predicted", fmt::format("from this code's counts, for {}", predicted_gpu(result))});

@@ -70,6 +70,7 @@ void add_counts(Row& row, const result::CaseCounts& counted) {
   const std::span<const observers::Measure> all = observers::measures();
   const auto last = std::ranges::find(all, &observers::Counts::longest_memory_trips, &observers::Measure::field);
   for (const observers::Measure& measure : std::span(all.begin(), last + 1)) {
+    if (measure.field == &observers::Counts::flops) continue;
     const std::string name(measure.name);
     const std::optional<std::uint64_t> count = counted.of(measure);
     row.text(name, count ? std::to_string(*count) : "");
@@ -79,8 +80,42 @@ void add_counts(Row& row, const result::CaseCounts& counted) {
   row.text("growth", growth);
 }
 
-Row row_of(const result::Result& result, const TaskResult& task, const Timing& timing,
-           const std::vector<std::string>& peers) {
+/// The columns that only some results have.
+struct Extras {
+  std::vector<std::string> peers;
+  std::vector<std::string> dimensions;
+  bool has_flops = false;
+};
+
+std::optional<std::uint64_t> flops_in(const TaskResult& task, const Timing& timing) {
+  return counts_of(task, timing)
+      .of(*std::ranges::find(observers::measures(), &observers::Counts::flops, &observers::Measure::field));
+}
+
+Extras extras_of(const result::Result& result) {
+  Extras extras;
+  std::vector<const Timing*> timings;
+  for (const TaskResult& task : result.tasks) {
+    for (const Timing& timing : task.timings) timings.push_back(&timing);
+    for (const std::string& name : task.dimensions) find_or_add(extras.dimensions, name);
+    for (const Timing& timing : cases_of(task)) extras.has_flops |= flops_in(task, timing) > 0U;
+  }
+  extras.peers = peer_names(timings, true);
+  for (const std::string& name : peer_names(timings, false)) find_or_add(extras.peers, name);
+  return extras;
+}
+
+/// These come last, so that the columns of format 1 keep their places.
+void add_flops_and_dimensions(Row& row, const TaskResult& task, const Timing& timing, const Extras& extras) {
+  const std::optional<std::uint64_t> flops = flops_in(task, timing);
+  if (extras.has_flops) row.text("flops", flops ? std::to_string(*flops) : "");
+  for (const std::string& name : extras.dimensions) {
+    const bool has_it = !timing.case_name.empty() && std::ranges::count(task.dimensions, name) > 0;
+    row.text(name, has_it ? std::to_string(number_in_name(timing.case_name, name).value_or(timing.n)) : "");
+  }
+}
+
+Row row_of(const result::Result& result, const TaskResult& task, const Timing& timing, const Extras& extras) {
   Row row;
   row.text("task", task.id);
   row.text("status", std::string(name_of(task.status)));
@@ -91,28 +126,23 @@ Row row_of(const result::Result& result, const TaskResult& task, const Timing& t
   add_prediction(row, result, timing);
   std::optional<result::RecordedTime> measured = clock_of(timing, true);
   if (measured) measured->gpu = result.gpu.value_or("");
-  add_clock(row, Group::measured, measured, peers);
+  add_clock(row, Group::measured, measured, extras.peers);
   row.number("spread", timing.spread);
-  add_clock(row, Group::recorded, timing.reference, peers);
+  add_clock(row, Group::recorded, timing.reference, extras.peers);
   add_counts(row, counts_of(task, timing));
   row.text("note", timing.note);
   row.text("format", csv_format);
+  add_flops_and_dimensions(row, task, timing, extras);
   return row;
 }
 
 }  // namespace
 
 std::string render_csv(const result::Result& result) {
-  std::vector<const Timing*> timings;
+  const Extras extras = extras_of(result);
+  std::string text = csv_line(row_of(result, {}, {}, extras).headings);
   for (const TaskResult& task : result.tasks) {
-    for (const Timing& timing : task.timings) timings.push_back(&timing);
-  }
-  std::vector<std::string> peers = peer_names(timings, true);
-  for (const std::string& name : peer_names(timings, false)) find_or_add(peers, name);
-
-  std::string text = csv_line(row_of(result, {}, {}, peers).headings);
-  for (const TaskResult& task : result.tasks) {
-    for (const Timing& timing : cases_of(task)) text += csv_line(row_of(result, task, timing, peers).cells);
+    for (const Timing& timing : cases_of(task)) text += csv_line(row_of(result, task, timing, extras).cells);
   }
   return text;
 }

@@ -150,9 +150,15 @@ std::string style_of(const Series& series, bool has_categories) {
   const auto index = static_cast<std::size_t>(series.colour);
   const std::string colour = fmt::format("lc rgb '{}'", palette.at(index));
   if (series.look == Look::bars) return "boxes fs solid noborder " + colour;
+  if (series.look == Look::limit) return "lines lw 2.5 " + colour;
+  if (series.look == Look::faint_limit) return "lines lw 1.2 " + colour;
   int mark = (series.look == Look::line ? filled_marks : open_marks)[index % filled_marks.size()];
   if (series.look == Look::dotted) mark = cross_mark;
-  if (has_categories || series.points.size() == 1) return fmt::format("points pt {} ps 0.8 lw 1.5 {}", mark, colour);
+  if (has_categories) return fmt::format("points pt {} ps 0.8 lw 1.5 {}", mark, colour);
+  // A lone open mark is the larger, so that a filled one in the same place does not hide it.
+  if (series.points.size() == 1) {
+    return fmt::format("points pt {} ps {} lw 1.5 {}", mark, series.look == Look::line ? 0.9 : 1.4, colour);
+  }
   if (series.look == Look::dotted) return "lines lw 1.5 dt (2,4) " + colour;
   return fmt::format("linespoints pt {} ps 0.7 lw {} {}", mark, series.look == Look::line ? "2" : "1.5 dt (6,4)",
                      colour);

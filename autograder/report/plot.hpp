@@ -18,7 +18,8 @@ enum class Colour : std::uint8_t { blue, orange, green, purple, red, teal, brown
 Colour nth_colour(std::size_t index);
 
 struct Series {
-  enum class Look : std::uint8_t { line, dashed, dotted, bars };
+  /// `line` has filled marks and `dashed` open ones. A `limit` is a plain line, and a `faint_limit` a thin one.
+  enum class Look : std::uint8_t { line, dashed, dotted, bars, limit, faint_limit };
   struct Point {
     double x = 0;
     double y = 0;

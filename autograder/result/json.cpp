@@ -50,6 +50,12 @@ void fields(auto& field, Prediction& it) {
   field("binds", it.binds)("advice", it.advice)("extrapolated", it.extrapolated)("growth", it.growth);
   field("counted_up_to", it.counted_up_to)("floor_us", it.floor_us)("counts", it.counts);
   field("variables", it.variables)("low_us", it.low_us)("high_us", it.high_us);
+  field("floor_operations", it.floor_operations)("from_blocks", it.from_blocks);
+}
+
+void fields(auto& field, Roofs& it) {
+  field("gflop_per_s", it.gflop_per_s)("memory_gb_per_s", it.memory_gb_per_s);
+  field("l2_gb_per_s", it.l2_gb_per_s)("l1_gb_per_s", it.l1_gb_per_s);
 }
 
 void fields(auto& field, RecordedTime& it) {
@@ -92,7 +98,7 @@ void fields(auto& field, TaskResult& it) {
   field("cases", it.cases)("cases_passed", it.cases_passed)("findings", it.findings)("contract", it.contract);
   field("costs", it.costs)("timings", it.timings)("figures", it.figures)("output", it.output);
   field("source", it.source)("by_line", it.by_line)("promised", it.promised)("path", it.path);
-  field("trace", it.trace);
+  field("trace", it.trace)("dimensions", it.dimensions);
   it.attempted = it.status != Status::not_attempted;
 }
 
@@ -130,7 +136,7 @@ void fields(auto& field, Result& it) {
   field.derived("format", result_format).derived("score", it.score()).derived("max_score", it.max_score());
   field("seed", it.seed)("kit_version", it.kit_version)("compiler", it.compiler)("profile", it.profile)("gpu", it.gpu);
   field("profile_gpu", it.profile_gpu)("sandbox", it.sandbox)("only_case", it.only_case);
-  field("tasks", it.tasks)("answers", it.answers)("comparisons", it.comparisons);
+  field("tasks", it.tasks)("answers", it.answers)("comparisons", it.comparisons)("roofs", it.roofs);
 }
 
 template <class T>

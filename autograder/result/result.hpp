@@ -116,11 +116,21 @@ struct Prediction {
   std::string binds;   ///< the name of the term that sets most of the time
   std::string advice;  ///< what a student can do about that term
   observers::Counts counts;
-  bool extrapolated = false;                       ///< the counts were extended from smaller sizes
-  std::map<std::string, std::string> growth;       ///< by measure, if extrapolated: "1", "log n", "n" or "n log n"
-  std::uint64_t counted_up_to = 0;                 ///< the largest n that the emulator ran for it
-  double floor_us = 0;                             ///< the memory floor, predicted too
+  bool extrapolated = false;                  ///< the counts were extended from smaller sizes, or from a few blocks
+  std::map<std::string, std::string> growth;  ///< by measure, if extrapolated: "1", "log n", "n", "n^3", ...
+  std::uint64_t counted_up_to = 0;            ///< the largest n that the emulator ran for it
+  double floor_us = 0;                        ///< the floor, predicted too
   std::map<std::string, std::uint64_t> variables;  ///< the case's own at this size, such as m
+  std::uint64_t floor_operations = 0;              ///< the arithmetic that the problem needs, if its grading says
+  bool from_blocks = false;                        ///< the counts were extended from blocks that ran alone
+};
+
+/// The limits that a roofline shows, by the result's profile.
+struct Roofs {
+  double gflop_per_s = 0;
+  double memory_gb_per_s = 0;
+  double l2_gb_per_s = 0;
+  double l1_gb_per_s = 0;
 };
 
 /// What the kit's reference took when it was recorded. It is never the time of the code that is being graded.
@@ -215,6 +225,7 @@ struct TaskResult {
   bool attempted = false;  ///< there is a file, and it is not the skeleton
   bool timed = false;      ///< it was run on a GPU
   std::string trace;       ///< of a case that failed, as JSON for the trace page; empty if there is none
+  std::vector<std::string> dimensions;  ///< its sizes beside n. One that a case's name leaves out equals n
 
   /// Returns nothing if it needs review.
   [[nodiscard]] std::optional<double> score() const;
@@ -264,6 +275,7 @@ struct Result {
   std::vector<TaskResult> tasks;
   std::vector<Answer> answers;
   std::vector<Comparison> comparisons;
+  std::optional<Roofs> roofs;
 
   /// Returns `passed` only if every item passed. An item that needs review outweighs one that failed.
   [[nodiscard]] Status status() const;

@@ -11,13 +11,14 @@ spanlab_library(run
     build/builder.cpp build/cache.cpp build/diagnostics.cpp build/kit.cpp build/known_good.cpp build/nvcc_flags.cpp
     build/sandbox_choice.cpp build/step.cpp build/toolchain.cpp
     emulated/case_runner.cpp emulated/cases.cpp emulated/check.cpp emulated/contract.cpp emulated/counted_sweep.cpp
-    emulated/costly_lines.cpp emulated/follow_ups.cpp
+    emulated/bulk.cpp emulated/costly_lines.cpp emulated/follow_ups.cpp emulated/named_case.cpp
     emulated/emulated_program.cpp emulated/further_cases.cpp emulated/grading_library.cpp emulated/host_death.cpp
     emulated/host_lines.cpp emulated/line_costs.cpp emulated/outcomes.cpp emulated/progress_notes.cpp
     emulated/recorded_task.cpp emulated/task_program.cpp emulated/whole_program.cpp
     emulated/examination.cpp emulated/failure_history.cpp emulated/traces.cpp
     gpu/baseline_timer.cpp gpu/calibrate.cpp gpu/choice.cpp gpu/fresh_inputs.cpp gpu/gpu_lock.cpp gpu/harness_process.cpp
     gpu/inputs.cpp gpu/measure.cpp gpu/programs.cpp gpu/session.cpp gpu/student_process.cpp
+    predicted/block_counts.cpp predicted/block_series.cpp
     predicted/extension.cpp predicted/forecast.cpp predicted/growth.cpp predicted/launch_counts.cpp
     predicted/launch_series.cpp predicted/predictions.cpp predicted/prober.cpp predicted/read_backs.cpp predicted/series.cpp
     slurm/queue.cpp slurm/slurm.cpp

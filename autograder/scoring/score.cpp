@@ -5,8 +5,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "support/case_name.hpp"
-
 namespace spanlab::scoring {
 namespace {
 
@@ -26,14 +24,13 @@ double share_on(const course::SpeedScale& scale, double us, double floor_us) {
   return std::clamp((floor_us / us - scale.none_at) / (scale.full_at - scale.none_at), 0.0, 1.0);
 }
 
-/// A point may have shrunk to fit the card, so its row is the largest of its series that is no larger than planned.
+/// A point may have been halved to fit the card, perhaps several times.
 const Timing* row_of(const course::BenchPoint& point, const TaskResult& task) {
-  const Timing* largest = nullptr;
-  for (const Timing& row : task.timings) {
-    const bool fits = CaseName::parse(row.case_name).input == course::series_of(point.spec) && row.n <= point.spec.n;
-    if (fits && (!largest || row.n > largest->n)) largest = &row;
+  for (grading::Spec spec = point.spec;; spec = course::halved(spec)) {
+    const auto row = std::ranges::find(task.timings, course::name_of(spec), &Timing::case_name);
+    if (row != task.timings.end()) return &*row;
+    if (course::longest_side_of(spec) <= 1) return nullptr;
   }
-  return largest;
 }
 
 /// Returns the share of the speed points that one case earns. A case that was too slow to run earns none.
@@ -43,12 +40,12 @@ double measured_share(const course::BenchPoint& point, TaskResult& task) {
   if (row->floor_us && is_possible(*row->measured_us, *row->floor_us)) {
     return share_on(*point.bench->scored, *row->measured_us, *row->floor_us);
   }
-  task.findings.push_back(result::undecided(
-      Cause::kit,
-      row->floor_us ? fmt::format("an impossible time: {:.1f} us for {}, whose bytes take {:.1f} us to move",
-                                  *row->measured_us, row->case_name, *row->floor_us)
-                    : fmt::format("the memory floor of {} could not be measured", row->case_name),
-      "Run it again with nothing else on the GPU. If it stays, a person should look."));
+  task.findings.push_back(
+      result::undecided(Cause::kit,
+                        row->floor_us ? fmt::format("an impossible time: {:.1f} us for {}, whose floor is {:.1f} us",
+                                                    *row->measured_us, row->case_name, *row->floor_us)
+                                      : fmt::format("the floor of {} could not be measured", row->case_name),
+                        "Run it again with nothing else on the GPU. If it stays, a person should look."));
   return 0;
 }
 

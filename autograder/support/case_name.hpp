@@ -1,5 +1,5 @@
 /// @file
-/// A case's name, such as "uniform/add/n=4096", in its parts. Only this file builds or splits that text.
+/// A case's name, such as "uniform/add/n=4096", in its parts.
 #pragma once
 
 #include <cstdint>
@@ -13,6 +13,17 @@ namespace spanlab {
 
 /// Ends the name of a case that the students' copy lacks.
 constexpr std::string_view instructors_case_mark = "/instructor";
+
+/// Returns the number after `key=` in a case's name.
+inline std::optional<std::uint64_t> number_in_name(std::string_view name, const std::string& key) {
+  return decimal_number(before(after("/" + std::string(name), "/" + key + "="), "/"));
+}
+
+/// Returns the name with another number after `key=`, which it must have.
+inline std::string with_number(std::string_view name, const std::string& key, std::uint64_t number) {
+  const std::size_t first = ("/" + std::string(name)).find("/" + key + "=") + key.size() + 1;
+  return std::string(name).replace(first, before(name.substr(first), "/").size(), std::to_string(number));
+}
 
 struct CaseName {
   std::string input;               ///< all that precedes the size: "uniform/add". It may be empty

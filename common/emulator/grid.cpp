@@ -106,7 +106,7 @@ void Block::restart(std::uint64_t block_number) {
     const unsigned threads = std::min(warp_size, live_threads - warp.thread(0));
     warp.alive = all_lanes >> (warp_size - threads);
     warp.paths.assign(1, {grid->kernel.root, 0, warp.alive});
-    warp.steps = warp.divisions = warp.machine_steps = warp.logic_steps = 0;
+    warp.steps = warp.divisions = warp.machine_steps = warp.logic_steps = warp.flops = 0;
     warp.tickets = 0;
     warp.spin = {};
     warp.follower = nullptr;

@@ -78,6 +78,7 @@ struct Warp {
   std::uint64_t divisions = 0;      ///< among them
   std::uint64_t machine_steps = 0;  ///< see MachineCost
   std::uint64_t logic_steps = 0;
+  std::uint64_t flops = 0;      ///< of all its lanes
   unsigned tickets = 0;         ///< how often a lone lane has drawn a number from a global counter
   PerLane<LaneMask> members{};  ///< for each lane at an exchange, the mask that it gave
   SpinState spin;

@@ -96,6 +96,7 @@ struct Instruction {
   bool is_copy = false;      ///< a computation that only copies its one source
   bool is_product = false;   ///< an integer multiplication, whose result a factor of 0 settles
   bool is_division = false;  ///< or a remainder. The compiler has turned those by a constant into multiplications
+  std::uint8_t flops = 0;    ///< floating-point operations in each lane
   BarrierOp barrier = BarrierOp::sync;
   ExchangeOp exchange = ExchangeOp::sync;
   AsyncOp async = AsyncOp::commit_copies;

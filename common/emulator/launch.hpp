@@ -4,6 +4,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -45,8 +46,9 @@ struct Launch {
   std::size_t dynamic_shared_bytes = 0;
   std::vector<std::byte> arguments;  ///< laid out as KernelInfo::parameters says
   Request request;
-  bool may_start_early = false;  ///< programmatic dependent launch: it may overlap the launch before it
-  bool is_cooperative = false;   ///< all its blocks may be resident at once, and wait for each other
+  bool may_start_early = false;             ///< programmatic dependent launch: it may overlap the launch before it
+  bool is_cooperative = false;              ///< all its blocks may be resident at once, and wait for each other
+  std::optional<std::uint64_t> only_block;  ///< the others do not run, though this one is told of the whole grid
 };
 
 /// How far a launch has come.

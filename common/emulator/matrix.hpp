@@ -72,6 +72,11 @@ struct MatrixProduct {
   Fragment c;
   Fragment d;
   bool saturates = false;
+
+  /// Returns the floating-point operations of the whole warp.
+  [[nodiscard]] unsigned flops() const {
+    return d.element == MatrixElement::s32 ? 0 : 2 * d.rows * d.columns * a.columns;
+  }
 };
 
 /// For a whole warp. `sources` are the registers of a, then b, then c.

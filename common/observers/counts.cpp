@@ -52,6 +52,7 @@ constexpr auto all_measures = std::to_array<Measure>({
     {"shared_collisions", &Counts::shared_collisions, sum, "shared atomics on a word that a lower lane updates too"},
     {"hottest_address", &Counts::hottest_address, max, "the most stores and atomics on one global address in a launch"},
     {"hottest_line", &Counts::hottest_line, max, "the same for one 128-byte line"},
+    {"flops", &Counts::flops, sum, "floating-point operations, thread by thread; a multiply-add is two"},
     {"load_sectors", &Counts::load_sectors, sum, "the sectors that kernels load"},
     {"store_sectors", &Counts::store_sectors, sum, "the sectors that kernels store to"},
     {"atomic_sectors", &Counts::atomic_sectors, sum, "the sectors of atomics"},

@@ -55,6 +55,7 @@ struct Counts {
   std::uint64_t shared_collisions = 0;
   std::uint64_t hottest_address = 0;
   std::uint64_t hottest_line = 0;
+  std::uint64_t flops = 0;
 
   // The rest are for the machine model.
   std::uint64_t load_sectors = 0;

@@ -31,7 +31,7 @@ spanlab_share(common/runtime/toolkit)
 
 spanlab_library(
   server
-  SOURCES server/allocations.cpp server/context.cpp server/host_races.cpp server/kernels.cpp server/launch_rules.cpp
+  SOURCES server/allocations.cpp server/block_sampler.cpp server/context.cpp server/host_races.cpp server/kernels.cpp server/launch_rules.cpp
           server/server.cpp server/shared_pages.cpp server/streams.cpp server/tracer.cpp server/transfers.cpp
   LINK spanlab_observers spanlab_wire)
 target_include_directories(spanlab_server SYSTEM PUBLIC ${CUDAToolkit_INCLUDE_DIRS})

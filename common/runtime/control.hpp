@@ -44,6 +44,7 @@ struct Setup {
   bool modules_are_linked = false;  ///< the program then registers them all as one
   bool reports_progress = false;    ///< in a ProgressRecord
   emulator::Decoding decoding = emulator::Decoding::fast;
+  bool samples_blocks = false;  ///< see judge::ProgramOptions
 };
 
 /// judge::EmulatedProgram says what each does.

@@ -201,7 +201,7 @@ Html similar_submissions(const Gradebook& book) {
 Html ranking(const Gradebook& book, std::vector<Speed> speeds) {
   constexpr double percent = 100;
   std::ranges::stable_sort(speeds, {}, &Speed::us);
-  Rows rows{{"student", "rank", "µs", "of the memory floor"}};
+  Rows rows{{"student", "rank", "µs", "of the floor"}};
   std::size_t rank = 0;
   for (std::size_t i = 0; i < speeds.size(); ++i) {
     const Speed& speed = speeds[i];

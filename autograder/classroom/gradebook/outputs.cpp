@@ -93,7 +93,7 @@ void add_warnings(const Class& setup, const store::Outcome& outcome, Gradebook& 
   }
   if (book.gpus.size() > 1) {
     book.warnings.emplace_back(
-        "Speed was measured on different GPU models. Points are fractions of each card's own memory floor, but times "
+        "Speed was measured on different GPU models. Points are fractions of each card's own floor, but times "
         "do not compare. For one model, run again on it with --redo timing.");
   }
   const auto has_speed_points = [](const course::Selected& it) { return it.task->points.speed > 0; };

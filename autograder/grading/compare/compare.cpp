@@ -70,7 +70,7 @@ bool breaks_contract(const course::Task& declared, const TaskResult& task) {
   if (!task.contract.empty() || broke_contract(task)) return broke_contract(task);
   std::map<const course::Bound*, bool> ever_holds;
   for (const Timing& row : task.timings) {
-    if (row.n < least_size) continue;
+    if ((declared.dimensions.empty() ? row.n : row.n * row.n) < least_size) continue;
     for (const auto& [bound, outcome] : outcomes_of(declared, task, row)) ever_holds[bound] |= outcome.holds;
   }
   return std::ranges::any_of(ever_holds, [](const auto& it) { return !it.second && it.first->items_per_thread == 0; });
@@ -90,8 +90,8 @@ void remark_on_extrapolated_counts(const course::Task& declared, TaskResult& tas
           {.kind = result::Kind::contract,
            .severity = result::Severity::note,
            .case_name = row.case_name,
-           .message = fmt::format("at this size, which is too large to run, `{}` would not hold: the counts of smaller "
-                                  "sizes extrapolate to about {:.0f}, and the promise is {:.0f}",
+           .message = fmt::format("at this size, which is too large to run, `{}` would not hold: the counts "
+                                  "extrapolate to about {:.0f}, and the promise is {:.0f}",
                                   bound->formula.text(), outcome.counted, outcome.promised),
            .advice = "This costs no points, since only the cases that run are graded. Look for a part of the work that "
                      "grows with n, such as the share of each thread in a grid of fixed size. If your code stops "
@@ -240,6 +240,7 @@ void add_context(const course::Course& course, Result& result) {
     for (const course::Task& declared : assignment.tasks) {
       const auto task = std::ranges::find(result.tasks, declared.id(), &TaskResult::id);
       if (task == result.tasks.end()) continue;
+      task->dimensions = declared.dimensions;
       task->promised.clear();
       for (const course::Bound& bound : declared.contract) task->promised.push_back(bound.text());
       for (Timing& row : task->timings) row.clauses = clauses_of(declared, *task, row);

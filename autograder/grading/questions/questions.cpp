@@ -30,10 +30,15 @@ std::vector<std::string> choices_of(const Question& question) {
 std::string expected_form(const Question& question) {
   if (question.kind == Kind::count) {
     const std::string slack = fmt::format("within {:g}%", 100 * question.tolerance);
-    return "a number such as 1,024 or 2^10, or a formula in n; " +
-           (question.tolerance > 0 ? slack : "it must be exact");
+    std::vector<std::string> sizes = question.dimensions;
+    sizes.emplace_back("n");
+    return fmt::format("a number such as 1,024 or 2^10, or a formula in {}; {}", listed(sizes),
+                       question.tolerance > 0 ? slack : "it must be exact");
   }
-  if (question.kind == Kind::growth) return "one of O(1), O(log n), O(n), O(n log n)";
+  if (question.kind == Kind::growth) {
+    return question.dimensions.empty() ? "one of O(1), O(log n), O(n), O(n log n)"
+                                       : "one of O(1), O(log n), O(n), O(n^2), O(n^3), where all sides equal n";
+  }
   return fmt::format("one of {}", fmt::join(choices_of(question), ", "));
 }
 
@@ -70,7 +75,11 @@ std::string_view without_copied_words(std::string_view value, const Question& qu
 
 std::optional<ParsedAnswer> parse_answer(std::string_view value, const Question& question) {
   if (question.kind == Kind::count) {
-    const std::optional<double> count = typed_count(value, static_cast<double>(question.n));
+    const grading::Spec spec{.n = question.n, .parameters = question.parameters};
+    grading::Numbers dimensions;
+    for (const std::string& name : question.dimensions) dimensions[name] = spec.dimension(name);
+    const std::optional<double> count =
+        typed_count(with_dimensions_filled_in(value, dimensions), static_cast<double>(question.n));
     return count ? std::optional(ParsedAnswer{*count}) : std::nullopt;
   }
   if (question.kind == Kind::choice) value = without_copied_words(value, question);

@@ -8,7 +8,9 @@
 #include "grading/questions/sheet.hpp"
 #include "grading/questions/typed.hpp"
 #include "result/recording.hpp"
+#include "run/emulated/bulk.hpp"
 #include "run/emulated/case_runner.hpp"
+#include "run/emulated/cases.hpp"
 #include "run/emulated/whole_program.hpp"
 #include "run/predicted/predictions.hpp"
 #include "support/format.hpp"
@@ -24,7 +26,8 @@ using result::Status;
 constexpr std::uint64_t small_size = 4096;
 
 grading::Case case_of(const Question& question, const course::Task& task, std::uint64_t n, std::uint64_t seed) {
-  const grading::Spec spec{task.problem, question.input, question.op, n, seed, question.parameters, task.tolerance};
+  const grading::Spec spec{task.problem, question.input,      question.op,    n,
+                           seed,         question.parameters, task.tolerance, question.dimensions};
   return {course::name_of(spec), spec};
 }
 
@@ -167,9 +170,16 @@ Truth find_truth(const build::Builder& builder, const course::Assignment& assign
   if (submission == submissions.end() || !submission->text) return {not_written(id)};
   try {
     const grading::Case test = case_of(question, *submission->task, question.n, seed);
-    if (question.kind == Question::Kind::count) return counted(builder, *submission, question, test);
-    const Truth small_run =
-        counted(builder, *submission, question, case_of(question, *submission->task, small_size, seed));
+    const grading::Grading& grading = emulated::load_grading(builder, assignment);
+    if (question.kind == Question::Kind::count) {
+      if (emulated::bulk_of(grading, test.spec).weight > emulated::largest_case_size) {
+        throw_manifest_error(assignment, question, fmt::format("{} is too large to count on the emulator", test.name));
+      }
+      return counted(builder, *submission, question, test);
+    }
+    const grading::Spec small =
+        emulated::shrunk_to(small_size, grading, case_of(question, *submission->task, small_size, seed).spec);
+    const Truth small_run = counted(builder, *submission, question, {course::name_of(small), small});
     return small_run.obstacle ? small_run : predicted(builder, *submission, question, test.spec);
   } catch (const std::invalid_argument& unknown_input) {
     throw_manifest_error(assignment, question, unknown_input.what());

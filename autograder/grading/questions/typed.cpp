@@ -203,26 +203,38 @@ std::string_view singular(std::string_view word) {
 
 }  // namespace
 
+std::string with_dimensions_filled_in(std::string_view text, const std::map<std::string, std::uint64_t>& dimensions) {
+  const std::string small = in_small_letters(text);
+  // In "4k" or "2.1M" alone, the letter is a thousand or a million.
+  if (std::ranges::count_if(small, is_letter) == 1 && small.size() > 1 && is_digit(small.rbegin()[1]) &&
+      is_letter(small.back()) && small.find_first_of("+-*/") == std::string::npos) {
+    return small;
+  }
+  const auto value_named = [&](const std::string& name) {
+    return dimensions.contains(name) ? "(" + std::to_string(dimensions.at(name)) + ")" : name;
+  };
+  const auto is_size = [&](char letter) { return letter == 'n' || dimensions.contains({letter}); };
+  std::string filled;
+  for (auto at = small.begin(); at != small.end();) {
+    const std::string word(at, is_letter(*at) ? std::find_if_not(at, small.end(), is_letter) : at + 1);
+    at += std::ssize(word);
+    if (std::ranges::all_of(word, is_size)) {
+      for (const char letter : word) filled += value_named({letter});  // "mnk" is a product
+    } else {
+      filled += value_named(word);
+    }
+  }
+  return filled;
+}
+
 std::optional<double> typed_count(std::string_view text, double n) {
-  const std::string bare = with_replaced(in_small_letters(text), {{"about", ""},
-                                                                  {"roughly", ""},
-                                                                  {"approximately", ""},
-                                                                  {"approx.", ""},
-                                                                  {"around", ""},
-                                                                  {"steps", ""},
-                                                                  {"applications", ""},
-                                                                  {"operations", ""},
-                                                                  {"ops", ""},
-                                                                  {"writes", ""},
-                                                                  {"stores", ""},
-                                                                  {"atomics", ""},
-                                                                  {"sectors", ""},
-                                                                  {"bank conflicts", ""},
-                                                                  {"conflicts", ""},
-                                                                  {"joins", ""},
-                                                                  {"calls", ""},
-                                                                  {" million", "m"},
-                                                                  {" thousand", "k"}});
+  const std::string bare = with_replaced(
+      in_small_letters(text),
+      {{"about", ""},          {"roughly", ""},      {"approximately", ""}, {"approx.", ""}, {"around", ""},
+       {"steps", ""},          {"applications", ""}, {"operations", ""},    {"flops", ""},   {"ops", ""},
+       {"bytes", ""},          {"writes", ""},       {"stores", ""},        {"atomics", ""}, {"sectors", ""},
+       {"bank conflicts", ""}, {"conflicts", ""},    {"joins", ""},         {"calls", ""},   {" million", "m"},
+       {" thousand", "k"}});
   const std::optional<double> count = value_of(in_one_notation(bare), n);
   return count >= 0.0 ? count : std::nullopt;  // "20-26" is a range, and no count is below zero
 }
@@ -234,6 +246,7 @@ std::optional<std::string> typed_growth(std::string_view text) {
                                                                                      {"logarithmic", "log n"},
                                                                                      {"linear", "n"},
                                                                                      {"quadratic", "n^2"},
+                                                                                     {"cubic", "n^3"},
                                                                                      {"constant", "1"},
                                                                                      {"theta", "o"},
                                                                                      {"Θ", "o"},
@@ -241,13 +254,13 @@ std::optional<std::string> typed_growth(std::string_view text) {
                                                                                      {"o (", "("},
                                                                                      {"o(", "("}}));
   // At such sizes the lower terms have vanished, and two formulas that grow alike keep their ratio.
-  constexpr double near = 0x1p200;
-  constexpr double far = 0x1p400;
+  constexpr double near = 0x1p165;
+  constexpr double far = 0x1p330;
   constexpr double slack = 0.2;
   const std::optional<double> at_near = value_of(formula, near);
   const std::optional<double> at_far = value_of(formula, far);
   if (!at_near || !at_far) return std::nullopt;
-  for (const char* growth : {"1", "log n", "n", "n log n", "n^2"}) {
+  for (const char* growth : {"1", "log n", "n", "n log n", "n^2", "n^3"}) {
     const double rise = *value_of(in_one_notation(growth), far) / *value_of(in_one_notation(growth), near);
     if (std::abs(*at_far / *at_near / rise - 1) < slack) return growth;
   }

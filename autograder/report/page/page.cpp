@@ -249,6 +249,7 @@ std::string render_html(const Result& result, const PageOptions& options) {
   }
   if (!failures.empty()) body += failures + element("h2", "All tasks");
   body += summary_table(result, options) + answers_section(result, options) + failures_in_full;
+  body += roofline_section(result, gallery);
   body += comparisons_section(result, gallery) + others;
   const bool has_trace = std::ranges::any_of(result.tasks, [](const TaskResult& it) { return !it.trace.empty(); });
   return html_page(title + ": spanlab report", gallery.fill(body) + footer(result, gallery),

@@ -12,6 +12,8 @@ namespace spanlab::report {
 
 /// Returns the plots of time, the four columns, and the machine model's terms.
 Html times_section(const result::Result& result, const result::TaskResult& task, Gallery& gallery);
+/// Returns one roofline with all the tasks whose problem has arithmetic.
+Html roofline_section(const result::Result& result, Gallery& gallery);
 Html contract_section(const result::TaskResult& task, Gallery& gallery);
 Html comparison_section(const result::Comparison& comparison, Gallery& gallery);
 

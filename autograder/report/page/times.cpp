@@ -44,10 +44,14 @@ std::vector<Series> time_series(TimingRows rows, const std::function<double(cons
     add(fmt::format("{}: {}", origin, name), colours[peers++ % colours.size()], Look::line,
         [&](const Timing& row) { return peer_time(clock_of(row, measured), name); });
   }
-  add(fmt::format("{}: memory floor", origin), Colour::black, Look::dotted, [&](const Timing& row) {
-    const auto clock = clock_of(row, measured);
-    return clock ? clock->floor_us : std::nullopt;
-  });
+  // A problem with much arithmetic has the floor of memory only at small sizes.
+  const bool is_of_memory = std::ranges::none_of(
+      rows, [](const Timing* row) { return !row->prediction || row->prediction->floor_operations > 0; });
+  add(fmt::format("{}: {}floor", origin, is_of_memory ? "memory " : ""), Colour::black, Look::dotted,
+      [&](const Timing& row) {
+        const auto clock = clock_of(row, measured);
+        return clock ? clock->floor_us : std::nullopt;
+      });
   add("predicted: machine", Colour::orange, Look::dashed, [](const Timing& row) { return row.predicted_us; });
   add("predicted: queued", Colour::purple, Look::dashed, by_model(&Prediction::queued_us));
   add("predicted: Brent", Colour::grey, Look::dashed, by_model(&Prediction::brent_us));

@@ -8,18 +8,8 @@
 
 #include <spanlab/grading/compare.hpp>
 
-#include "emulator/launch.hpp"
-#include "support/suggest.hpp"
-
 namespace spanlab::emulated {
 namespace {
-
-constexpr std::string_view multiprocessors_mark = "/multiprocessors=";
-
-std::uint64_t seed_of(const std::string& name, std::uint64_t seed) {
-  for (const unsigned char letter : name) seed = grading::random_bits(seed, letter);
-  return seed;
-}
 
 /// Estimates a case's time. The unit is the time of one element in the optimised build.
 std::uint64_t weight_of(const grading::Case& test) {
@@ -28,24 +18,20 @@ std::uint64_t weight_of(const grading::Case& test) {
   return (weight_of_starting + size_of(test.spec)) * (test.hazards ? hazards_factor : 1);
 }
 
-/// Turns "uniform/n=2^12" into "uniform/n=4096".
-std::string with_powers_worked_out(std::string_view name) {
-  std::string plain;
-  for (std::string_view rest = name; !rest.empty(); rest = after(rest, "/")) {
-    const std::string_view part = before(rest, "/");
-    const std::optional<std::uint64_t> value = number_or_power(after(part, "="));
-    if (rest.size() != name.size()) plain += '/';
-    plain += value ? fmt::format("{}={}", before(part, "="), *value) : std::string(part);
-  }
-  return plain;
-}
-
 }  // namespace
+
+std::uint64_t seed_of(const std::string& name, std::uint64_t seed) {
+  for (const unsigned char letter : name) seed = grading::random_bits(seed, letter);
+  return seed;
+}
 
 std::uint64_t size_of(const grading::Spec& spec) {
   std::uint64_t size = spec.n;
   for (const auto& [name, value] : spec.parameters) size += value;
-  return size;
+  std::vector<std::uint64_t> sides{spec.n};
+  for (const std::string& name : spec.dimensions) sides.push_back(spec.dimension(name));
+  std::ranges::sort(sides, std::greater{});
+  return sides.size() > 1 ? std::max(size, sides[0] * sides[1]) : size;
 }
 
 std::uint64_t effort_of(const grading::Spec& spec, const grading::Instance& instance) {
@@ -67,6 +53,7 @@ std::vector<grading::Case> cases_of(const grading::Grading& grading, const cours
     }
     test.spec.seed = seed_of(test.name, seed);
     test.spec.tolerance = task.tolerance;
+    test.spec.dimensions = task.dimensions;
   }
   std::ranges::stable_sort(cases, {}, [](const grading::Case& test) { return size_of(test.spec); });
   return cases;
@@ -75,34 +62,12 @@ std::vector<grading::Case> cases_of(const grading::Grading& grading, const cours
 grading::Case resized(const grading::Case& test, std::uint64_t n, std::uint32_t multiprocessors, std::uint64_t seed) {
   CaseName name = CaseName::parse(test.name);
   name.n = n;
-  if (multiprocessors > 0) name.rest += fmt::format("{}{}", multiprocessors_mark, multiprocessors);
+  if (multiprocessors > 0) name.rest += fmt::format("/{}={}", multiprocessors_key, multiprocessors);
   grading::Case other{
       .name = name.text(), .spec = test.spec, .hazards = test.hazards, .multiprocessors = multiprocessors};
   other.spec.n = n;
   other.spec.seed = seed_of(other.name, seed);
   return other;
-}
-
-grading::Case case_named(const std::string& typed, std::span<const grading::Case> cases, std::uint64_t seed) {
-  const bool is_listed = std::ranges::count(cases, typed, &grading::Case::name) > 0;
-  const std::string name = is_listed ? typed : with_powers_worked_out(typed);
-  if (const auto found = std::ranges::find(cases, name, &grading::Case::name); found != cases.end()) return *found;
-  const std::optional<std::uint64_t> multiprocessors = decimal_number(after(name, multiprocessors_mark));
-  const bool names_gpu = multiprocessors > 0U && multiprocessors <= emulator::h100::multiprocessors;
-  const CaseName wanted = CaseName::parse(names_gpu ? before(name, multiprocessors_mark) : name);
-  std::vector<std::string> names;
-  for (const grading::Case& known : cases) {
-    names.push_back(known.name);
-    if (!wanted.n || known.name != CaseName{wanted.input, known.spec.n, wanted.rest}.text()) continue;
-    if (*wanted.n > largest_case_size) {
-      throw InputError(fmt::format("the emulator takes cases up to n={}", largest_case_size));
-    }
-    grading::Case test = resized(known, *wanted.n, names_gpu ? static_cast<std::uint32_t>(*multiprocessors) : 0, seed);
-    test.hazards = *wanted.n <= largest_searched_size;
-    test.costs = grading::Costs::reported;
-    return test;
-  }
-  throw InputError(fmt::format("there is no case `{}`. {}", typed, suggestion(name, names)));
 }
 
 bool can_confirm_a_guess(const grading::Spec& spec) {

@@ -118,8 +118,9 @@ void run_further_cases(const Submission& submission, const build::EmulatedBuild&
 }
 
 /// Returns the case that `--case` names. One that was added to give each thread more elements is bound by the contract.
-grading::Case lone_case(const course::Task& task, std::span<const grading::Case> cases, const CheckOptions& options) {
-  grading::Case test = case_named(options.only_case, cases, options.seed);
+grading::Case lone_case(const course::Task& task, const grading::Grading& grading, std::span<const grading::Case> cases,
+                        const CheckOptions& options) {
+  grading::Case test = case_named(options.only_case, grading, cases, options.seed);
   const auto is_smaller_and_bounded = [&](const grading::Case& it) {
     return it.costs == grading::Costs::bounded && it.spec.input == test.spec.input && it.spec.n < test.spec.n;
   };
@@ -167,7 +168,7 @@ result::TaskResult check(const build::Builder& builder, const Submission& submis
   const std::vector<grading::Case> listed = cases_of(grading, *submission.task, options.seed);
   require_cases_for_contract(*submission.task, listed);
   std::vector<grading::Case> cases = listed;
-  if (!options.only_case.empty()) cases = {lone_case(*submission.task, listed, options)};
+  if (!options.only_case.empty()) cases = {lone_case(*submission.task, grading, listed, options)};
   task.cases = cases.size();
 
   for (const observers::Finding& finding : program.findings) task.findings.push_back(placed(finding, submission, ""));

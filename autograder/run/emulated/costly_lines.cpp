@@ -52,6 +52,7 @@ constexpr auto line_shares = std::to_array<LineShare>({
     {"compare_and_swaps useful_swaps", "compare-and-swaps", sum_of<&Counts::compare_and_swaps>},
     {"shared_collisions useful_shared_collisions", "shared collisions", sum_of<&Counts::shared_collisions>},
     {"bank_conflicts", "bank conflicts", sum_of<&Counts::bank_conflicts>},
+    {"flops", "floating-point operations", sum_of<&Counts::flops>},
     {"barriers", "barriers", sum_of<&Counts::barriers>},
     {"shuffles", "shuffles", sum_of<&Counts::shuffles>},
     {"votes", "votes", sum_of<&Counts::votes>},

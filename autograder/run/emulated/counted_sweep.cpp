@@ -1,5 +1,6 @@
 #include "run/emulated/counted_sweep.hpp"
 
+#include "run/emulated/bulk.hpp"
 #include "run/emulated/case_runner.hpp"
 #include "run/emulated/failure_history.hpp"
 #include "run/emulated/line_costs.hpp"
@@ -49,10 +50,11 @@ result::TaskResult count_sweep(const build::Builder& builder, const Submission& 
   }
   if (!result::has_error(task.findings)) {
     const std::uint64_t largest = sweep.only_size ? largest_counted_alone : largest_counted_in_sweep;
+    const grading::Grading& grading = load_grading(builder, *submission.assignment);
     const std::vector<course::BenchPoint> points = shrink_points(
         plan_points(*submission.assignment, *submission.task, sweep),
-        [&](const grading::Spec& spec) { return spec.n <= largest; }, "");
-    if (!count_points(submission, program, load_grading(builder, *submission.assignment), points, task)) return task;
+        [&](const grading::Spec& spec) { return weighs_at_most(largest, grading, spec); }, "");
+    if (!count_points(submission, program, grading, points, task)) return task;
   }
   task.attempted = true;
   return task;

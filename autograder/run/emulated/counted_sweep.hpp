@@ -11,7 +11,7 @@
 
 namespace spanlab::emulated {
 
-/// The largest size that a sweep counts, and the largest that is counted if it is asked for alone.
+/// The largest Bulk::weight that a sweep counts, and the largest that is counted if it is asked for alone.
 constexpr std::uint64_t largest_counted_in_sweep = std::uint64_t{1} << 16;
 constexpr std::uint64_t largest_counted_alone = std::uint64_t{1} << 20;
 

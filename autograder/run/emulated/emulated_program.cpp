@@ -48,6 +48,7 @@ runtime::Setup setup_for(const build::EmulatedBuild& build, const ProgramOptions
   runtime::Setup setup{{}, build.library_folders, options.watch, options.call_limit, options.device_bytes};
   setup.device = options.device;
   setup.dry = options.dry;
+  setup.samples_blocks = options.samples_blocks;
   setup.decoding = options.decoding;
   setup.modules_are_linked = build.modules_are_linked;
   setup.reports_progress = static_cast<bool>(options.on_activity);

@@ -49,6 +49,8 @@ struct ProgramOptions {
   runtime::DeviceSize device;  ///< what the host code is told
   /// A dry run: no kernel runs and no byte moves, so device memory may be of any size. Only its trace means anything.
   bool dry = false;
+  /// With `dry`: device memory is real, so that runtime::Sampling can run blocks. Only the pages that they touch cost.
+  bool samples_blocks = false;
   /// In a graded run, a crash that the machine may have caused throws MachineFault instead of becoming a finding.
   bool is_graded = false;
   /// If set, it is told several times a second what the two processes are doing, in words; "" if both only wait.

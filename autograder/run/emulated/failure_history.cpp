@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <stdexcept>
 
+#include "run/emulated/bulk.hpp"
 #include "run/emulated/case_runner.hpp"
 #include "run/emulated/cases.hpp"
 #include "run/emulated/examination.hpp"
@@ -20,7 +21,7 @@ using result::Kind;
 constexpr std::size_t most_values_in_a_report = 24'000;
 /// An endless loop shows what it does long before the step limit.
 constexpr std::uint64_t traced_steps_of_a_hang = 400'000;
-/// The search for a smaller n ends when the sizes that it tried add up to this.
+/// The search for a smaller case ends when the weights of those that it tried add up to this.
 constexpr std::uint64_t most_elements_tried = 4'000'000;
 
 result::Finding* wrong_result_in(std::vector<result::Finding>& findings) {
@@ -34,38 +35,53 @@ bool shows_on_device(const result::Finding& error) {
   return std::ranges::any_of(error.locations, [](const result::Location& at) { return !at.role.empty(); });
 }
 
-/// Returns the case with another n, under the name by which `--case` finds it, if it gives a wrong result too.
-/// Other advice would mean another fault, or a case too small to tell what the fault is.
-std::optional<grading::Case> if_wrong_at(std::uint64_t n, const result::Finding& first, const FailedRun& run,
-                                         std::span<const grading::Case> listed) {
-  CaseName name = CaseName::parse(first.case_name);
-  name.n = n;
-  try {
-    grading::Case test = case_named(name.text(), listed, run.seed);
-    const CaseOutcome outcome = CaseRunner(run.submission, run.build, run.grading).count(test);
-    const result::Finding* error = result::first_error(outcome.findings);
-    if (error != nullptr && error->kind == Kind::wrong_result && error->advice == first.advice) return test;
-  } catch (const InputError&) {             // NOLINT(bugprone-empty-catch): no listed case has this input
-  } catch (const std::invalid_argument&) {  // NOLINT(bugprone-empty-catch): the input cannot be made at this size
-  }
-  return std::nullopt;
-}
+/// Looks for a smaller case that gives a wrong result too, under a name by which `--case` finds it.
+class Shrinker {
+ public:
+  Shrinker(const result::Finding& first, const FailedRun& run)
+      : first_(first), run_(run), listed_(cases_of(run.grading, *run.submission.task, run.seed)) {}
 
-/// Doubles n until the result is wrong, and then bisects. Each size is one above a power of two, where tiles end.
-grading::Case shrunk(grading::Case failed, const result::Finding& first, const FailedRun& run) {
-  const std::vector<grading::Case> listed = cases_of(run.grading, *run.submission.task, run.seed);
-  std::uint64_t right = 0;
-  std::uint64_t wrong = CaseName::parse(failed.name).n.value_or(0);
-  for (std::uint64_t tried = 0; right + 1 < wrong && tried < most_elements_tried;) {
-    const std::uint64_t doubled = std::max(right + 1, std::max<std::uint64_t>(2 * right, 1) - 1);
-    const std::uint64_t n = doubled < wrong ? doubled : right + ((wrong - right) / 2);
-    tried += n;
-    const std::optional<grading::Case> smaller = if_wrong_at(n, first, run, listed);
-    (smaller ? wrong : right) = n;
-    failed = smaller.value_or(failed);
+  /// Shrinks n, and then each of the other dimensions.
+  grading::Case shrunk(grading::Case failed) && {
+    failed = shrunk_along("n", std::move(failed));
+    for (const std::string& dimension : run_.submission.task->dimensions) failed = shrunk_along(dimension, failed);
+    return failed;
   }
-  return failed;
-}
+
+ private:
+  /// Doubles the size until the result is wrong, and then bisects. Each is one above a power of two, where tiles end.
+  grading::Case shrunk_along(const std::string& key, grading::Case failed) {
+    std::uint64_t right = 0;
+    std::uint64_t wrong = number_in_name(failed.name, key).value_or(0);
+    while (right + 1 < wrong && tried_ < most_elements_tried) {
+      const std::uint64_t doubled = std::max(right + 1, std::max<std::uint64_t>(2 * right, 1) - 1);
+      const std::uint64_t size = doubled < wrong ? doubled : right + ((wrong - right) / 2);
+      const std::optional<grading::Case> smaller = if_wrong(with_number(failed.name, key, size));
+      (smaller ? wrong : right) = size;
+      failed = smaller.value_or(failed);
+    }
+    return failed;
+  }
+
+  /// Other advice would mean another fault, or a case too small to tell what the fault is.
+  std::optional<grading::Case> if_wrong(const std::string& name) {
+    try {
+      grading::Case test = case_named(name, run_.grading, listed_, run_.seed);
+      tried_ += bulk_of(run_.grading, test.spec).weight;
+      const CaseOutcome outcome = CaseRunner(run_.submission, run_.build, run_.grading).count(test);
+      const result::Finding* error = result::first_error(outcome.findings);
+      if (error != nullptr && error->kind == Kind::wrong_result && error->advice == first_.advice) return test;
+    } catch (const InputError&) {             // NOLINT(bugprone-empty-catch): no listed case has this input
+    } catch (const std::invalid_argument&) {  // NOLINT(bugprone-empty-catch): the input cannot be made at this size
+    }
+    return std::nullopt;
+  }
+
+  const result::Finding& first_;
+  const FailedRun& run_;
+  std::vector<grading::Case> listed_;
+  std::uint64_t tried_ = 0;
+};
 
 Examination examine_case(const grading::Case& test, const FailedRun& run, const result::TaskResult& task, Kind error,
                          bool is_wrong) {
@@ -98,7 +114,7 @@ void examine_failure(result::TaskResult& task, const FailedRun& run, grading::Ca
   // The students' copy does not have this input, so they could not run a smaller one, and a trace would show all of it.
   const bool is_instructors = mentions(test.name, instructors_case_mark);
   if (wrong != nullptr && error == Kind::wrong_result && run.may_shrink && !is_instructors)
-    test = shrunk(test, *wrong, run);
+    test = Shrinker(*wrong, run).shrunk(test);
   Examination examination = examine_case(test, run, task, error, wrong != nullptr);
   if (!is_instructors) task.trace = std::move(examination.trace);
   const result::Finding* const again = wrong_result_in(examination.findings);

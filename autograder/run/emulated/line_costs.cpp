@@ -25,7 +25,7 @@ bool is_counted_by_line(const grading::Case& test, std::span<const grading::Case
   const grading::Case* chosen = nullptr;
   for (const grading::Case& other : cases) {
     if (other.spec.input != test.spec.input || size_of(other.spec) > largest_quick) continue;
-    if (!chosen || other.spec.n > chosen->spec.n) chosen = &other;
+    if (!chosen || course::volume_of(other.spec) > course::volume_of(chosen->spec)) chosen = &other;
   }
   // With `bench --size`, an input may have no quick case.
   if (!chosen) return test.name == cases.front().name;

@@ -44,14 +44,14 @@ RecordableTask::RecordableTask(const build::Builder& builder, Submission submiss
 
 grading::Case RecordableTask::choose_case(const std::string& name) const {
   const std::vector<grading::Case> cases = cases_of(grading_, *submission_.task, seed_);
-  if (!name.empty()) return case_named(name, cases, seed_);
+  if (!name.empty()) return case_named(name, grading_, cases, seed_);
   std::counting_semaphore<> emulators(static_cast<std::ptrdiff_t>(processor_count()));
   const result::TaskResult task =
       check(builder_, submission_,
             {.seed = seed_, .jobs = processor_count(), .emulators = &emulators, .show_progress = [](const auto&) {}});
   const result::Finding* error = result::first_error(task.findings);
   const bool names_case = error != nullptr && error->kind != result::Kind::contract && !error->case_name.empty();
-  return names_case ? case_named(error->case_name, cases, seed_) : small_case(cases, *submission_.task);
+  return names_case ? case_named(error->case_name, grading_, cases, seed_) : small_case(cases, *submission_.task);
 }
 
 RecordedRun RecordableTask::record(const grading::Case& test, const replay::Selection& selection,

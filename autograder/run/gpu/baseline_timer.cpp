@@ -53,7 +53,7 @@ BaselineTimer::Times BaselineTimer::measure(const course::BenchPoint& point, con
   }
   for (const std::string& peer : harness_->peers()) {
     const course::SizeCap* cap = cap_on(*point.bench, peer, point.spec.input);
-    if (cap && point.spec.n > cap->size) {
+    if (cap && course::longest_side_of(point.spec) > cap->size) {
       times.notes.push_back(fmt::format("{} is not run above n = {}: {}", peer, cap->size, cap->why));
     } else {
       measure_peer(peer, point, input, may_hold, times);

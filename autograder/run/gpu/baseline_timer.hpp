@@ -1,5 +1,5 @@
 /// @file
-/// Times the memory floor and the library peers, in a process that holds none of a student's code.
+/// Times the floor and the library peers, in a process that holds none of a student's code.
 #pragma once
 
 #include <optional>

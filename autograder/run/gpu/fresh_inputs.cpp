@@ -4,10 +4,12 @@
 
 #include <spanlab/grading/values.hpp>
 
+#include "run/emulated/bulk.hpp"
+
 namespace spanlab::gpu {
 namespace {
 
-/// Seeds and kinds are tried at this size, since an input of the real size takes seconds to make.
+/// Seeds and kinds are tried at this weight, since an input of the real size takes seconds to make.
 constexpr std::uint64_t small_size = 1 << 16;
 constexpr std::uint64_t seeds_tried = 4;
 
@@ -26,8 +28,10 @@ bool can_replace(const Input& fresh, const Input& timed) {
 
 std::vector<grading::Spec> specs_to_replace(const grading::Grading& grading, const grading::Spec& timed,
                                             std::vector<std::string> kinds) {
+  const grading::Spec shrunk = emulated::shrunk_to(small_size, grading, timed);
   const auto small = [&](grading::Spec spec) {
-    spec.n = std::min(spec.n, small_size);
+    spec.n = shrunk.n;
+    spec.parameters = shrunk.parameters;
     return make_input(grading, spec);
   };
   const Input original = small(timed);

@@ -5,13 +5,11 @@
 #include <thread>
 
 #include "course/plan.hpp"
+#include "run/emulated/bulk.hpp"
 #include "timing/digest.hpp"
 
 namespace spanlab::gpu {
 namespace {
-
-/// Footprints are extrapolated from this size and its double. Smaller inputs are too small to matter.
-constexpr std::uint64_t sample_size = 1 << 17;
 
 std::uint64_t bytes_in(const grading::Instance& instance) {
   std::uint64_t bytes = 0;
@@ -56,17 +54,9 @@ Input make_input(const grading::Grading& grading, const grading::Spec& spec) {
 }
 
 std::uint64_t Footprints::bytes_of(const grading::Spec& spec) {
-  if (spec.n <= sample_size) return 0;
-  const auto [entry, is_new] = lines_.try_emplace(spec.problem + "/" + course::series_of(spec));
-  Line& line = entry->second;
-  if (is_new) {
-    grading::Spec sample = spec;
-    sample.n = sample_size;
-    line.fixed = static_cast<double>(bytes_in(grading_.make(sample)));
-    sample.n = 2 * sample_size;
-    line.per_element = std::max(0.0, static_cast<double>(bytes_in(grading_.make(sample))) - line.fixed) / sample_size;
-  }
-  return static_cast<std::uint64_t>(line.fixed + line.per_element * static_cast<double>(spec.n - sample_size));
+  const auto [entry, is_new] = known_.try_emplace(spec.problem + "/" + course::name_of(spec));
+  if (is_new) entry->second = emulated::bulk_of(grading_, spec).bytes;
+  return entry->second;
 }
 
 std::uint64_t available_host_bytes() {
@@ -75,19 +65,19 @@ std::uint64_t available_host_bytes() {
   return std::min(kibibytes * kibibyte, control_group_limit());
 }
 
-InputQueue::InputQueue(const grading::Grading& grading, std::vector<grading::Spec> specs, std::uint64_t budget_bytes)
-    : grading_(grading), footprints_(grading), specs_(std::move(specs)), budget_bytes_(budget_bytes) {}
+InputQueue::InputQueue(const grading::Grading& grading, std::vector<Wanted> wanted, std::uint64_t budget_bytes)
+    : grading_(grading), wanted_(std::move(wanted)), budget_bytes_(budget_bytes) {}
 
 void InputQueue::start_more() {
   // Half of the cores stay free for the process that is being timed, and for loading.
   const std::size_t most_pending = std::max(2U, std::thread::hardware_concurrency() / 2);
   std::uint64_t held = 0;
   for (const Pending& pending : pending_) held += pending.bytes;
-  for (; started_ < specs_.size() && pending_.size() < most_pending; ++started_) {
-    const std::uint64_t bytes = footprints_.bytes_of(specs_[started_]);
+  for (; started_ < wanted_.size() && pending_.size() < most_pending; ++started_) {
+    const auto& [spec, bytes] = wanted_[started_];
     held += bytes;
     if (held > budget_bytes_ && !pending_.empty()) return;
-    pending_.push_back({std::async(std::launch::async, make_input, std::cref(grading_), specs_[started_]), bytes});
+    pending_.push_back({std::async(std::launch::async, make_input, std::cref(grading_), spec), bytes});
   }
 }
 

@@ -22,7 +22,7 @@ struct Input {
 
 Input make_input(const grading::Grading& grading, const grading::Spec& spec);
 
-/// Estimates how many bytes an input has, without making it.
+/// Estimates how many bytes an input has, without making it, and remembers the answer.
 class Footprints {
  public:
   explicit Footprints(const grading::Grading& grading) : grading_(grading) {}
@@ -30,13 +30,8 @@ class Footprints {
   std::uint64_t bytes_of(const grading::Spec& spec);
 
  private:
-  struct Line {
-    double fixed = 0;
-    double per_element = 0;
-  };
-
   const grading::Grading& grading_;
-  std::map<std::string, Line> lines_;
+  std::map<std::string, std::uint64_t> known_;
 };
 
 /// Returns how much memory the kernel and this process's control group would still grant.
@@ -44,8 +39,13 @@ std::uint64_t available_host_bytes();
 
 class InputQueue {
  public:
+  struct Wanted {
+    grading::Spec spec;
+    std::uint64_t bytes = 0;  ///< an estimate
+  };
+
   /// The inputs that are ready or being made hold at most `budget_bytes`, unless there is only one.
-  InputQueue(const grading::Grading& grading, std::vector<grading::Spec> specs, std::uint64_t budget_bytes);
+  InputQueue(const grading::Grading& grading, std::vector<Wanted> wanted, std::uint64_t budget_bytes);
 
   /// Returns the next input. The budget assumes that the caller has destroyed the previous one.
   Input next();
@@ -59,8 +59,7 @@ class InputQueue {
   void start_more();
 
   const grading::Grading& grading_;
-  Footprints footprints_;
-  std::vector<grading::Spec> specs_;
+  std::vector<Wanted> wanted_;
   std::uint64_t budget_bytes_;
   std::size_t started_ = 0;
   std::deque<Pending> pending_;

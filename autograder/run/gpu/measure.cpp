@@ -61,7 +61,7 @@ std::vector<course::BenchPoint> points_of(const emulated::Submission& submission
   if (options.own_cases) {
     const std::vector<grading::Case> cases = emulated::cases_of(grading, *submission.task, options.sweep.seed);
     if (!options.only_case.empty()) {
-      const grading::Case test = emulated::case_named(options.only_case, cases, options.sweep.seed);
+      const grading::Case test = emulated::case_named(options.only_case, grading, cases, options.sweep.seed);
       return {{test.name, test.spec}};
     }
     for (const grading::Case& test : cases) points.push_back({test.name, test.spec});

@@ -19,7 +19,7 @@ class Programs {
 
   /// Builds the harness around a task, with the same driver that the emulator runs.
   [[nodiscard]] build::Build task(const emulated::Submission& submission) const;
-  /// Builds the harness that times the memory floor and the assignment's peers.
+  /// Builds the harness that times the floor and the assignment's peers.
   [[nodiscard]] std::filesystem::path baseline(const course::Assignment& assignment) const;
   /// Builds the task, its cases and its oracle into one GoogleTest program, for debuggers and profilers.
   [[nodiscard]] build::Build one_process_test(const emulated::Submission& submission, std::uint64_t seed,

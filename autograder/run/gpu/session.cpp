@@ -32,11 +32,11 @@ struct InputGroup {
 
 /// Groups the points by input. The tasks' own cases come before the benches, and small sizes come first.
 std::vector<InputGroup> groups_of(const std::vector<Entry>& entries, std::deque<StudentProcess>& students) {
-  std::map<std::tuple<bool, std::uint64_t, std::string, std::string>, InputGroup> by_input;
+  std::map<std::tuple<bool, double, std::string, std::string>, InputGroup> by_input;
   for (std::size_t i = 0; i < entries.size(); ++i) {
     for (const course::BenchPoint& point : entries[i].points) {
-      InputGroup& group =
-          by_input[{point.bench != nullptr, point.spec.n, point.spec.problem, course::series_of(point.spec)}];
+      InputGroup& group = by_input[{point.bench != nullptr, course::volume_of(point.spec), point.spec.problem,
+                                    course::name_of(point.spec)}];
       group.jobs.push_back({&students[i], &point});
     }
   }
@@ -68,9 +68,10 @@ std::vector<std::string> bench_input_names(const std::vector<Entry>& entries, co
   return kinds;
 }
 
-bool is_scored(const InputGroup& group) {
-  return std::ranges::any_of(
-      group.jobs, [](const InputGroup::Job& job) { return job.point->scored && job.student->will_run(*job.point); });
+bool is_scored(const InputGroup& group, const Input& input) {
+  return std::ranges::any_of(group.jobs, [&](const InputGroup::Job& job) {
+    return job.point->scored && job.student->will_run(*job.point, input);
+  });
 }
 
 void run_group(const InputGroup& group, const Input& input, FreshInputs* fresh, BaselineTimer& baseline,
@@ -89,9 +90,8 @@ void run_group(const InputGroup& group, const Input& input, FreshInputs* fresh, 
   if (is_timed) baseline.add_to(timed, input);
 }
 
-void shrink_to_fit(std::vector<Entry>& entries, const grading::Grading& grading, std::uint64_t device_budget,
+void shrink_to_fit(std::vector<Entry>& entries, Footprints& footprints, std::uint64_t device_budget,
                    std::uint64_t host_budget) {
-  Footprints footprints(grading);
   const std::uint64_t budget = std::min(device_budget, host_budget);
   const auto fits = [&](const grading::Spec& spec) { return footprints.bytes_of(spec) <= budget; };
   const std::string why =
@@ -120,19 +120,24 @@ std::vector<TaskTimings> run_session(const grading::Grading& grading, std::vecto
 
   const std::uint64_t free_bytes = baseline.free_bytes();  // after every process has its context
   const std::uint64_t host_budget = available_host_bytes() / host_room_factor;
-  shrink_to_fit(entries, grading, free_bytes / device_room_factor, host_budget);
+  Footprints footprints(grading);
+  shrink_to_fit(entries, footprints, free_bytes / device_room_factor, host_budget);
 
   const std::vector<InputGroup> groups = groups_of(entries, students);
-  std::vector<grading::Spec> specs;
-  specs.reserve(groups.size());
-  for (const InputGroup& group : groups) specs.push_back(group.point().spec);
-  InputQueue inputs(grading, std::move(specs), host_budget);
+  std::vector<InputQueue::Wanted> wanted;
+  wanted.reserve(groups.size());
+  for (const InputGroup& group : groups) {
+    // A task's own cases have run on the emulator, so they are small.
+    const course::BenchPoint& point = group.point();
+    wanted.push_back({point.spec, point.bench ? footprints.bytes_of(point.spec) : 0});
+  }
+  InputQueue inputs(grading, std::move(wanted), host_budget);
   for (const InputGroup& group : groups) {
     options.progress(group.point().name);
     const grading::Spec& spec = group.point().spec;
     const Input input = inputs.next();
     std::optional<FreshInputs> fresh;
-    if (is_scored(group)) fresh.emplace(grading, spec, input, bench_input_names(entries, spec.problem));
+    if (is_scored(group, input)) fresh.emplace(grading, spec, input, bench_input_names(entries, spec.problem));
     run_group(group, input, fresh ? &*fresh : nullptr, baseline, free_bytes);
   }
 

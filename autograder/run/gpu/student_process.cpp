@@ -64,17 +64,21 @@ void StudentProcess::await_start() {
   harness_.reset();
 }
 
-bool StudentProcess::is_too_slow(const course::BenchPoint& point) const {
-  const auto last = last_times_.find(course::series_of(point.spec));
-  if (!point.bench || last == last_times_.end() || last->second.n == 0) return false;
-  return last->second.microseconds * static_cast<double>(point.spec.n) / static_cast<double>(last->second.n) >
-         longest_call_us;
+/// A shape has no smaller sizes of its own, so it goes by the pace of the squares.
+bool StudentProcess::is_too_slow(const course::BenchPoint& point, const Input& input) const {
+  auto last = last_times_.find(course::series_of(point.spec));
+  if (last == last_times_.end()) last = last_times_.find(course::input_name_of(point.spec));
+  if (!point.bench || last == last_times_.end() || last->second.effort == 0) return false;
+  const auto effort = static_cast<double>(emulated::effort_of(point.spec, input.instance));
+  return last->second.microseconds * effort / static_cast<double>(last->second.effort) > longest_call_us;
 }
 
-bool StudentProcess::will_run(const course::BenchPoint& point) const { return harness_ && !is_too_slow(point); }
+bool StudentProcess::will_run(const course::BenchPoint& point, const Input& input) const {
+  return harness_ && !is_too_slow(point, input);
+}
 
 void StudentProcess::preload(const course::BenchPoint& point, const Input& input) {
-  if (!will_run(point)) return;
+  if (!will_run(point, input)) return;
   try {
     harness_->load(point.spec, input.instance);
     harness_->pause();
@@ -85,7 +89,7 @@ void StudentProcess::preload(const course::BenchPoint& point, const Input& input
 
 void StudentProcess::run(const course::BenchPoint& point, const Input& input, FreshInputs* fresh) {
   if (!harness_) return;
-  if (is_too_slow(point)) {
+  if (is_too_slow(point, input)) {
     leave_untimed(point, fmt::format("not run: at the pace of the smaller sizes, one call would take over {} s",
                                      longest_call_us / 1e6));
     return;
@@ -115,7 +119,8 @@ void StudentProcess::run_loaded(const course::BenchPoint& point, const Input& in
     timing.spread = reply.summary.spread;
     timing.held = reply.held != 0;
     timings_.rows.push_back({point, timing});
-    last_times_[course::series_of(point.spec)] = {point.spec.n, reply.summary.median_us};
+    last_times_[course::series_of(point.spec)] = {emulated::effort_of(point.spec, input.instance),
+                                                  reply.summary.median_us};
   }
 }
 
@@ -217,7 +222,7 @@ void StudentProcess::fail(const course::BenchPoint& point, result::Finding findi
   finding.message = fmt::format("on the GPU, at {}: {}", point.name, finding.message);
   if (point.bench) {
     finding.advice += fmt::format("{}`spanlab bench {} --size {}` runs this size again.",
-                                  finding.advice.empty() ? "" : " ", id_, point.spec.n);
+                                  finding.advice.empty() ? "" : " ", id_, course::size_argument(point.spec));
   } else {
     finding.case_name = point.name;
   }

@@ -22,7 +22,7 @@ class StudentProcess {
   void await_start();
 
   /// Returns false after an error, or if the times at smaller sizes show that one call would take too long.
-  [[nodiscard]] bool will_run(const course::BenchPoint& point) const;
+  [[nodiscard]] bool will_run(const course::BenchPoint& point, const Input& input) const;
   /// Loads the input ahead of run(). Different students may do so on different threads.
   void preload(const course::BenchPoint& point, const Input& input);
   /// Runs the point and, for a bench, adds its row. `fresh` is needed to check a time that earns points.
@@ -32,11 +32,11 @@ class StudentProcess {
 
  private:
   struct LastTime {
-    std::uint64_t n = 0;
+    std::uint64_t effort = 0;
     double microseconds = 0;
   };
 
-  [[nodiscard]] bool is_too_slow(const course::BenchPoint& point) const;
+  [[nodiscard]] bool is_too_slow(const course::BenchPoint& point, const Input& input) const;
   void run_loaded(const course::BenchPoint& point, const Input& input, FreshInputs* fresh);
   /// The task's process could misreport its time or reuse an old answer. These two check that, and record a mismatch.
   bool clock_agrees(const course::BenchPoint& point, const Input& input, const Reply& timed);

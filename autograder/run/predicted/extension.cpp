@@ -23,7 +23,8 @@ using runtime::TracedStep;
 
 constexpr std::size_t most_samples = 5;
 
-bool is_launch(const TracedStep& traced) { return traced.step.kind == model::Step::Kind::launch; }
+/// The test's tolerance is wide enough for the noise of a random input with a heavy tail.
+constexpr double tolerance = 1.4;
 
 /// Extends the launches of one call, and each distinct one only once.
 class LaunchExtender {
@@ -160,30 +161,32 @@ Extension extend(std::span<const SampledRun> runs, const SampledRun& dry_run) {
   return extension;
 }
 
-std::optional<Miss> validate_on_largest_sample(std::span<const SampledRun> runs, const SampledRun& dry_run) {
-  // This is wide enough for the noise of a random input with a heavy tail.
-  constexpr double tolerance = 1.4;
-  const Counts counted = total_of(runs.back().trace);
+std::optional<Miss> miss_between(const Counts& expected, const Counts& counted, std::uint64_t n,
+                                 std::string_view fault) {
   // The work of a look-back depends on the schedule, but is small compared with the rest.
   const double few = 256 + static_cast<double>(counted.warp_instructions) / 100;
+  std::optional<Miss> miss;
+  for (const Measure& measure : observers::measures()) {
+    const bool is_tested = measure.field == &Counts::instructions || measure.field == &Counts::sectors ||
+                           measure.field == &Counts::global_atomics;
+    if (!is_tested || agree(expected.*measure.field, counted.*measure.field, tolerance, few)) continue;
+    miss = {fmt::format("{}: at n = {} it expects {} for `{}`, and {} were counted", fault, sample_size_text(n),
+                        expected.*measure.field, measure.name, counted.*measure.field),
+            agree(expected.*measure.field, counted.*measure.field, tolerance * tolerance, few)};
+    if (!miss->is_mild) break;
+  }
+  return miss;
+}
+
+std::optional<Miss> validate_on_largest_sample(std::span<const SampledRun> runs, const SampledRun& dry_run) {
+  const Counts counted = total_of(runs.back().trace);
   const Counts expected = total_of(extend(runs.first(runs.size() - 1), dry_run).trace);
   const auto launches = static_cast<std::uint64_t>(std::ranges::count_if(dry_run.trace.steps, is_launch));
   const bool has_all_launches = expected.launches == launches;
   if (launches != counted.launches || (has_all_launches && !agree(expected.blocks, counted.blocks, tolerance, 2))) {
     return Miss{unforeseen_at(dry_run.n)};
   }
-  std::optional<Miss> miss;
-  for (const Measure& measure : observers::measures()) {
-    const bool is_tested = measure.field == &Counts::instructions || measure.field == &Counts::sectors ||
-                           measure.field == &Counts::global_atomics;
-    if (!is_tested || agree(expected.*measure.field, counted.*measure.field, tolerance, few)) continue;
-    miss = {fmt::format(
-                "the fit fails on a size that it has not seen: at n = {} it expects {} for `{}`, and {} were counted",
-                sample_size_text(dry_run.n), expected.*measure.field, measure.name, counted.*measure.field),
-            agree(expected.*measure.field, counted.*measure.field, tolerance * tolerance, few)};
-    if (!miss->is_mild) break;
-  }
-  return miss;
+  return miss_between(expected, counted, dry_run.n, "the fit fails on a size that it has not seen");
 }
 
 std::string unforeseen_at(std::uint64_t n) {

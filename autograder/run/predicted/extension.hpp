@@ -12,6 +12,8 @@
 
 namespace spanlab::predicted {
 
+inline bool is_launch(const runtime::TracedStep& traced) { return traced.step.kind == model::Step::Kind::launch; }
+
 observers::Counts total_of(const runtime::Trace& trace);
 
 struct Extension {
@@ -29,6 +31,10 @@ struct Miss {
   std::string reason;
   bool is_mild = false;  ///< a prediction with a wide range is still of use
 };
+
+/// Compares the counts that decide a time. `fault` opens the reason, and `n` is the size of both.
+std::optional<Miss> miss_between(const observers::Counts& expected, const observers::Counts& counted, std::uint64_t n,
+                                 std::string_view fault);
 
 /// Predicts the largest run from the smaller ones and a `dry_run` of its size. Returns what is wrong, if anything.
 std::optional<Miss> validate_on_largest_sample(std::span<const SampledRun> runs, const SampledRun& dry_run);

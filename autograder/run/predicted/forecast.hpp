@@ -37,8 +37,11 @@ struct Forecast {
   model::Workload workload;   ///< what the models were given
 };
 
-/// Returns a forecast for each spec. Specs that differ only in n share their runs, so more sizes cost little. A failure
-/// of the submission is reported in `no_prediction`, and a fault of the machine throws.
+/// Returns the rates of arithmetic and of each level of memory, as the floor and the machine model take them.
+result::Roofs roofs_of(const model::Profile& profile);
+
+/// Returns a forecast for each spec. Specs that differ only in size share their runs, so more sizes cost little. A
+/// failure of the submission is reported in `no_prediction`, and a fault of the machine throws.
 std::vector<Forecast> forecast(const build::Builder& builder, const emulated::Submission& submission,
                                std::span<const grading::Spec> specs, const Options& options);
 

@@ -148,4 +148,18 @@ Fit fit_growth(std::span<const Sample> samples) {
   return unless_beaten(named, {Law::root}, samples);
 }
 
+std::string name_of_power(const std::array<double, 3>& counts) {
+  constexpr double noticeable = 1.02;
+  const auto [quarter, half, whole] = counts;
+  if (whole <= noticeable * half || half == 0) return "1";
+  // Differences are free of the count's fixed part, but one that has only just begun to grow has none to compare.
+  const bool grew_before = half > noticeable * quarter;
+  const long power = std::lround(std::log2(grew_before ? (whole - half) / (half - quarter) : whole / half));
+  if (power <= 0) return grew_before && power == 0 ? "log n" : "1";
+  // The differences overstate a loop that began between two sizes, so the whole count must bear them out.
+  const long at_most = std::lround(std::ceil(std::log2(whole / half) - 0.25));
+  const long named = std::clamp(at_most, 1L, power);
+  return named == 1 ? "n" : "n^" + std::to_string(named);
+}
+
 }  // namespace spanlab::predicted

@@ -2,9 +2,11 @@
 /// Finds how one count grows with size, from a few sizes that each double the one before.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <optional>
 #include <span>
+#include <string>
 #include <string_view>
 
 namespace spanlab::predicted {
@@ -42,5 +44,8 @@ std::optional<Fit> fit_law(Law law, std::span<const Sample> samples);
 /// Returns the slowest law that the samples allow. Counts that depend on the schedule or on random input are noisy, and
 /// noise that is taken for growth is multiplied by thousands, so a faster law must fit far better.
 Fit fit_growth(std::span<const Sample> samples);
+
+/// Returns "1", "log n", "n", "n^2", "n^3" and so on, for a count with little noise at three sizes that each double.
+std::string name_of_power(const std::array<double, 3>& counts);
 
 }  // namespace spanlab::predicted

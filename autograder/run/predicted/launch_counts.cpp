@@ -27,19 +27,6 @@ using Field = std::uint64_t Counts::*;
 /// With fewer blocks than this, the last and partly empty one hides the law.
 constexpr double enough_blocks = 8;
 
-/// Says what happens to a count when a launch has more blocks of the same kind.
-enum class Scope : std::uint8_t {
-  grid,     ///< it adds up
-  block,    ///< it belongs to one block, and stays
-  address,  ///< it belongs to one address, and adds up if the blocks share that
-};
-
-Scope scope_of(const Measure& measure) {
-  if (measure.name.starts_with("hot")) return Scope::address;
-  const bool is_chain = measure.name.ends_with("span") || measure.name.starts_with("longest_");
-  return is_chain || measure.combine == Measure::Combine::max ? Scope::block : Scope::grid;
-}
-
 /// Returns whether a count of one block is taken to grow with the block's share of the work.
 bool grows_with_share(const Measure& measure) {
   return measure.name.ends_with("span") || measure.name.starts_with("longest_") || measure.name.ends_with("read_bytes");
@@ -110,7 +97,8 @@ class Extender {
       result_.laws.push_back(estimate.law);
     }
     if (is_narrowed_) allow_for_imbalance();
-    set_shape();
+    count_shape(launch_.step, result_.counts);
+    result_.counts.occupancy = largest_.launch->step.counts.occupancy;
     keep_blocks_alike();
     apply_bounds();
     result_.is_rough = iterations > 0 || basis_.size() < fewest_samples ||
@@ -322,18 +310,6 @@ class Extender {
     }
   }
 
-  /// Sets the counts that the launch's shape gives exactly.
-  void set_shape() {
-    const model::Step& step = launch_.step;
-    Counts& counts = result_.counts;
-    counts.launches = counts.streams = 1;
-    counts.blocks = step.blocks;
-    counts.warps = step.blocks * ((step.block_threads + emulator::warp_size - 1) / emulator::warp_size);
-    counts.threads = step.blocks * step.block_threads;
-    counts.shared_bytes = step.shared_bytes;
-    counts.occupancy = largest_.launch->step.counts.occupancy;
-  }
-
   /// Applies bounds that hold for any launch but that small sizes can hide: a warp fills up, a queue outgrows the other
   /// chains, and a table has a limited number of bytes.
   void apply_bounds() {
@@ -371,6 +347,20 @@ class Extender {
 };
 
 }  // namespace
+
+Scope scope_of(const Measure& measure) {
+  if (measure.name.starts_with("hot")) return Scope::address;
+  const bool is_chain = measure.name.ends_with("span") || measure.name.starts_with("longest_");
+  return is_chain || measure.combine == Measure::Combine::max ? Scope::block : Scope::grid;
+}
+
+void count_shape(const model::Step& launch, Counts& counts) {
+  counts.launches = counts.streams = 1;
+  counts.blocks = launch.blocks;
+  counts.warps = launch.blocks * ((launch.block_threads + emulator::warp_size - 1) / emulator::warp_size);
+  counts.threads = launch.blocks * launch.block_threads;
+  counts.shared_bytes = launch.shared_bytes;
+}
 
 ExtendedLaunch extend_launch(const TracedStep& launch, std::span<const LaunchMatch> matches, const SampledRun& call) {
   ExtendedLaunch nearest = Extender(launch, matches.front(), call).extend();

@@ -11,6 +11,18 @@
 
 namespace spanlab::predicted {
 
+/// Says what happens to a count when a launch has more blocks of the same kind.
+enum class Scope : std::uint8_t {
+  grid,     ///< it adds up
+  block,    ///< it belongs to one block, and stays
+  address,  ///< it belongs to one address, and adds up if the blocks share that
+};
+
+Scope scope_of(const observers::Measure& measure);
+
+/// Sets the counts that a launch's shape gives exactly.
+void count_shape(const model::Step& launch, observers::Counts& counts);
+
 struct ExtendedLaunch {
   observers::Counts counts;
   std::vector<Law> laws;          ///< in the order of observers::measures(); an untrusted law marks a guess

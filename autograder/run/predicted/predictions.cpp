@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "run/emulated/cases.hpp"
-#include "support/case_name.hpp"
 
 namespace spanlab::predicted {
 namespace {
@@ -50,15 +49,17 @@ std::vector<result::Timing> predict_rows(const build::Builder& builder, const em
   const std::vector<course::BenchPoint> points = points_of(submission, sweep);
   if (rows.empty()) std::ranges::transform(points, std::back_inserter(rows), emulated::untimed);
 
-  // A row that a GPU made may be of any size, so only its series is looked up.
+  // A row that a GPU made may be of any size, so its spec is read from its name.
   std::vector<grading::Spec> specs;
   std::vector<result::Timing*> planned;
   for (result::Timing& row : rows) {
-    const auto point = std::ranges::find(points, CaseName::parse(row.case_name).input,
-                                         [](const course::BenchPoint& it) { return course::series_of(it.spec); });
-    if (point == points.end()) continue;
-    specs.emplace_back(point->spec).n = row.n;
-    planned.push_back(&row);
+    for (const course::BenchPoint& point : points) {
+      std::optional<grading::Spec> spec = course::spec_named(row.case_name, point.spec);
+      if (!spec) continue;
+      specs.push_back(*std::move(spec));
+      planned.push_back(&row);
+      break;
+    }
   }
   std::vector<Forecast> forecasts = forecast(builder, submission, specs, options);
   for (std::size_t i = 0; i < planned.size(); ++i) {

@@ -70,24 +70,37 @@ SampledRun Prober::count(const grading::Spec& spec, bool narrows) {
 
 SampledRun Prober::run_dry(const grading::Spec& spec, const grading::Outline& outline,
                            std::vector<std::vector<std::byte>> read_backs) {
-  if (!dry_) {
+  return run_host_code(dry_, spec, outline, {.read_backs = std::move(read_backs)}, {});
+}
+
+SampledRun Prober::sample_blocks(const grading::Spec& spec, const grading::Outline& outline,
+                                 const runtime::Sampling& sampling, std::uint64_t block_steps) {
+  return run_host_code(sampled_, spec, outline, {.sampling = sampling},
+                       {.counts = true, .seed = spec.seed, .step_limit = block_steps});
+}
+
+SampledRun Prober::run_host_code(std::optional<EmulatedProgram>& program, const grading::Spec& spec,
+                                 const grading::Outline& outline, const runtime::Tracing& tracing,
+                                 const observers::Watch& watch) {
+  if (!program) {
     emulated::ProgramOptions options = options_;
     options.dry = true;
     options.call_limit = dry_call_limit_;
-    dry_.emplace(build_, options);
+    options.samples_blocks = tracing.sampling.most_blocks > 0;
+    if (options.samples_blocks) options.device_bytes = 3 * most_sampled_bytes;
+    program.emplace(build_, options);
   }
-  dry_->begin({});
+  program->begin(watch);
   std::vector<emulator::Extent> extents;
   extents.reserve(outline.buffers.size());
   for (const auto& [role, size, bytes] : outline.buffers) {
-    extents.push_back(dry_->place_virtual(size, role == grading::Role::input, bytes));
+    extents.push_back(program->place_virtual(size, role == grading::Role::input, bytes));
   }
   const std::string where = fmt::format("with only the host code running at n = {}", sample_size_text(spec.n));
   SampledRun run{spec.n, outline.variables,
-                 traced_call(dry_, emulated::request_for(spec.op, outline.scalars, extents),
-                             {.read_backs = std::move(read_backs)}, where)};
+                 traced_call(program, emulated::request_for(spec.op, outline.scalars, extents), tracing, where)};
   // A grid that is too large for a GPU fails silently, and would be missing from the trace.
-  if (const auto error = first_error_message(*dry_)) throw NoPrediction(where + ", " + *error);
+  if (const auto error = first_error_message(*program)) throw NoPrediction(where + ", " + *error);
   return run;
 }
 

@@ -26,6 +26,7 @@ struct Estimate {
   std::uint64_t counted_up_to = 0;
   std::map<std::string, std::string> growth;  ///< empty unless it is extrapolated
   bool is_guess = false;                      ///< the sizes that ran did not fill a grid, or narrowly failed their test
+  bool from_blocks = false;                   ///< BlockSeries extrapolated it
 };
 
 /// The prober and the grading must outlive it.

@@ -139,6 +139,7 @@ void Decoder::decode_instruction() {
   instruction.operands = *computation;
   instruction.is_product = current_->opcode == "mul" && std::ranges::none_of(current_->types(), ptx::is_float);
   instruction.is_division = (current_->opcode == "div" || current_->opcode == "rem") && !current_->has("approx");
+  instruction.flops = flops_of(*current_);
   instruction.cost = machine_cost_of(*current_);
 }
 

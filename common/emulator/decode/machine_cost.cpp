@@ -68,6 +68,13 @@ MachineCost machine_cost_of(const ptx::Instruction& computation) {
   return {steps, is_arithmetic ? std::uint16_t{0} : steps};
 }
 
+std::uint8_t flops_of(const ptx::Instruction& computation) {
+  if (std::ranges::none_of(computation.types(), ptx::is_float)) return 0;
+  const std::uint8_t values = computation.has("f16x2") || computation.has("bf16x2") ? 2 : 1;
+  if (is_one_of(computation.opcode, {"fma", "mad"})) return 2 * values;
+  return is_one_of(computation.opcode, {"add", "sub", "mul", "div", "rcp", "sqrt", "rsqrt"}) ? values : 0;
+}
+
 void estimate_machine_costs(Function& function) {
   const auto size = static_cast<std::uint32_t>(function.code.size());
   for (Instruction& instruction : function.code) {

@@ -24,6 +24,8 @@ void find_joins(Function& function);
 void find_polling_reads(Function& function);
 /// Returns what a computation costs before estimate_machine_costs() has seen its surroundings.
 MachineCost machine_cost_of(const ptx::Instruction& computation);
+/// Returns a computation's floating-point operations in one lane. Comparisons and conversions are none.
+std::uint8_t flops_of(const ptx::Instruction& computation);
 /// Sets Instruction::cost.
 void estimate_machine_costs(Function& function);
 /// Packs registers into as few rows as their lifetimes allow, which keeps a block's registers in the cache.

@@ -49,6 +49,7 @@ Context* find_callee(Machine& machine, Warp& warp, const Call& called) {
   const Path& path = warp.running;
   const std::vector<Context*>& known = path.context->callees[path.site().instruction().target];
   if (!called.callee.empty() && !known.empty()) return known.front();
+  if (called.product) warp.flops += called.product->flops();
   if (call_builtin(machine, warp, called)) return nullptr;
 
   const std::string name = called.callee.empty() ? indirect_callee(machine, warp) : called.callee;

@@ -59,8 +59,11 @@ class WarpRun {
       }
       if (lanes == 0) continue;
       if (instruction.opcode == Opcode::compute) [[likely]] {
-        if (instruction.is_division) [[unlikely]]
-          ++warp_.divisions;
+        // The two fields are neighbours, so this is one test.
+        if (instruction.is_division || instruction.flops != 0) {
+          warp_.divisions += instruction.is_division ? 1 : 0;
+          warp_.flops += std::uint64_t{instruction.flops} * lane_count(lanes);
+        }
         instruction.operands.execute(instruction.operands, registers, lanes);
         continue;
       }

@@ -48,7 +48,7 @@ class Scheduler {
         random_state_(seed),
         limits_(limits),
         report_(report),
-        block_count_(grid_.launch.grid.count()),
+        block_count_(grid_.launch.only_block ? 1 : grid_.launch.grid.count()),
         capacity_(std::size_t{h100::multiprocessors} *
                   std::max(1U, blocks_per_multiprocessor(grid_.threads_per_block(), grid_.shared_bytes()))),
         warp_order_(grid_.warps_per_block()) {
@@ -267,7 +267,7 @@ class Scheduler {
   std::vector<Block*> free_;
   std::vector<Resident> residents_;
   std::uint64_t started_ = 0;
-  std::uint64_t next_number_ = 0;
+  std::uint64_t next_number_ = grid_.launch.only_block.value_or(0);
   std::uint64_t idle_rounds_ = 0;
   bool takes_turns_ = false;
   std::uint64_t first_step_ = machine_.steps;

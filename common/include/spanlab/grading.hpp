@@ -43,6 +43,13 @@ struct Spec {
   std::uint64_t seed = 1;
   Numbers parameters;   ///< the assignment's own, such as m. A benchmark gives none, so each needs a default
   Tolerance tolerance;  ///< the grader fills in the task's
+  std::vector<std::string> dimensions;  ///< the parameters that are sizes beside n. The grader fills in the task's
+
+  /// Returns a parameter that is a size, such as the m of a matrix. One that is left out equals n.
+  [[nodiscard]] std::uint64_t dimension(const std::string& name) const {
+    const auto given = parameters.find(name);
+    return given == parameters.end() ? n : given->second;
+  }
 };
 
 /// What becomes of a case's counts. The manifest's rules hold for every case.
@@ -52,7 +59,7 @@ enum class Costs : std::uint8_t {
   bounded,   ///< and the contract holds for them
 };
 
-/// Every case runs in the optimised build. The grader orders them by n plus their parameters.
+/// Every case runs in the optimised build. The grader orders them by size.
 struct Case {
   std::string name;     ///< unique in its task, and safe to type in a shell: "interval/n=3"
   Spec spec;            ///< the grader fills in the seed
@@ -118,12 +125,14 @@ struct Outline {
   std::uint64_t floor_read = 0;
   std::uint64_t floor_written = 0;
   std::uint64_t floor_operations = 0;
+  bool needed_instance = false;  ///< outline_of() made it, so it is as slow to get as the instance
 };
 
 /// The outline of an instance, with the contents of its small inputs.
 inline Outline outline_of(const Instance& instance) {
   Outline outline{
       {}, instance.scalars, instance.variables, instance.floor_read, instance.floor_written, instance.floor_operations};
+  outline.needed_instance = true;
   for (const Buffer& buffer : instance.buffers) {
     const bool is_kept = buffer.role == Role::input && buffer.bytes.size() <= Outline::most_kept_bytes;
     outline.buffers.push_back({buffer.role, buffer.bytes.size(), is_kept ? buffer.bytes : Bytes{}});

@@ -35,6 +35,7 @@ class ActivityCounter : public Observer {
       raise_to(launch_.thread_read_bytes, largest(threads.read_bytes));
       raise_to(launch_.thread_writes, largest(threads.writes));
       raise_to(launch_.warp_writes, warp_writes);
+      launch_.flops += warp.flops;
       block_writes += warp_writes;
       block_read_bytes = std::accumulate(threads.read_bytes.begin(), threads.read_bytes.end(), block_read_bytes);
     }

@@ -1,4 +1,4 @@
-// Nothing but instructions and contention is worked out here: whatever the other counters have added to the launch
+// Only instructions, flops and contention are worked out here: whatever the other counters have added to the launch
 // since the last event belongs to this one.
 #include <algorithm>
 #include <array>
@@ -44,9 +44,11 @@ class LineCounter : public Observer {
     for (const Warp& warp : block.warps) warp.follower = this;
   }
 
-  void on_step(const Warp& warp, const Instruction& /*instruction*/, const Registers& /*registers*/,
-               LaneMask /*lanes*/) override {
-    ++tally_at(warp.running.site()).warp_instructions;
+  void on_step(const Warp& warp, const Instruction& instruction, const Registers& /*registers*/,
+               LaneMask lanes) override {
+    Tally& tally = tally_at(warp.running.site());
+    ++tally.warp_instructions;
+    tally.flops += std::uint64_t{instruction.flops} * lane_count(lanes);
   }
 
   void on_access(const Access& access) override {
@@ -71,6 +73,7 @@ class LineCounter : public Observer {
       for (std::size_t i = 0; i < measures_of_events.size(); ++i) line.counts.*measures_of_events[i] += tally.added[i];
       line.queued_writes += tally.queued;
       line.counts.warp_instructions += tally.warp_instructions;
+      line.counts.flops += tally.flops;
     }
     Counts unused;
     queues_.finish(unused);
@@ -92,6 +95,7 @@ class LineCounter : public Observer {
 
   struct Tally {
     std::uint64_t warp_instructions = 0;
+    std::uint64_t flops = 0;
     std::uint64_t queued = 0;  ///< global stores and atomics that found another before them
     EventCounts added{};
   };

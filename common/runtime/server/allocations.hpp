@@ -58,7 +58,7 @@ class Allocations {
   using Table = std::map<Address, Allocation>;
 
   /// Whether it is only a range of addresses, of which the device knows nothing.
-  [[nodiscard]] bool is_virtual(Memory memory) const { return context_.is_dry() && memory == Memory::device; }
+  [[nodiscard]] bool is_virtual(Memory memory) const { return !context_.has_memory() && memory == Memory::device; }
   void check_room(std::size_t bytes);
   void check_may_free(const Allocation& allocation, const call::Free& request);
   std::unique_ptr<SharedPages> share(std::size_t bytes);

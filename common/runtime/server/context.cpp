@@ -34,6 +34,7 @@ Context::Context(const Setup& setup)
     : device_(setup.library_folders, setup.decoding),
       device_size_(setup.device),
       is_dry_(setup.dry),
+      has_memory_(!setup.dry || setup.samples_blocks),
       call_limit_(setup.call_limit) {
   if (setup.reports_progress) device_.report_progress_to(write_progress);
   restart(setup.watch);

@@ -34,8 +34,10 @@ class Context {
   HostRaces& host_races() { return host_races_; }
   Tracer& tracer() { return tracer_; }
   [[nodiscard]] const DeviceSize& device_size() const { return device_size_; }
-  /// Whether launches and copies are only traced, and device memory is only addresses.
+  /// Whether launches and copies are only traced.
   [[nodiscard]] bool is_dry() const { return is_dry_; }
+  /// If not, device memory is only addresses.
+  [[nodiscard]] bool has_memory() const { return has_memory_; }
   /// Forgets all that has been seen, and any fault.
   void restart(const observers::Watch& watch);
 
@@ -81,6 +83,7 @@ class Context {
   Tracer tracer_;
   DeviceSize device_size_;
   bool is_dry_;
+  bool has_memory_;
 
   std::uint64_t call_limit_;
   std::uint64_t calls_ = 0;

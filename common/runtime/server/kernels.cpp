@@ -158,6 +158,7 @@ Nothing Kernels::serve(const call::Launch& request) {
 TracedStep& Kernels::trace(const Kernel& launched, const emulator::Launch& launch) {
   TracedStep& traced = context_.tracer().add_launch(launch, launched.attributes);
   allocations_.describe_arguments(launch.arguments, traced);
+  context_.tracer().add_samples(launch, context_.watcher());
   if (!context_.tracer().narrows(launch)) return traced;
   for (const emulator::Launch& narrowed : narrowings_of(launch, traced.arguments)) {
     if (const auto counts = context_.watcher().rehearse(narrowed)) traced.narrowed.push_back(*counts);

@@ -74,6 +74,13 @@ void Tracer::add_wait() {
     add({.kind = StepKind::synchronise});
 }
 
+void Tracer::add_samples(const emulator::Launch& launch, observers::Watcher& watcher) {
+  if (tracing_.sampling.most_blocks == 0 || trace_.lacks_samples) return;
+  std::optional<std::vector<BlockSample>> samples = sampler_.sample(launch, tracing_.sampling, watcher);
+  trace_.lacks_samples = !samples;
+  if (samples) trace_.steps.back().samples = *std::move(samples);
+}
+
 bool Tracer::narrows(const emulator::Launch& launch) const {
   return tracing_.narrows && launch.grid.x == launch.grid.count() && launch.grid.x > narrowed_blocks;
 }

@@ -6,6 +6,7 @@
 #include <cstdint>
 
 #include "runtime/calls.hpp"
+#include "runtime/server/block_sampler.hpp"
 #include "runtime/trace.hpp"
 
 namespace spanlab::runtime {
@@ -26,6 +27,9 @@ class Tracer {
   void add_stream();
   void add_wait();
 
+  /// Runs a few blocks of the launch that was added last, if Tracing::sampling asks for that.
+  void add_samples(const emulator::Launch& launch, observers::Watcher& watcher);
+
   [[nodiscard]] bool narrows(const emulator::Launch& launch) const;
   /// The next of Tracing::read_backs, padded with zeros.
   Bytes next_read_back(std::size_t bytes);
@@ -35,6 +39,7 @@ class Tracer {
 
   bool is_on_ = false;
   Tracing tracing_;
+  BlockSampler sampler_;
   std::size_t read_backs_given_ = 0;
   Trace trace_;
 };
