@@ -5,4 +5,4 @@ spanlab_library(course
 target_include_directories(spanlab_course PUBLIC "${PROJECT_SOURCE_DIR}/common/include")
 target_link_libraries(spanlab_course PRIVATE tomlplusplus::tomlplusplus muparser::muparser)
 
-spanlab_test(course SOURCES tests/course_test.cpp tests/plan_test.cpp LINK spanlab_course)
+spanlab_test(course SOURCES tests/course_test.cpp tests/plan_test.cpp tests/sizes_test.cpp LINK spanlab_course)

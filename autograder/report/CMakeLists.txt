@@ -17,4 +17,5 @@ endforeach()
 configure_file(trace/trace_files.cpp.in trace_files.cpp @ONLY)
 target_sources(spanlab_report PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/trace_files.cpp")
 
-spanlab_test(report SOURCES tests/page_test.cpp tests/terminal_test.cpp tests/timings_test.cpp LINK spanlab_report spanlab_testing)
+spanlab_test(report SOURCES tests/page_test.cpp tests/roofline_test.cpp tests/terminal_test.cpp tests/timings_test.cpp
+  LINK spanlab_report spanlab_testing)

@@ -175,11 +175,13 @@ std::string page_and_key(const Plot& plot) {
     longest = std::max(longest, series.label.size());
   }
   const std::size_t columns = std::max<std::size_t>(1, characters_across / (longest + sample_characters));
-  const std::size_t rows = (entries + columns - 1) / columns;
+  // A short label of the x axis fits between the key's columns, and a longer one needs a free row.
+  const std::size_t free_rows = plot.x.label.size() > sample_characters ? 1 : 0;
+  const std::size_t rows = (entries + columns - 1) / columns + free_rows;
   return fmt::format(
       "reset\nset terminal svg size {},{} dynamic noenhanced font 'sans-serif,12'\n"
-      "set key below Left reverse samplen 2.5 width -2 maxcols {}\n",
-      plot_width, height_without_key + rows * key_row_height, columns);
+      "set key below Left reverse samplen 2.5 width -2 maxcols {} height {}\n",
+      plot_width, height_without_key + rows * key_row_height, columns, free_rows);
 }
 
 std::string script_for(const Plot& plot, Labels& labels) {

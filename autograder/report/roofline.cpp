@@ -4,7 +4,9 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cmath>
+#include <tuple>
 
 #include "report/cases.hpp"
 
@@ -45,7 +47,7 @@ std::string what_binds(const result::Roofs& roofs, const RooflineKernel& kernel,
   // No kernel overlaps its work perfectly, so one that reaches this part of a roof is up against it.
   constexpr double near = 0.55;
   const Roof lowest = std::ranges::min(roofs_over(roofs, kernel), {}, &Roof::gflop_per_s);
-  const double percent = 100 * rate / lowest.gflop_per_s;
+  const double percent = 100 * std::min(1.0, rate / lowest.gflop_per_s);
   if (rate < near * lowest.gflop_per_s) {
     return fmt::format(
         "No roof binds: it uses {:.0f}% of the nearest limit, that of {}. By the machine model it is bound by {}.",
@@ -63,7 +65,7 @@ std::vector<RooflineKernel> roofline_kernels(const result::Result& result) {
   for (const result::TaskResult& task : result.tasks) {
     const result::Timing* largest = nullptr;
     const auto rank = [](const result::Timing& row) {
-      return std::pair(row.measured_us.has_value(), row.prediction->floor_operations);
+      return std::tuple(row.measured_us.has_value(), std::has_single_bit(row.n), row.prediction->floor_operations);
     };
     for (const result::Timing& row : task.timings) {
       const std::optional<result::Prediction>& it = row.prediction;
@@ -92,9 +94,9 @@ Plot roofline_plot(const result::Roofs& roofs, std::span<const RooflineKernel> k
   Plot plot{"",
             {"arithmetic intensity (flops a byte requested)", Axis::Scale::powers_of_ten},
             {"GFLOP/s", Axis::Scale::powers_of_ten}};
-  plot.series = {{"memory, then arithmetic", slope(roofs.memory_gb_per_s), Colour::black, Series::Look::limit},
-                 {"L2", slope(roofs.l2_gb_per_s), Colour::brown, Series::Look::faint_limit},
-                 {"L1", slope(roofs.l1_gb_per_s), Colour::grey, Series::Look::faint_limit}};
+  plot.series = {{"roofs of memory, arithmetic", slope(roofs.memory_gb_per_s), Colour::black, Series::Look::limit},
+                 {"roof of L2", slope(roofs.l2_gb_per_s), Colour::brown, Series::Look::faint_limit},
+                 {"roof of L1", slope(roofs.l1_gb_per_s), Colour::grey, Series::Look::faint_limit}};
   plot.series.front().points.push_back({right, roofs.gflop_per_s});
   plot.series.back().points.push_back({roofs.gflop_per_s / roofs.memory_gb_per_s, roofs.gflop_per_s});
   for (std::size_t i = 0; i < kernels.size(); ++i) {
@@ -117,14 +119,14 @@ std::string roofline_sentences(const result::Roofs& roofs, const RooflineKernel&
   const double predicted = gflop_per_s(kernel.flops, prediction.machine_us);
   const double rate = kernel.measured_us ? gflop_per_s(kernel.flops, *kernel.measured_us) : predicted;
   std::string text =
-      fmt::format("On {} it does {:.3g} flops a byte, at a predicted {}{}. {}", kernel.row->case_name,
+      fmt::format("In the case {} it does {:.3g} flops a byte, at a predicted {}{}. {}", kernel.row->case_name,
                   kernel.intensity(), rate_text(predicted),
                   kernel.measured_us ? " and a measured " + rate_text(rate) : "", what_binds(roofs, kernel, rate));
   if (rate > kernel.intensity() * roofs.memory_gb_per_s) {
     const auto from_memory =
         static_cast<double>(prediction.counts.footprint_read + prediction.counts.footprint_written);
     text += fmt::format(
-        " It stands above the roof of memory because caches serve most of its requests: of {}B, {}B are distinct.",
+        " It stands above the roof of memory because caches serve most of its requests: of {} bytes, {} are distinct.",
         compact(kernel.requested_bytes), compact(from_memory));
   }
   constexpr double much_more = 1.1;

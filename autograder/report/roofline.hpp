@@ -25,7 +25,8 @@ struct RooflineKernel {
   [[nodiscard]] double intensity() const { return flops / requested_bytes; }
 };
 
-/// Returns each task whose problem has arithmetic, at its size with the most. They point into the result.
+/// Returns each task whose problem has arithmetic, at its largest power of two, or else its largest size. A size that
+/// was measured comes first. They point into the result.
 std::vector<RooflineKernel> roofline_kernels(const result::Result& result);
 
 /// Returns a plot without a title. Open marks are predicted, and filled ones measured.

@@ -46,10 +46,10 @@ target_include_directories(fake_gpu SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
 
 spanlab_test(run LINK spanlab_run spanlab_scoring
   SOURCES build/tests/sandbox_test.cpp emulated/tests/comparison_test.cpp emulated/tests/outcomes_test.cpp
-          gpu/tests/session_test.cpp)
+          emulated/tests/bulk_test.cpp gpu/tests/session_test.cpp)
 spanlab_test(run_slow LABEL slow LINK spanlab_report spanlab_scoring spanlab_testing
   SOURCES build/tests/builder_test.cpp emulated/tests/whole_program_test.cpp
-          gpu/tests/programs_test.cpp predicted/tests/predict_test.cpp slurm/tests/slurm_test.cpp)
+          gpu/tests/programs_test.cpp predicted/tests/blocks_test.cpp predicted/tests/predict_test.cpp slurm/tests/slurm_test.cpp)
 add_executable(model_accuracy predicted/tests/accuracy.cpp)
 target_link_libraries(model_accuracy PRIVATE spanlab_run nlohmann_json::nlohmann_json)
 spanlab_precompiled(model_accuracy source)

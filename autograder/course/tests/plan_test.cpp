@@ -48,7 +48,8 @@ TEST(Plan, APointOfTwoBenchesRunsOnceWithTheScaleOfTheScoredOne) {
 }
 
 TEST(Plan, OneSizeReplacesTheManifests) {
-  EXPECT_THAT(planned(1, {.only_size = 7}), ElementsAre("giant/add/n=7", "giant/add64/n=7", "even/repeats=8/n=7"));
+  EXPECT_THAT(planned(1, {.only_size = Size{7}}),
+              ElementsAre("giant/add/n=7", "giant/add64/n=7", "even/repeats=8/n=7"));
 }
 
 TEST(Plan, ATimedBuildHasTheOperatorsOfItsBenchesToo) {

@@ -51,9 +51,14 @@ result::TaskResult count_sweep(const build::Builder& builder, const Submission& 
   if (!result::has_error(task.findings)) {
     const std::uint64_t largest = sweep.only_size ? largest_counted_alone : largest_counted_in_sweep;
     const grading::Grading& grading = load_grading(builder, *submission.assignment);
-    const std::vector<course::BenchPoint> points = shrink_points(
-        plan_points(*submission.assignment, *submission.task, sweep),
-        [&](const grading::Spec& spec) { return weighs_at_most(largest, grading, spec); }, "");
+    const auto fits = [&](const grading::Spec& spec) { return weighs_at_most(largest, grading, spec); };
+    std::vector<course::BenchPoint> points = plan_points(*submission.assignment, *submission.task, sweep);
+    // A shape that is halved is another shape, which tells nothing that the squares do not.
+    std::erase_if(points, [&](const course::BenchPoint& point) {
+      const bool is_shape = point.spec.parameters != point.bench->parameters;
+      return is_shape && !sweep.only_size && !point.bench->sizes.empty() && !fits(point.spec);
+    });
+    points = shrink_points(std::move(points), fits, "");
     if (!count_points(submission, program, grading, points, task)) return task;
   }
   task.attempted = true;

@@ -97,6 +97,11 @@ TEST(Divisions, AreCountedOnlyByAVariable) {
   EXPECT_GT(counts.longest_steps, counts.instruction_span + 10);
 }
 
+TEST(Flops, AreTwoForAMultiplyAddInEachActiveLane) {
+  EXPECT_EQ(counts_of("computes_with_floats", 2, 64).flops, 2 * 40 * 3);
+  EXPECT_EQ(counts_of("divides_twice", 2, 64).flops, 0);
+}
+
 TEST(Passes, AreOneForEachLineOrRoundOfBanks) {
   EXPECT_EQ(counts_of("shared_stride_32", 1, 32).shared_passes, 32 + 1);
   EXPECT_EQ(counts_of("reads_with_a_stride", 1, 32).cache_passes, 16 + 1);

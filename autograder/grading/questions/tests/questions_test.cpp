@@ -57,11 +57,21 @@ TEST(TypedGrowth, KeepsTheLeadingTerm) {
        {"O(n log n)", "nlogn", "n * log2(n)", "O(n·lg n)", "linearithmic", "$O(n \\log n)$", "n log 2 n",
         R"tex(\mathcal{O}\left(n \log_{2} n\right))tex"}},
       {"n^2", {"O(n²)", "quadratic"}},
+      {"n^3", {"O(n³)", "cubic", "2 n^3 + n^2"}},
       {"other", {"O(sqrt n)", "log(n)^2"}}};
   for (const auto& [growth, texts] : spellings) {
     for (const std::string& text : texts) EXPECT_EQ(typed_growth(text), growth) << text;
   }
   EXPECT_EQ(typed_growth("fast"), std::nullopt);
+}
+
+TEST(TypedCount, MayUseTheOtherDimensions) {
+  const auto count = [](const char* text) {
+    return typed_count(with_dimensions_filled_in(text, {{"m", 10}, {"k", 3}}), 7);
+  };
+  for (const char* text : {"2mnk", "2 * M * N * K flops", "2 n m k", "about 420", "0.42k"})
+    EXPECT_EQ(count(text), 420) << text;
+  EXPECT_EQ(count("n + 2k"), 13);
 }
 
 TEST(TypedChoice, NeedsOnlyTheWordsThatTellItApart) {

@@ -1,11 +1,13 @@
 // Compares the predictions with the recorded measurements, and prints the tables of docs/cost_model.md.
 //
-//   model_accuracy [references|variants|plain|seen|unseen] [--rows]
+//   model_accuracy [references|variants|plain|seen|unseen][/ASSIGNMENT] [--rows]
 //
-// It fails if any GPU misses a target. `--rows` also lists every row.
+// A set alone means its solutions for the five assignments that shaped the model, so later ones leave its figures
+// alone. It fails if any GPU misses a target. `--rows` also lists every row.
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <map>
 
@@ -17,6 +19,7 @@
 #include "run/predicted/forecast.hpp"
 #include "support/files.hpp"
 #include "support/hash.hpp"
+#include "support/text.hpp"
 
 namespace spanlab::predicted {
 namespace {
@@ -27,6 +30,14 @@ constexpr std::uint64_t smallest_size = 1U << 16;
 constexpr std::uint64_t largest_size = 1U << 26;
 constexpr double clear_difference = 1.5;
 constexpr std::size_t worst_shown = 8;
+
+constexpr auto first_assignments =
+    std::to_array<std::string_view>({"logical_or", "scan", "warp_scan", "segmented_reduce", "histogram"});
+
+/// `set` is a name such as "variants" or "references/tiling".
+bool is_in_set(std::string_view assignment, std::string_view set) {
+  return mentions(set, "/") ? assignment == after(set, "/") : std::ranges::count(first_assignments, assignment) > 0;
+}
 
 struct Targets {
   double most_median_error = 0.1;
@@ -44,15 +55,12 @@ Targets targets_for(const std::string& set) {
 }
 
 struct Row {
-  std::string task;
   std::string file;  ///< under solutions/
   std::string case_name;
-  std::uint64_t n = 0;
   double measured_us = 0;
   Forecast forecast;
+  std::string rivals;  ///< rows with the same text are compared with each other
   std::optional<model::Prediction> predicted;
-
-  [[nodiscard]] std::string_view assignment() const { return std::string_view(task).substr(0, task.find('/')); }
 };
 
 using Model = double model::Prediction::*;
@@ -70,7 +78,12 @@ struct Score {
   std::size_t pairs = 0;
 };
 
-/// A pair is two rows of one assignment at one size: other sizes would be too easy to tell apart.
+/// A pair is two rows of one assignment at one size: other sizes would be too easy to tell apart. With dimensions, n
+/// says little of the work, so they must have one problem and one shape.
+std::string rivals_of(const course::Task& task, const result::Timing& timing) {
+  return task.dimensions.empty() ? fmt::format("{} {}", task.assignment, timing.n) : task.problem + timing.case_name;
+}
+
 Score score_of(const std::vector<Row>& rows, Model time) {
   std::vector<double> errors;
   std::size_t pairs = 0;
@@ -80,7 +93,7 @@ Score score_of(const std::vector<Row>& rows, Model time) {
     errors.push_back(std::abs(ratio_of(row, time) - 1));
     close += factor_of(row, time) <= 2 ? 1 : 0;
     for (const Row& slower : rows) {
-      if (slower.n != row.n || slower.assignment() != row.assignment()) continue;
+      if (slower.rivals != row.rivals) continue;
       if (slower.measured_us < clear_difference * row.measured_us) continue;
       ++pairs;
       ordered += row.predicted && slower.predicted && *row.predicted.*time < *slower.predicted.*time ? 1 : 0;
@@ -98,36 +111,47 @@ struct Recorded {
   std::vector<result::Timing> timings;
 };
 
-void read_recording(const fs::path& path, std::vector<Recorded>& into) {
+/// With dimensions, n is a side, so every size is tested that has as many elements in its square.
+bool is_tested_size(const course::Task& task, std::uint64_t n) {
+  return task.dimensions.empty() ? n >= smallest_size && n <= largest_size : n * n >= smallest_size;
+}
+
+void read_recording(const fs::path& path, const std::string& set, const course::Course& course,
+                    std::vector<Recorded>& into) {
   const std::string text = read_file(path);
   const nlohmann::json entries = nlohmann::json::parse(text).at("tasks");
   const std::vector<result::TaskResult> tasks = result::from_json(text).tasks;
   for (std::size_t i = 0; i < tasks.size(); ++i) {
+    if (!is_in_set(before(tasks[i].id, "/"), set)) continue;
+    const course::Task& task = *course.select({tasks[i].id}).at(0).task;
     Recorded& each = into.emplace_back(tasks[i].id, entries.at(i).value("file", "solutions/" + tasks[i].id + ".cuh"));
     if (hash_of(read_file(fs::path(SPANLAB_SOURCE) / each.file)) != tasks[i].source_hash) {
       throw std::runtime_error(each.file + " has changed. Record it again with benchmarks/record");
     }
-    std::ranges::copy_if(tasks[i].timings, std::back_inserter(each.timings), [](const result::Timing& timing) {
-      return timing.measured_us && timing.n >= smallest_size && timing.n <= largest_size;
+    std::ranges::copy_if(tasks[i].timings, std::back_inserter(each.timings), [&](const result::Timing& timing) {
+      return timing.measured_us && is_tested_size(task, timing.n);
     });
   }
 }
 
 std::vector<Recorded> recorded(const std::string& set, const course::Course& course, const std::string& profile) {
   std::vector<Recorded> all;
-  if (set == "references") {
+  if (before(set, "/") == "references") {
     for (const course::Assignment& assignment : course.assignments) {
-      read_recording(assignment.folder / "recorded" / (profile + ".json"), all);
+      if (!is_in_set(assignment.name, set)) continue;
+      read_recording(assignment.folder / "recorded" / (profile + ".json"), set, course, all);
     }
   } else {
-    read_recording(fs::path(SPANLAB_SOURCE) / "benchmarks/recorded" / set / (profile + ".json"), all);
+    read_recording(fs::path(SPANLAB_SOURCE) / "benchmarks/recorded" / before(set, "/") / (profile + ".json"), set,
+                   course, all);
   }
+  if (all.empty()) throw std::runtime_error(fmt::format("nothing of {} is recorded for {}", set, profile));
   return all;
 }
 
 grading::Spec spec_of(const result::Timing& timing, const course::Selected& selected) {
-  for (course::BenchPoint& point : course::plan_points(*selected.assignment, *selected.task, {.only_size = timing.n})) {
-    if (point.name == timing.case_name) return std::move(point.spec);
+  for (const course::BenchPoint& point : course::plan_points(*selected.assignment, *selected.task, {})) {
+    if (const std::optional<grading::Spec> spec = course::spec_named(timing.case_name, point.spec)) return *spec;
   }
   throw std::runtime_error(fmt::format("{} no longer has the case {}. Record it again with benchmarks/record",
                                        selected.task->id(), timing.case_name));
@@ -140,10 +164,11 @@ class Forecaster {
     std::vector<Row> all;
     for (const auto& [id, file, timings] : recorded(set, course_, profile.name)) {
       std::map<std::string, Forecast>& known = known_[{file, profile.multiprocessors}];
-      fill(known, fs::path(SPANLAB_SOURCE) / file, course_.select({id}).at(0), timings, profile);
+      const course::Selected selected = course_.select({id}).at(0);
+      fill(known, fs::path(SPANLAB_SOURCE) / file, selected, timings, profile);
       for (const result::Timing& timing : timings) {
-        Row& row = all.emplace_back(id, file.substr(file.find('/') + 1), timing.case_name, timing.n,
-                                    *timing.measured_us, known.at(timing.case_name));
+        Row& row = all.emplace_back(file.substr(file.find('/') + 1), timing.case_name, *timing.measured_us,
+                                    known.at(timing.case_name), rivals_of(*selected.task, timing));
         if (row.forecast.prediction) row.predicted = model::predict(row.forecast.workload, profile);
       }
     }

@@ -324,7 +324,8 @@ TEST(Outlines, AreThoseOfTheInputsOfEveryBench) {
   for (const course::Assignment& assignment : course::load_course(SPANLAB_SOURCE).assignments) {
     const grading::Grading& grading = emulated::load_grading(builder, assignment);
     for (const course::Task& task : assignment.tasks) {
-      for (const course::BenchPoint& point : course::plan_points(assignment, task, {.only_size = 70'001})) {
+      const course::Size size{task.dimensions.empty() ? 70'001U : 301U};
+      for (const course::BenchPoint& point : course::plan_points(assignment, task, {.only_size = size})) {
         SCOPED_TRACE(task.id() + " " + point.name);
         expect_true_outline(grading, point.spec);
       }

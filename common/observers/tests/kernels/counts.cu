@@ -126,6 +126,10 @@ KERNEL(stores_what_it_found) {
   if (data[threadIdx.x] == 0) scratch[0] = 1;
 }
 KERNEL(divides_twice) { scratch[threadIdx.x] = threadIdx.x / 3 + threadIdx.x % blockDim.x; }
+KERNEL(computes_with_floats) {
+  const float x = __int_as_float(data[threadIdx.x]);
+  if (threadIdx.x < 40) scratch[threadIdx.x] = __float_as_int(__fadd_rn(fmaf(x, x, 3), fmaxf(x, 1)));
+}
 
 KERNEL(tiles_by_ticket) {
   constexpr int tiles = 128;
