@@ -86,7 +86,7 @@ void with_operator(Op op, std::size_t n, Arguments&... arguments) {
 }
 namespace @ASSIGNMENT@ {
 template <class... Arguments>
-void padded(Arguments&&... arguments) requires requires { @TASK@(arguments...); } {
+auto padded(Arguments&&... arguments) -> decltype(@TASK@(arguments...), void()) {
   const std::size_t n = dead::length(arguments...);
   const auto* in = reinterpret_cast<const unsigned char*>(dead::first_that<std::is_pointer>(arguments...));
   unsigned* counters = dead::scratch<unsigned>(256);

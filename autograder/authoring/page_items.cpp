@@ -38,9 +38,10 @@ void compare_with_earlier_questions(const course::Assignment& assignment, Outcom
 
 Outcome verify_questions(const Context& context, const Subject& subject) {
   const course::Assignment& assignment = *subject.assignment;
-  Outcome outcome{.remark = fmt::format("{} answered", assignment.questions.size())};
+  Outcome outcome;
   if (assignment.questions.empty())
     return outcome.note("It asks no questions. A [[question]] in the manifest adds one.");
+  outcome.remark = fmt::format("{} answered", assignment.questions.size());
   compare_with_earlier_questions(assignment, outcome);
   const std::string key = shortest_path(subject.solutions / course::answers_file_name);
   if (assignment.answer_key.empty()) return outcome.fail(fmt::format("Write the right answers in {}.", key));

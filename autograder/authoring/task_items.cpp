@@ -8,6 +8,7 @@
 #include <set>
 
 #include "authoring/solutions.hpp"
+#include "course/sizes.hpp"
 #include "report/terminal.hpp"
 #include "result/json.hpp"
 #include "run/emulated/cases.hpp"
@@ -31,9 +32,10 @@ void require_bench_inputs(const grading::Grading& grading, const course::Assignm
                           const course::Task& task) {
   constexpr std::uint64_t small_size = 256;
   std::set<std::pair<std::string, std::string>> tried;
-  for (course::BenchPoint& point : plan_points(assignment, task, {})) {
-    point.spec.n = std::min(point.spec.n, small_size);
-    if (tried.emplace(point.spec.input, point.spec.op).second) std::ignore = grading.outline(point.spec);
+  for (const course::BenchPoint& point : plan_points(assignment, task, {})) {
+    if (!tried.emplace(point.spec.input, point.spec.op).second) continue;
+    std::ignore =
+        grading.outline(course::with_each_side(point.spec, [&](std::uint64_t it) { return std::min(it, small_size); }));
   }
 }
 
@@ -183,7 +185,7 @@ Outcome verify_variant(const Context& context, const Subject& subject, const fs:
 Outcome verify_variety(const Subject& subject) {
   constexpr std::ptrdiff_t enough = 3;
   const std::vector<RightSolution> solutions = right_solutions(subject);
-  Outcome outcome{.remark = fmt::format("{} right solutions", solutions.size())};
+  Outcome outcome;
   if (material::variant_files(subject.solutions).empty()) {
     return outcome.note(fmt::format(
         "There are no variants in {}. Wrong ones show that the cases find faults, and right ones that the contracts "

@@ -50,14 +50,18 @@ template <class Task, class Op>
 void {}(const Call& call) {{ Task::on_host(*call.workspace, {}); }}
 }}
 )";
-  // Only this function can tell whether the task takes a Workspace, so it must follow the student's macros.
+  // The first overload is taken if the task accepts a Workspace. nvcc misjudges that in a `requires` expression.
+  // These follow the student's macros, hence the long names.
   constexpr const char* after = R"(template <class... SpanlabTypes>
+auto spanlab_choose(int, spanlab::Workspace& spanlab_workspace, SpanlabTypes... spanlab_values)
+    -> decltype(::{0}::{1}(spanlab_values..., spanlab_workspace), void()) {{
+  ::{0}::{1}(spanlab_values..., spanlab_workspace);
+}}
+template <class... SpanlabTypes>
+void spanlab_choose(long, spanlab::Workspace&, SpanlabTypes... spanlab_values) {{ ::{0}::{1}(spanlab_values...); }}
+template <class... SpanlabTypes>
 void spanlab_call_plain(spanlab::Workspace& spanlab_workspace, SpanlabTypes... spanlab_values) {{
-  if constexpr (requires {{ ::{0}::{1}(spanlab_values..., spanlab_workspace); }}) {{
-    ::{0}::{1}(spanlab_values..., spanlab_workspace);
-  }} else {{
-    ::{0}::{1}(spanlab_values...);
-  }}
+  spanlab_choose(0, spanlab_workspace, spanlab_values...);
 }}
 )";
   return {fmt::format(before, task.problem, fmt::join(arguments, ", ")), fmt::format(after, task.assignment, task.name),
