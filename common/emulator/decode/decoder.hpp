@@ -95,6 +95,7 @@ class Decoder : public OperandBinder {
   void decode_atomic();
   void decode_fence();
   void decode_async_copy();
+  void emit_async_piece(std::uint64_t offset, std::uint64_t bytes, std::optional<Slot> wanted);
   void decode_copy_group();
   void decode_address_conversion();
   void decode_space_test();

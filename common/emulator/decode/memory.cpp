@@ -209,37 +209,68 @@ void Decoder::decode_async_copy() {
   const std::uint64_t bytes = operand(2).value;
   if (bytes != 4 && bytes != 8 && bytes != max_access_bytes) malformed("it copies 4, 8 or 16 bytes");
 
+  const std::optional<Slot> guard = guard_;
   const std::size_t operand_count = current_->operands.size() - (current_->has("L2::cache_hint") ? 1 : 0);
-  const bool is_whole = operand_count <= 3 || (operand(3).kind == OperandKind::integer && operand(3).value == bytes);
-  MemoryForm store{.space = Space::shared, .type = is_whole ? Type::b32 : Type::b8, .is_async = true};
+  if (operand_count <= 3 || (operand(3).kind == OperandKind::integer && operand(3).value == bytes)) {
+    emit_async_piece(0, bytes, std::nullopt);
+    return;
+  }
+  guard_.reset();
+  const Slot wanted = new_register(0);
+  if (operand(3).kind == OperandKind::reg && register_slot(operand(3)).bank == Bank::predicate) {
+    emit_computation("not.pred", wanted, {register_slot(operand(3))});
+    guard_ = guard;
+    emit_async_piece(0, bytes, wanted);
+    return;
+  }
+
+  // A short source is padded with zeros. Code that guards an edge asks for all of it or none, and that is one access.
+  // Only a lane that asks for a part goes byte by byte.
+  const Slot size = source(operand(3), Type::u32);
+  const Slot less_one = new_register(sizeof(std::uint32_t));
+  const Slot is_part = new_register(0);
+  emit_computation("sub.u32", less_one, {size, constant(1, 4)});
+  emit_computation("setp.lt.u32", is_part, {less_one, constant(bytes - 1, 4)});
+  const auto copy = [&](std::uint64_t offset, std::uint64_t length) {
+    guard_.reset();
+    emit_computation("setp.gt.u32", wanted, {size, constant(offset, 4)});
+    guard_ = guard;
+    emit_async_piece(offset, length, wanted);
+  };
+  guard_ = is_part;
+  const std::size_t to_bytes = emit_inner_branch(0);
+  copy(0, bytes);
+  guard_.reset();
+  const std::size_t to_end = emit_inner_branch(0);
+  function_.code[to_bytes].target = static_cast<std::uint32_t>(function_.code.size());
+  for (std::uint64_t offset = 0; offset < bytes; ++offset) copy(offset, 1);
+  function_.code[to_end].target = static_cast<std::uint32_t>(function_.code.size());
+}
+
+/// Copies a part of a cp.async's bytes. A lane for which `wanted` is false stores zeros instead.
+void Decoder::emit_async_piece(std::uint64_t offset, std::uint64_t bytes, std::optional<Slot> wanted) {
+  MemoryForm store{.space = Space::shared, .type = bytes > 1 ? Type::b32 : Type::b8, .is_async = true};
   store.value_bytes = slot_bytes(store.type);
-  store.bytes = store.used_bytes = static_cast<std::uint8_t>(is_whole ? bytes : 1);
+  store.bytes = store.used_bytes = static_cast<std::uint8_t>(bytes);
   MemoryForm load = store;
   load.space = Space::global;
   const Slot to = address_slot(operand(0), store);
   const Slot from = address_slot(operand(1), load);
+  store.offset += static_cast<decltype(store.offset)>(offset);
+  load.offset += static_cast<decltype(load.offset)>(offset);
+  std::vector<Slot> values;
+  while (values.size() < store.values()) values.push_back(new_register(sizeof(std::uint32_t)));
 
-  // A short source is padded with zeros, byte by byte.
   const std::optional<Slot> guard = guard_;
-  for (std::uint64_t done = 0; done < bytes; done += store.bytes, ++load.offset, ++store.offset) {
-    std::vector<Slot> values;
-    while (values.size() < store.values()) values.push_back(new_register(sizeof(std::uint32_t)));
-    if (!is_whole) {
-      guard_.reset();
-      const Slot wanted = new_register(0);
-      if (operand(3).kind == OperandKind::reg && register_slot(operand(3)).bank == Bank::predicate) {
-        emit_computation("not.pred", wanted, {register_slot(operand(3))});
-      } else {
-        emit_computation("setp.gt.u32", wanted, {source(operand(3), Type::u32), constant(done, 4)});
-      }
-      if (guard) emit_computation("and.pred", wanted, {wanted, *guard});
-      emit_copy(values.front(), constant(0, sizeof(std::uint32_t)));
-      guard_ = wanted;
-    }
-    emit_access(Opcode::load, load, from, values, {});
-    guard_ = guard;
-    emit_access(Opcode::store, store, to, {}, values);
+  if (wanted) {
+    guard_.reset();
+    for (const Slot value : values) emit_copy(value, constant(0, sizeof(std::uint32_t)));
+    if (guard) emit_computation("and.pred", *wanted, {*wanted, *guard});
+    guard_ = wanted;
   }
+  emit_access(Opcode::load, load, from, values, {});
+  guard_ = guard;
+  emit_access(Opcode::store, store, to, {}, values);
 }
 
 /// Only shared addresses differ from their generic form.

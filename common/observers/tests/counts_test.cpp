@@ -23,6 +23,13 @@ TEST(Work, LeavesOutTheIdentity) {
   EXPECT_EQ(counted.shuffles, 5);
 }
 
+TEST(Accesses, OfAnAsyncCopyThatGuardsAnEdgeAreOneALane) {
+  const Counts counted = counts_of("async_copy_of_all_or_nothing", 1, 32);
+  EXPECT_EQ(counted.global_reads, 24);
+  EXPECT_EQ(counted.shared_writes, 32);
+  EXPECT_EQ(counted.bank_conflicts, 0);
+}
+
 TEST(Span, JoinsAtBarriersAndNotBetweenBlocks) {
   const Counts counted = counts_of("tree_in_shared_memory", 3, 256);
   EXPECT_EQ(counted.work, 3 * 255);

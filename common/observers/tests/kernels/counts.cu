@@ -173,3 +173,11 @@ KERNEL(repeats_an_invariant_test) {
   }
   scratch[threadIdx.x] = sum;
 }
+
+// The last eight lanes are past an edge.
+KERNEL(async_copy_of_all_or_nothing) {
+  __shared__ int4 tile[32];
+  const auto to = static_cast<unsigned>(__cvta_generic_to_shared(&tile[threadIdx.x]));
+  asm volatile("cp.async.cg.shared.global [%0], [%1], 16, %2;" ::"r"(to),
+               "l"(__cvta_generic_to_global(data + 4 * threadIdx.x)), "r"(threadIdx.x < 24 ? 16 : 0));
+}
