@@ -15,6 +15,8 @@ constexpr auto all_useful_measures = std::to_array<UsefulMeasure>({
      "values that reach another lane, by a shuffle, a vote or shared memory"},
     {"passed_between_warps", &UsefulCounts::passed_between_warps,
      "values that reach another warp of the block, by shared memory or a barrier's vote"},
+    {"passed_between_threads", &UsefulCounts::passed_between_threads,
+     "values that reach another thread of the block, in any of those ways"},
     {"useful_hottest_address", &UsefulCounts::useful_hottest_address,
      "the most stores and atomics on one global address in a launch"},
     {"useful_global_collisions", &UsefulCounts::useful_global_collisions,

@@ -17,6 +17,7 @@ struct UsefulCounts {
   std::uint64_t stored_values = 0;
   std::uint64_t passed_between_lanes = 0;
   std::uint64_t passed_between_warps = 0;
+  std::uint64_t passed_between_threads = 0;
   std::uint64_t useful_hottest_address = 0;
   std::uint64_t useful_global_collisions = 0;
   std::uint64_t useful_shared_collisions = 0;

@@ -62,6 +62,16 @@ TEST(UsefulExchanges, IncludeWhatAnAtomicFindsInSharedMemory) {
   EXPECT_EQ(useful_counts_of("first_to_set_a_flag_writes", 64).passed_between_warps, 1);
 }
 
+TEST(UsefulExchanges, InALoneWarpAreBetweenLanesAndBetweenWarpsButCountOnce) {
+  const UsefulCounts alone = useful_counts_of("neighbours_swapped_in_shared_memory", 32);
+  EXPECT_EQ(alone.passed_between_lanes, 32);
+  EXPECT_EQ(alone.passed_between_warps, 32);
+  EXPECT_EQ(alone.passed_between_threads, 32);
+  const UsefulCounts of_two = useful_counts_of("neighbours_swapped_in_shared_memory", 64);
+  EXPECT_EQ(of_two.passed_between_warps, 0);
+  EXPECT_EQ(of_two.passed_between_threads, 64);
+}
+
 TEST(UsefulExchanges, LeaveOutAVoteThatDecidesNothing) {
   const UsefulCounts counted = useful_counts_of("vote_that_decides_nothing", 32);
   EXPECT_EQ(counted.passed_between_lanes, 0);

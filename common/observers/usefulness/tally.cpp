@@ -76,6 +76,12 @@ void count_joins(std::span<const Event> events, UsefulCounts& counts) {
   }
 }
 
+void count_pass(Event::Kind kind, UsefulCounts& counts) {
+  ++counts.passed_between_threads;
+  if (kind != Event::Kind::warp_pass) ++counts.passed_between_lanes;
+  if (kind != Event::Kind::lane_pass) ++counts.passed_between_warps;
+}
+
 void count_write(const Event& write, UsefulCounts& counts) {
   const bool is_global = write.kind == Event::Kind::global_write;
   if (write.collides) ++(is_global ? counts.useful_global_collisions : counts.useful_shared_collisions);
@@ -104,8 +110,9 @@ UsefulCounts tally(std::span<const Event> events, std::span<const ValueGraph::La
         bytes_loaded[launch_of(event)] += event.place;
         break;
       case Event::Kind::reload: reloaded.push_back(pair_of(event.allocation, event.place)); break;
-      case Event::Kind::lane_pass: ++counts.passed_between_lanes; break;
-      case Event::Kind::warp_pass: ++counts.passed_between_warps; break;
+      case Event::Kind::lane_pass:
+      case Event::Kind::warp_pass:
+      case Event::Kind::lone_warp_pass: count_pass(event.kind, counts); break;
       case Event::Kind::shared_write:
         count_write(event, counts);
         shared_writes[event.block].push_back(&event);

@@ -19,12 +19,13 @@ constexpr Value independent = 0;
 /// One thread's part in an instruction.
 struct Event {
   enum class Kind : std::uint8_t {
-    join,        ///< an application of op that is work
-    input_load,  ///< `place` is the number of bytes
-    input_copy,  ///< the same for a copy that the host asked for
-    reload,      ///< a load of what was stored in global memory
-    lane_pass,   ///< a value came from another lane
-    warp_pass,   ///< a value came from another warp
+    join,            ///< an application of op that is work
+    input_load,      ///< `place` is the number of bytes
+    input_copy,      ///< the same for a copy that the host asked for
+    reload,          ///< a load of what was stored in global memory
+    lane_pass,       ///< a value came from another lane
+    warp_pass,       ///< a value came from another warp
+    lone_warp_pass,  ///< it is both, since a block of one warp has only its lanes to pass values between
     global_write,
     shared_write,
   };

@@ -258,9 +258,9 @@ Value ValueTracker::read(const Access& access, unsigned lane, std::uint32_t offs
     } else if (access.window == Window::shared && (cell.first_writer != reader || cell.last_writer != reader)) {
       const bool is_own_warp =
           cell.first_writer / warp_size == warp.index && cell.last_writer / warp_size == warp.index;
-      if (is_own_warp) part = pass_on(Event::Kind::lane_pass, warp, lane, part);
-      // A block of one warp has only its lanes to pass values between.
-      if (!is_own_warp || warp.block->warps.size() == 1) part = pass_on(Event::Kind::warp_pass, warp, lane, part);
+      const Event::Kind between_lanes =
+          warp.block->warps.size() == 1 ? Event::Kind::lone_warp_pass : Event::Kind::lane_pass;
+      part = pass_on(is_own_warp ? between_lanes : Event::Kind::warp_pass, warp, lane, part);
     }
     whole = graph_.merge(whole, part);
   }

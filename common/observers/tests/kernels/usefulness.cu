@@ -92,3 +92,10 @@ KERNEL(value_stored_twice) {
   *out = scratch[threadIdx.x] + 40;
   *out = scratch[threadIdx.x + 32] + 40;
 }
+
+KERNEL(neighbours_swapped_in_shared_memory) {
+  __shared__ int cells[64];
+  cells[threadIdx.x] = scratch[threadIdx.x];
+  __syncthreads();
+  data[threadIdx.x] = cells[threadIdx.x ^ 1];
+}
