@@ -262,7 +262,7 @@ class TraceWriter {
             {"block", is_host ? -1 : block_of(act.step)},
             {"thread", is_host ? 0 : replay_.thread_of(act)},
             {"value", is_host ? -1 : or_minus_one(values_.made_by(act))},
-            {"cell", at ? cell_of(*at) : nullptr}};
+            {"cell", at ? cell_of(*at) : Json()}};
   }
 
   [[nodiscard]] Json cell_of(replay::Place at) const {
