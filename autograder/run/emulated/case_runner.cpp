@@ -38,7 +38,9 @@ const char* workspace_advice(std::string_view wanted) {
 void expect_outputs_initialised(EmulatedProgram& program, const grading::Instance& instance,
                                 std::span<const emulator::Extent> extents) {
   for (std::size_t i = 0; i < extents.size(); ++i) {
-    if (instance.buffers[i].role == grading::Role::output) program.expect_initialised(extents[i]);
+    const grading::Buffer& buffer = instance.buffers[i];
+    if (buffer.role != grading::Role::output) continue;
+    program.expect_initialised({extents[i].address, extents[i].bytes - buffer.unspecified_bytes});
   }
 }
 

@@ -23,12 +23,12 @@ constexpr std::uint64_t threads_recorded_at_once = 8192;
 constexpr unsigned most_recordings = 4;
 constexpr std::size_t most_blocks_added = 8;
 
-/// Returns the right output, with the task's own value wherever that is within the tolerance, so that a trace marks
+/// Returns the right output, with the task's own value wherever that is right too, so that a trace marks
 /// only the cells that are wrong.
 grading::Bytes nearest_right(const grading::Buffer& expected, const grading::Bytes& actual, const grading::Spec& spec) {
   grading::Bytes right = expected.bytes;
   const std::size_t width = expected.element_bytes;
-  for (std::size_t i = 0; !spec.tolerance.is_zero() && i < right.size() / width; ++i) {
+  for (std::size_t i = 0; i < right.size() / width; ++i) {
     if (is_right_element(expected, actual, i, spec.tolerance))
       std::memcpy(&right[i * width], &actual[i * width], width);
   }

@@ -73,7 +73,8 @@ struct Buffer {
   std::size_t element_bytes = 1;
   Bytes bytes;  ///< an input's contents, or what an output must hold in the end
   Element element = Element::other;
-  std::size_t columns = 0;  ///< of a matrix that is stored by rows; else 0
+  std::size_t columns = 0;            ///< of a matrix that is stored by rows; else 0
+  std::size_t unspecified_bytes = 0;  ///< so many at the end of an output may hold anything, or stay unwritten
 };
 
 /// An output that is not right.

@@ -70,6 +70,14 @@ TEST_F(Outputs, OfIntegersHaveNoTolerance) {
   EXPECT_EQ(verdict_with(3, std::int16_t{-30001}, 2), "index[3] is -30001, but should be -30000");
 }
 
+TEST_F(Outputs, MayHoldAnythingInAnUnspecifiedEnd) {
+  spec.tolerance = {};
+  instance.buffers[1].unspecified_bytes = 2 * sizeof(float);
+  EXPECT_FALSE(is_exact(spec, instance));
+  EXPECT_EQ(verdict_with(4, 7.0F), "right");
+  EXPECT_EQ(verdict_with(3, 7.0F), "c[1][0] is 7, but should be 300");
+}
+
 TEST_F(Outputs, OfAnUnknownTypeCannotHaveATolerance) {
   instance.buffers[1].element = grading::Buffer::Element::other;
   EXPECT_THROW((void)verdict_with(0, 1.0F), InputError);

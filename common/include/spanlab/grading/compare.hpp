@@ -15,7 +15,8 @@ namespace spanlab::grading {
 
 /// Returns whether the outputs are right only if they have the very bytes of the instance's.
 inline bool is_exact(const Spec& spec, const Instance& instance) {
-  return spec.tolerance.is_zero() && instance.compare == nullptr;
+  const auto is_whole = [](const Buffer& buffer) { return buffer.unspecified_bytes == 0; };
+  return spec.tolerance.is_zero() && instance.compare == nullptr && std::ranges::all_of(instance.buffers, is_whole);
 }
 
 /// Infinities must be equal, and one NaN is as good as another.
@@ -51,6 +52,7 @@ inline std::string element_text(const Buffer& buffer, std::span<const std::byte>
 inline bool is_right_element(const Buffer& expected, std::span<const std::byte> actual, std::size_t index,
                              Spec::Tolerance tolerance) {
   const std::size_t offset = index * expected.element_bytes;
+  if (offset + expected.unspecified_bytes >= expected.bytes.size()) return true;
   if (std::memcmp(&actual[offset], &expected.bytes[offset], expected.element_bytes) == 0) return true;
   return expected.element == Buffer::Element::floating && !tolerance.is_zero() &&
          is_close(detail::real_at(expected, actual, index), detail::real_at(expected, expected.bytes, index),
@@ -62,8 +64,9 @@ inline std::optional<Mismatch> compare_elements(const Spec& spec, const Instance
                                                 std::span<const Bytes> actual) {
   for (std::size_t i = 0; i < instance.buffers.size(); ++i) {
     const Buffer& expected = instance.buffers[i];
-    if (expected.role != Role::output || expected.bytes.empty()) continue;
-    if (std::memcmp(actual[i].data(), expected.bytes.data(), expected.bytes.size()) == 0) continue;
+    const std::size_t specified = expected.bytes.size() - expected.unspecified_bytes;
+    if (expected.role != Role::output || specified == 0) continue;
+    if (std::memcmp(actual[i].data(), expected.bytes.data(), specified) == 0) continue;
     for (std::size_t index = 0; index < expected.bytes.size() / expected.element_bytes; ++index) {
       if (!is_right_element(expected, actual[i], index, spec.tolerance)) return Mismatch{i, index, actual[i]};
     }
@@ -89,8 +92,9 @@ inline std::string element_name(const Buffer& buffer, std::size_t index) {
 inline Explanation explain_plainly(const Spec& spec, const Instance& instance, const Mismatch& wrong) {
   if (!wrong.why.empty()) return {wrong.why};
   const Buffer& output = instance.buffers.at(wrong.buffer);
-  const std::size_t length = output.columns > 0 ? output.columns : output.bytes.size() / output.element_bytes;
-  const std::size_t column = wrong.index % length;
+  const std::size_t length =
+      output.columns > 0 ? output.columns : (output.bytes.size() - output.unspecified_bytes) / output.element_bytes;
+  const std::size_t column = output.columns > 0 ? wrong.index % length : wrong.index;
   const auto row = [&](const char* label, std::span<const std::byte> bytes) {
     return Row{label,
                [&, bytes](std::size_t i) { return detail::element_text(output, bytes, wrong.index - column + i); }};
