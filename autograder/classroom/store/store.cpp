@@ -70,10 +70,12 @@ std::optional<pipeline::Settings> Store::last_run() const {
   }
   const std::optional<std::uint64_t> seed = decimal_number(table.text("seed"));
   if (!seed) table.fail("seed", "`seed` must be a whole number");
-  return pipeline::Settings{.seed = *seed,
-                            .kit_version = table.text("kit_version"),
-                            .kit_hash = table.text("kit_hash"),
-                            .compiler = table.text("compiler")};
+  pipeline::Settings settings;
+  settings.seed = *seed;
+  settings.kit_version = table.text("kit_version");
+  settings.kit_hash = table.text("kit_hash");
+  settings.compiler = table.text("compiler");
+  return settings;
 }
 
 void Store::save(const pipeline::Settings& run) const {

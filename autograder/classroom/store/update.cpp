@@ -35,7 +35,8 @@ class Update {
     // A cluster's nodes are sure to share nothing but --out.
     const std::filesystem::path cache =
         options.slurm.wanted ? store_.folder() / "build" : absolute(build::Cache::default_folder());
-    setup_ = {{pipeline::Purpose::grade},
+    const pipeline::Settings settings{pipeline::Purpose::grade};
+    setup_ = {settings,
               course.folder,
               store_.attempts(),
               store_.folder(),
