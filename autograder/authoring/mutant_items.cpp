@@ -47,7 +47,8 @@ Outcome verify_mutant(const Context& context, const Subject& subject, const cour
 
   Outcome outcome;
   MutantFate& told = outcome.mutant.emplace(MutantFate{mutant.line, std::string(description_of(mutant.change))});
-  if (!fate.error) told.fate = !fate.compiles ? "does_not_compile" : is_harmless ? "harmless" : "survived";
+  told.fate = is_harmless ? "harmless" : "survived";
+  if (!fate.compiles) told.fate = "does_not_compile";
   if (fate.error) told.fate = name_of(fate.error->kind);
   outcome.remark = told.fate;
   if (fate.survived() && !is_harmless) {

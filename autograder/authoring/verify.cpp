@@ -97,6 +97,7 @@ class Plan {
   /// A part may be named although it has no items.
   void require_match(const std::string& pattern, std::string_view option) const {
     std::vector<std::string> names;
+    names.reserve(parts.size() + items_.size());
     for (const Part& part : parts) names.emplace_back(part.name);
     if (std::ranges::count(names, pattern) > 0) return;
     for (const Item& item : items_) {

@@ -97,9 +97,8 @@ bool explain_errors_in_the_call(build::EmulatedBuild& program, const course::Tas
         "The compiler places this outside your file. The kit calls {} and supplies main(), so check that you have "
         "kept the skeleton's namespace, name and parameters, and closed every brace.",
         parameters ? plain_signature(task, *parameters) : task.assignment + "::" + task.name);
-    if (parameters)
-      finding.advice +=
-          " If the skeleton came with other parameters, that is the course's fault: tell your instructor.";
+    if (!parameters) continue;
+    finding.advice += " If the skeleton came with other parameters, that is the course's fault: tell your instructor.";
   }
   return has_one;
 }

@@ -114,7 +114,7 @@ struct Argument<std::span<T, Extent>> {
 };
 
 template <class... Arguments, std::size_t... Index>
-Function taking_bytes(std::function<void(Arguments...)> function, std::index_sequence<Index...>) {
+Function taking_bytes(const std::function<void(Arguments...)>& function, std::index_sequence<Index...>) {
   return [function](const std::vector<Bytes*>& values) { function(Argument<Arguments>::from(*values[Index])...); };
 }
 
@@ -125,7 +125,7 @@ constexpr std::size_t count_of(std::string_view names) { return std::ranges::cou
 
 /// What SPANLAB_ANSWER does.
 template <std::size_t Names, class Result, class... Arguments>
-bool add_answer(const char* name, std::string_view names, std::function<Result(Arguments...)> answer) {
+bool add_answer(const char* name, std::string_view names, const std::function<Result(Arguments...)>& answer) {
   static_assert(std::is_void_v<Result>, "A plain answer returns nothing. For one value, give it a parameter `T& out`");
   static_assert(Names == sizeof...(Arguments), "SPANLAB_ANSWER takes the function, and a name for each parameter");
   static_assert(Names <= Call::max_buffers, "A plain answer has at most 8 parameters");
@@ -142,15 +142,15 @@ bool add_answer(const char* name, std::string_view names, std::function<Result(A
     has_length = true;
   }
   if (!has_length) problem.parameters.push_back({"n", Parameter::Kind::length, "std::size_t", 1, sizeof(std::size_t)});
-  problem.answer = detail::taking_bytes(std::move(answer), std::index_sequence_for<Arguments...>{});
+  problem.answer = detail::taking_bytes(answer, std::index_sequence_for<Arguments...>{});
   return true;
 }
 
 /// What SPANLAB_INPUT does.
 template <class... Arguments>
-bool add_input(const char* problem, const char* name, std::function<void(Arguments...)> change) {
+bool add_input(const char* problem, const char* name, const std::function<void(Arguments...)>& change) {
   problems()[problem].inputs[name] = {{detail::Argument<Arguments>::parameter()...},
-                                      detail::taking_bytes(std::move(change), std::index_sequence_for<Arguments...>{})};
+                                      detail::taking_bytes(change, std::index_sequence_for<Arguments...>{})};
   return true;
 }
 
