@@ -1,0 +1,37 @@
+// tiling/matmul_registers
+//
+// The matrix product: c[i][j] = a[i][0] * b[0][j] + ... + a[i][k - 1] * b[k - 1][j]. Add the terms in any order.
+// Give each tile of c a block, and each thread a patch of it in registers. Use no tensor cores. On a GPU, speed earns
+// points too.
+//
+// a, b        device arrays of m rows of k floats, and of k rows of n, row after row: a[i][p] is a[i * k + p].
+//             Their elements are finite. Do not change them.
+// c           a device array of m rows of n floats. It is not initialised. All three are aligned to 256 bytes.
+// m, n, k     may be anything from 0 to 65,535. The number of elements in each matrix fits in an int.
+// workspace   workspace.alloc<T>(count) returns device memory that is not initialised. You need not free it.
+//
+// Contract: passed_between_lanes + passed_between_warps <= 0.7 * m * n * k
+// Contract: useful_input_bytes <= m * n * k / 2
+// Contract: block_writes <= m * n / 4
+//
+// passed_between_lanes  the floats that a thread gets from its own warp, through shared memory or a shuffle
+// passed_between_warps  the floats that a thread gets from another warp, through shared memory
+// useful_input_bytes    the bytes that are loaded from a and b, each time that they are
+// block_writes          the most stores and atomics that one block makes to global memory
+//
+// The contract is checked on matrices whose sides are multiples of 32. README.md describes these counts in full.
+// Check it with: ./spanlab check tiling/matmul_registers
+#pragma once
+
+#include <spanlab/assignment.cuh>
+
+namespace tiling {
+
+// Your kernels go here.
+
+inline void matmul_registers(const float* a, const float* b, float* c, std::size_t m, std::size_t n, std::size_t k,
+                             spanlab::Workspace& workspace) {
+  spanlab::not_attempted();
+}
+
+}  // namespace tiling
