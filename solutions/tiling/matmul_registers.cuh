@@ -1,6 +1,15 @@
-// Tiles at two levels. A block keeps slices of a and b in shared memory, and each thread keeps a patch of c in
-// registers.
+// Tiles at two levels. A block computes a tile of c from slices of a and b in shared memory, and each thread keeps a
+// patch of the tile in registers. It reads 8 + 8 operands for 8 x 8 multiply-adds, so nearly all of its instructions
+// are arithmetic. Nothing waits for a load: the next slices are copied asynchronously while these are used, and the
+// next operands are read while these are multiplied.
+//
+// The main loop tests no edges. Rows and columns beyond the matrix repeat the last ones, and their results are not
+// stored. Along k the partial slice comes first, and is padded with zeros.
+//
+// Loads: m n k (1 / tile_rows + 1 / tile_columns) floats from global memory, and m n k / 4 from shared memory.
 #pragma once
+
+#include <cuda_pipeline.h>
 
 #include <spanlab/assignment.cuh>
 
@@ -10,10 +19,11 @@ namespace patches {
 constexpr int patch_rows = 8;
 constexpr int patch_columns = 8;
 constexpr int lanes_down = 4;
-constexpr int warps_down = 4;
+constexpr int warps_down = 2;
 constexpr int warps_across = 2;
-constexpr int depth = 8;
-constexpr int resident_blocks = 2;
+constexpr int depth = 8;   // of a slice, along k
+constexpr int stages = 3;  // the slices that are in use or on their way
+constexpr int resident_blocks = 3;
 
 constexpr int warp_size = 32;
 constexpr int lanes_across = warp_size / lanes_down;
@@ -21,172 +31,172 @@ constexpr int block_threads = warps_down * warps_across * warp_size;
 constexpr int tile_rows = warps_down * lanes_down * patch_rows;
 constexpr int tile_columns = warps_across * lanes_across * patch_columns;
 
-/// Four neighbours in a row: as much as one instruction can load.
+/// Four neighbouring floats: as much as one instruction can move.
 constexpr int quad = 4;
-struct alignas(16) Quad {
+struct alignas(quad * sizeof(float)) Quad {
   float at[quad];
 };
 
-template <class Float>
-struct Matrix {
-  Float* data;
-  int rows;
-  int columns;
+struct Product {
+  const float* a;
+  const float* b;
+  float* c;
+  int m;
+  int n;
+  int k;
 };
 
-/// What a block needs for `depth` values of the index along k. The slice of a is transposed, so that a thread reads
-/// both of its operands in quads. Its padding spreads the transposing stores over the banks.
-struct Slices {
-  Quad a[depth][tile_rows / quad + 1];
-  Quad b[depth][tile_columns / quad];
+/// The slice of a is transposed, so that a thread reads both its operands in quads. The padding spreads the copies
+/// that transpose it over the banks.
+struct alignas(Quad) Slices {
+  float a[depth][tile_rows + quad];
+  float b[depth][tile_columns];
 };
 
 // ---- Thread ----
 
-/// Gives zeros beyond the matrix. If `aligned`, every row starts at a multiple of 16 bytes.
-template <bool aligned>
-__device__ Quad load_quad(Matrix<const float> matrix, int row, int column) {
-  Quad values{};
-  const float* const from = matrix.data + (std::ptrdiff_t{row} * matrix.columns + column);
-  if constexpr (aligned) {
-    if (row < matrix.rows && column < matrix.columns) values = *reinterpret_cast<const Quad*>(from);
-  } else {
-#pragma unroll
-    for (int i = 0; i < quad; ++i) {
-      if (row < matrix.rows && column + i < matrix.columns) values.at[i] = from[i];
-    }
-  }
-  return values;
-}
-
-template <bool aligned>
-__device__ void store_quad(Matrix<float> matrix, int row, int column, const Quad& values) {
-  float* const to = matrix.data + (std::ptrdiff_t{row} * matrix.columns + column);
-  if constexpr (aligned) {
-    if (row < matrix.rows && column < matrix.columns) *reinterpret_cast<Quad*>(to) = values;
-  } else {
-#pragma unroll
-    for (int i = 0; i < quad; ++i) {
-      if (row < matrix.rows && column + i < matrix.columns) to[i] = values.at[i];
-    }
-  }
-}
-
 using Patch = Quad[patch_rows][patch_columns / quad];
 
-/// A thread's part of one column of a and one row of b.
+/// A thread's part of one column of a and of one row of b.
 struct Operands {
   Quad a[patch_rows / quad];
   Quad b[patch_columns / quad];
 };
 
+/// Every other row runs backwards, so that each multiply-add shares an operand with the one before it.
 __device__ inline void add_products(Patch& patch, const Operands& operands) {
 #pragma unroll
   for (int i = 0; i < patch_rows; ++i) {
 #pragma unroll
-    for (int j = 0; j < patch_columns; ++j) {
+    for (int step = 0; step < patch_columns; ++step) {
+      const int j = i % 2 == 0 ? step : patch_columns - 1 - step;
       patch[i][j / quad].at[j % quad] += operands.a[i / quad].at[i % quad] * operands.b[j / quad].at[j % quad];
     }
   }
 }
 
-// ---- Warp ----
-
-// A patch is made of squares of 4 x 4, which alternate with those of the other lanes. So the lanes read neighbouring
-// quads, which lie in different banks. These two say where the thread's `i`th square lies in the tile, in quads.
-
-__device__ inline unsigned square_row(int i) {
-  const unsigned warp = threadIdx.x / warp_size / warps_across;
-  return (warp * (patch_rows / quad) + i) * lanes_down + threadIdx.x % warp_size / lanes_across;
+/// Starts to copy `width` floats from row or column `p` along k. Before the first of those there are zeros.
+template <int width, bool may_pad>
+__device__ void start_copy(float* to, const float* matrix, int index, int p) {
+  if (may_pad && p < 0) {
+#pragma unroll
+    for (int i = 0; i < width; ++i) to[i] = 0;
+  } else {
+    __pipeline_memcpy_async(to, matrix + index, width * sizeof(float));
+  }
 }
 
-__device__ inline unsigned square_column(int i) {
+// ---- Warp ----
+
+// A patch consists of squares of 4 x 4, which alternate with those of the other lanes. So the lanes read neighbouring
+// quads, which lie in different banks. These two say where the thread's `i`th square starts in the tile.
+
+__device__ inline int square_row(int i) {
+  const unsigned warp = threadIdx.x / warp_size / warps_across;
+  return ((warp * (patch_rows / quad) + i) * lanes_down + threadIdx.x % warp_size / lanes_across) * quad;
+}
+
+__device__ inline int square_column(int i) {
   const unsigned warp = threadIdx.x / warp_size % warps_across;
-  return (warp * (patch_columns / quad) + i) * lanes_across + threadIdx.x % lanes_across;
+  return ((warp * (patch_columns / quad) + i) * lanes_across + threadIdx.x % lanes_across) * quad;
 }
 
 __device__ inline Operands read_operands(const Slices& slices, int p) {
+  const auto quad_at = [](const float& first) { return reinterpret_cast<const Quad&>(first); };
   Operands operands;
 #pragma unroll
-  for (int i = 0; i < patch_rows / quad; ++i) operands.a[i] = slices.a[p][square_row(i)];
+  for (int i = 0; i < patch_rows / quad; ++i) operands.a[i] = quad_at(slices.a[p][square_row(i)]);
 #pragma unroll
-  for (int j = 0; j < patch_columns / quad; ++j) operands.b[j] = slices.b[p][square_column(j)];
+  for (int j = 0; j < patch_columns / quad; ++j) operands.b[j] = quad_at(slices.b[p][square_column(j)]);
   return operands;
 }
 
 // ---- Block ----
 
-/// A thread's share of a slice of `rows` x `columns`, on its way from global to shared memory.
-template <int rows, int columns>
-struct Share {
-  static constexpr int row_quads = columns / quad;
-  static constexpr int size = rows * row_quads / block_threads;
-  static_assert(block_threads % row_quads == 0 && size * block_threads == rows * row_quads);
+// In this layer, `width` is the number of floats of b or c that move at once: 4 if their rows are aligned, else 1.
 
-  Quad quads[size];
+__device__ inline int tile_top() { return blockIdx.y * tile_rows; }
+__device__ inline int tile_left() { return blockIdx.x * tile_columns; }
 
-  __device__ static int row(int i) { return threadIdx.x / row_quads + i * (block_threads / row_quads); }
-  __device__ static int column() { return threadIdx.x % row_quads * quad; }
-
-  template <bool aligned>
-  __device__ void load(Matrix<const float> matrix, int top, int left) {
+/// Starts to copy the slices that begin at `first` along k. Neighbouring threads take neighbours in a row.
+template <int width, bool may_pad>
+__device__ void start_slices(Slices& slices, const Product& product, int first) {
+  constexpr int row_threads = tile_columns / width;
+  static_assert(block_threads % depth == 0 && block_threads % row_threads == 0);
 #pragma unroll
-    for (int i = 0; i < size; ++i) quads[i] = load_quad<aligned>(matrix, top + row(i), left + column());
-  }
-};
-
-using ShareOfA = Share<tile_rows, depth>;
-using ShareOfB = Share<depth, tile_columns>;
-
-__device__ inline void fill(Slices& slices, const ShareOfA& a, const ShareOfB& b) {
-#pragma unroll
-  for (int i = 0; i < ShareOfA::size; ++i) {
-    const unsigned row = ShareOfA::row(i);
-#pragma unroll
-    for (int p = 0; p < quad; ++p) slices.a[ShareOfA::column() + p][row / quad].at[row % quad] = a.quads[i].at[p];
+  for (int rows_done = 0; rows_done < tile_rows; rows_done += block_threads / depth) {
+    const int row = rows_done + threadIdx.x / depth;
+    const int p = threadIdx.x % depth;
+    const int index = min(tile_top() + row, product.m - 1) * product.k + first + p;
+    start_copy<1, may_pad>(&slices.a[p][row], product.a, index, first + p);
   }
 #pragma unroll
-  for (int i = 0; i < ShareOfB::size; ++i) slices.b[ShareOfB::row(i)][ShareOfB::column() / quad] = b.quads[i];
+  for (int rows_done = 0; rows_done < depth; rows_done += block_threads / row_threads) {
+    const int p = rows_done + threadIdx.x / row_threads;
+    const int column = threadIdx.x % row_threads * width;
+    const int index = (first + p) * product.n + min(tile_left() + column, product.n - width);
+    start_copy<width, may_pad>(&slices.b[p][column], product.b, index, first + p);
+  }
 }
 
-template <bool aligned>
-__global__ void __launch_bounds__(block_threads, resident_blocks)
-    multiply(Matrix<const float> a, Matrix<const float> b, Matrix<float> c) {
-  __shared__ Slices slices[2];  // One is filled while the other is used, so one barrier a step is enough.
-  const int top = blockIdx.y * tile_rows;
-  const int left = blockIdx.x * tile_columns;
-  ShareOfA a_share;
-  ShareOfB b_share;
-  a_share.load<aligned>(a, top, 0);
-  b_share.load<aligned>(b, 0, left);
-  fill(slices[0], a_share, b_share);
+/// Waits until the oldest slices that are on their way have arrived, for all threads.
+__device__ inline void await_slices() {
+  __pipeline_wait_prior(stages - 2);
   __syncthreads();
+}
+
+template <int width>
+__device__ void store_patch(const Patch& patch, const Product& product) {
+#pragma unroll
+  for (int i = 0; i < patch_rows; ++i) {
+    const int row = tile_top() + square_row(i / quad) + i % quad;
+#pragma unroll
+    for (int j = 0; j < patch_columns; j += width) {
+      const int column = tile_left() + square_column(j / quad) + j % quad;
+      if (row >= product.m || column >= product.n) continue;
+      float& place = product.c[row * product.n + column];
+      if constexpr (width == quad) {
+        reinterpret_cast<Quad&>(place) = patch[i][j / quad];
+      } else {
+        place = patch[i][j / quad].at[j % quad];
+      }
+    }
+  }
+}
+
+template <int width>
+__global__ void __launch_bounds__(block_threads, resident_blocks) multiply(Product product) {
+  __shared__ Slices ring[stages];
+  const auto start = [&](int stage, int first) {
+    if (first < product.k) start_slices<width, false>(ring[stage], product, first);
+    __pipeline_commit();  // Even an empty group counts, so that await_slices() waits for the right one.
+  };
+
+  int first = (product.k - 1) % depth + 1 - depth;  // The last slice then ends at k.
+  start_slices<width, true>(ring[0], product, first);
+  __pipeline_commit();
+#pragma unroll
+  for (int stage = 1; stage < stages - 1; ++stage) start(stage, first + stage * depth);
+  await_slices();
 
   Patch patch{};
-  Operands operands = read_operands(slices[0], 0);
-  for (int first = 0, turn = 0; first < a.columns; first += depth) {
-    a_share.load<aligned>(a, top, first + depth);
-    b_share.load<aligned>(b, first + depth, left);
+  Operands operands = read_operands(ring[0], 0);
+  for (int stage = 0, spare = stages - 1; first < product.k; first += depth) {
+    start(spare, first + (stages - 1) * depth);
 #pragma unroll
     for (int p = 1; p <= depth; ++p) {
       if (p == depth) {
-        turn ^= 1;
-        fill(slices[turn], a_share, b_share);
-        __syncthreads();
+        await_slices();  // It also shows that no thread reads this stage any more.
+        spare = stage;
+        stage = stage + 1 == stages ? 0 : stage + 1;
       }
-      const Operands next = read_operands(slices[turn], p % depth);
+      // After the last slice this reads a stage that holds nothing new, and the operands are never used.
+      const Operands next = read_operands(ring[stage], p % depth);
       add_products(patch, operands);
       operands = next;
     }
   }
-
-#pragma unroll
-  for (int i = 0; i < patch_rows; ++i) {
-#pragma unroll
-    for (int j = 0; j < patch_columns / quad; ++j) {
-      store_quad<aligned>(c, top + square_row(i / quad) * quad + i % quad, left + square_column(j) * quad, patch[i][j]);
-    }
-  }
+  store_patch<width>(patch, product);
 }
 
 }  // namespace patches
@@ -197,12 +207,13 @@ inline void matmul_registers(const float* a, const float* b, float* c, std::size
                              spanlab::Workspace& /*workspace*/) {
   using namespace patches;
   if (m == 0 || n == 0) return;
+  const Product product{a, b, c, static_cast<int>(m), static_cast<int>(n), static_cast<int>(k)};
   const dim3 blocks((n + tile_columns - 1) / tile_columns, (m + tile_rows - 1) / tile_rows);
-  const auto rows = static_cast<int>(m);
-  const auto columns = static_cast<int>(n);
-  const auto terms = static_cast<int>(k);
-  const auto kernel = n % quad == 0 && k % quad == 0 ? multiply<true> : multiply<false>;
-  kernel<<<blocks, block_threads>>>({a, rows, terms}, {b, terms, columns}, {c, rows, columns});
+  if (n % quad == 0) {
+    multiply<quad><<<blocks, block_threads>>>(product);
+  } else {
+    multiply<1><<<blocks, block_threads>>>(product);
+  }
 }
 
 }  // namespace tiling

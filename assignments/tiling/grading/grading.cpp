@@ -38,9 +38,11 @@ std::vector<Case> transpose_cases(const Task& task) {
   std::vector<Case> cases;
   // Empty, tiny, and on both sides of each likely tile.
   add_cases(cases, {.spec = numbered}, {{0, 0}, {0, 5}, {5, 0}, {1, 1}, {2, 2}, {2, 3}, {3, 2}, {4, 8}, {7, 9}});
-  add_cases(cases, {.spec = numbered}, {{16, 16}, {17, 15}, {32, 32}, {31, 33}, {33, 33}, {64, 64}, {65, 63}, {35, 70}});
+  add_cases(cases, {.spec = numbered},
+            {{16, 16}, {17, 15}, {32, 32}, {31, 33}, {33, 33}, {64, 64}, {65, 63}, {35, 70}});
   // Code often has a path of its own for sides that are multiples of 4, or of its tile.
-  add_cases(cases, {.spec = numbered}, {{68, 132}, {132, 67}, {67, 132}, {66, 130}, {128, 128}, {256, 128}, {129, 257}});
+  add_cases(cases, {.spec = numbered},
+            {{68, 132}, {132, 67}, {67, 132}, {66, 130}, {128, 128}, {256, 128}, {129, 257}});
   add_cases(cases, {.spec = uniform}, {{1, 3000}, {3000, 1}, {3, 1025}, {1025, 3}});
   // The sides of these are multiples of 8, so that every row starts a sector.
   add_cases(cases, {.spec = uniform, .hazards = false, .costs = Costs::bounded}, {{256, 256}, {512, 512}, {360, 776}});

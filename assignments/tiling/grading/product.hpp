@@ -66,7 +66,8 @@ inline std::optional<Mismatch> compare_worst_row(const Spec& spec, const Instanc
   const auto c = view<float>(actual[2]);
   std::vector<double> x(shape.n);
   for (std::size_t i = 0; i < x.size(); ++i) x[i] = away_from_zero(~spec.seed, i);
-  const auto right = times(view<float>(instance.buffers[0]), shape.m, times(view<float>(instance.buffers[1]), shape.k, x));
+  const auto right =
+      times(view<float>(instance.buffers[0]), shape.m, times(view<float>(instance.buffers[1]), shape.k, x));
   std::vector<double> errors = times(c, shape.m, x);
   for (std::size_t i = 0; i < errors.size(); ++i) {
     errors[i] = std::isnan(errors[i]) ? HUGE_VAL : std::abs(errors[i] - right[i]);
@@ -106,7 +107,8 @@ inline Instance make(const Spec& spec) {
   }
   for (std::size_t row = 0; row < shape.m; ++row) {
     const std::vector<double> sums = right_row(shape, instance, row);
-    for (std::size_t column = 0; column < shape.n; ++column) c[row * shape.n + column] = static_cast<float>(sums[column]);
+    for (std::size_t column = 0; column < shape.n; ++column)
+      c[row * shape.n + column] = static_cast<float>(sums[column]);
   }
   return instance;
 }
@@ -148,7 +150,8 @@ inline std::string guess(const Spec& spec, const Instance& instance, const Misma
   if (fits({.end = k, .c_by_columns = true})) return "c is stored by columns. Its element [i][j] is c[i * n + j].";
   for (std::size_t step = 1; step <= 128; step *= 2) {
     if (fits({.end = (k - 1) / step * step})) {
-      return "Every sum lacks its last terms. The loop along k must also take its last step, which may be a partial one.";
+      return "Every sum lacks its last terms. The loop along k must also take its last step, which may be a partial "
+             "one.";
     }
     if (fits({.first = (k - 1) / step * step, .end = k})) {
       return "Every sum has only the terms of the last step along k. Start each sum once, and add to it in every step.";

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <stdexcept>
+#include <utility>
 
 #include <spanlab/grading/matrices.hpp>
 
@@ -37,38 +38,44 @@ inline Instance make(const Spec& spec) {
   return instance;
 }
 
-/// Returns whether each out[row][column] is in[source(row, column)]. A source past the input's end says nothing.
+/// Returns whether the wrong output is what a mistake would give. `source` says from which row and column of the input
+/// the mistake takes out[r][c]. Where that lies outside the input, any value fits.
 template <class Source>
 bool is_taken_from(const Shape& shape, std::span<const float> in, std::span<const float> out, Source source) {
+  bool explains_something = false;
   for (std::size_t i = 0; i < out.size(); ++i) {
-    const std::size_t from = source(i / shape.m, i % shape.m);
-    if (from < in.size() && out[i] != in[from]) return false;
+    const auto [row, column] = source(i / shape.m, i % shape.m);
+    if (row >= shape.m || column >= shape.n) continue;
+    if (out[i] != in[row * shape.n + column]) return false;
+    explains_something = explains_something || column * shape.m + row != i;
   }
-  return true;
+  return explains_something;
 }
 
 inline std::string guess(const Spec& spec, const Instance& instance, const Mismatch& wrong) {
+  using std::pair, std::size_t;
   const Shape shape = Shape::of(spec);
   const auto fits = [&](auto source) {
     return is_taken_from(shape, view<float>(instance.buffers[0]), view<float>(wrong.actual), source);
   };
-  using std::size_t;
+  const auto place_in_input = [&](size_t i) { return pair(i / shape.n, i % shape.n); };
+  // In a small case these two look alike, so they need the same words.
+  const char* const not_turned =
+      "The elements keep their order, in the whole matrix or within each tile. Exchange the row and the column between "
+      "the load and the store.";
+  if (fits([&](size_t r, size_t c) { return place_in_input(r * shape.m + c); })) return not_turned;
+  if (fits([&](size_t r, size_t c) {
+        const auto [row, column] = place_in_input(r * shape.m + c);
+        return place_in_input(column * shape.m + row);
+      })) {
+    return "m and n are exchanged. `in` has m rows of n elements, and `out` has n rows of m.";
+  }
   for (const size_t tile : {8, 16, 32, 64}) {
-    // Where a case has only one tile, the first of these is a plain copy too.
     const auto start = [tile](size_t i) { return i / tile * tile; };
-    if (std::min(shape.m, shape.n) <= tile) break;
-    if (fits([&](size_t r, size_t c) { return (start(c) + r % tile) * shape.n + start(r) + c % tile; })) {
-      return "Each tile is in the right place, but is not transposed. Read the tile with its two indices exchanged.";
-    }
-    if (fits([&](size_t r, size_t c) { return (start(r) + c % tile) * shape.n + start(c) + r % tile; })) {
+    if (fits([&](size_t r, size_t c) { return pair(start(c) + r % tile, start(r) + c % tile); })) return not_turned;
+    if (fits([&](size_t r, size_t c) { return pair(start(r) + c % tile, start(c) + r % tile); })) {
       return "Each tile is transposed, but stays where it was. The tile's own row and column must be exchanged too.";
     }
-  }
-  if (fits([&](size_t r, size_t c) { return r * shape.m + c; })) {
-    return "This is a copy of the input. The row and the column must be exchanged between the load and the store.";
-  }
-  if (fits([&](size_t r, size_t c) { return (r * shape.m + c) % shape.n * shape.m + (r * shape.m + c) / shape.n; })) {
-    return "m and n are exchanged. `in` has m rows of n elements, and `out` has n rows of m.";
   }
   return lacks_partial_tiles(spec, instance.buffers[1], wrong.actual) ? partial_tiles_guess : "";
 }
