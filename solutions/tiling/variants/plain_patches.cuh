@@ -12,6 +12,10 @@ constexpr int across = 16;  // threads
 constexpr int side = across * patch;
 constexpr int depth = 16;
 
+__device__ inline float load(const float* matrix, int rows, int columns, int row, int column) {
+  return row < rows && column < columns ? matrix[row * columns + column] : 0;
+}
+
 __global__ void multiply(const float* a, const float* b, float* c, int m, int n, int k) {
   __shared__ float a_tile[side][depth];
   __shared__ float b_tile[depth][side];
@@ -22,10 +26,8 @@ __global__ void multiply(const float* a, const float* b, float* c, int m, int n,
   float sums[patch][patch] = {};
   for (int first = 0; first < k; first += depth) {
     for (int i = threadIdx.x; i < side * depth; i += across * across) {
-      const int row = top + i / depth;
-      const int column = left + i % side;
-      a_tile[i / depth][i % depth] = row < m && first + i % depth < k ? a[row * k + first + i % depth] : 0;
-      b_tile[i / side][i % side] = first + i / side < k && column < n ? b[(first + i / side) * n + column] : 0;
+      a_tile[i / depth][i % depth] = load(a, m, k, top + i / depth, first + i % depth);
+      b_tile[i / side][i % side] = load(b, k, n, first + i / side, left + i % side);
     }
     __syncthreads();
     for (int p = 0; p < depth; ++p) {
