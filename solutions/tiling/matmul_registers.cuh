@@ -21,8 +21,7 @@ constexpr int patch_columns = 8;
 constexpr int lanes_down = 4;
 constexpr int warps_down = 2;
 constexpr int warps_across = 2;
-constexpr int depth = 8;   // of a slice, along k
-constexpr int stages = 3;  // the slices that are in use or on their way
+constexpr int depth = 16;  // of a slice, along k
 constexpr int resident_blocks = 3;
 
 constexpr int warp_size = 32;
@@ -139,9 +138,9 @@ __device__ void start_slices(Slices& slices, const Product& product, int first) 
   }
 }
 
-/// Waits until the oldest slices that are on their way have arrived, for all threads.
+/// Waits until the copies of all threads have arrived.
 __device__ inline void await_slices() {
-  __pipeline_wait_prior(stages - 2);
+  __pipeline_wait_prior(0);
   __syncthreads();
 }
 
@@ -166,32 +165,26 @@ __device__ void store_patch(const Patch& patch, const Product& product) {
 
 template <int width>
 __global__ void __launch_bounds__(block_threads, resident_blocks) multiply(Product product) {
-  __shared__ Slices ring[stages];
-  const auto start = [&](int stage, int first) {
-    if (first < product.k) start_slices<width, false>(ring[stage], product, first);
-    __pipeline_commit();  // Even an empty group counts, so that await_slices() waits for the right one.
-  };
-
+  __shared__ Slices slices[2];  // One is filled while the other is used, so one barrier a step is enough.
   int first = (product.k - 1) % depth + 1 - depth;  // The last slice then ends at k.
-  start_slices<width, true>(ring[0], product, first);
+  start_slices<width, true>(slices[0], product, first);
   __pipeline_commit();
-#pragma unroll
-  for (int stage = 1; stage < stages - 1; ++stage) start(stage, first + stage * depth);
   await_slices();
 
   Patch patch{};
-  Operands operands = read_operands(ring[0], 0);
-  for (int stage = 0, spare = stages - 1; first < product.k; first += depth) {
-    start(spare, first + (stages - 1) * depth);
+  Operands operands = read_operands(slices[0], 0);
+  for (int used = 0, spare = 1; first < product.k; first += depth) {
+    if (first + depth < product.k) start_slices<width, false>(slices[spare], product, first + depth);
+    __pipeline_commit();
 #pragma unroll
     for (int p = 1; p <= depth; ++p) {
       if (p == depth) {
-        await_slices();  // It also shows that no thread reads this stage any more.
-        spare = stage;
-        stage = stage + 1 == stages ? 0 : stage + 1;
+        await_slices();  // It also shows that no thread reads the old slices any more.
+        spare = used;
+        used = 1 - used;
       }
-      // After the last slice this reads a stage that holds nothing new, and the operands are never used.
-      const Operands next = read_operands(ring[stage], p % depth);
+      // At the very end this reads slices that hold nothing new, and the operands are never used.
+      const Operands next = read_operands(slices[used], p % depth);
       add_products(patch, operands);
       operands = next;
     }
