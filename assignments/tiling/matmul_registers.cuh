@@ -10,14 +10,13 @@
 // m, n, k     may be anything from 0 to 65,535. The number of elements in each matrix fits in an int.
 // workspace   workspace.alloc<T>(count) returns device memory that is not initialised. You need not free it.
 //
-// Contract: passed_between_lanes + passed_between_warps <= 0.7 * m * n * k
+// Contract: passed_between_threads <= 0.7 * m * n * k
 // Contract: useful_input_bytes <= m * n * k / 2
 // Contract: block_writes <= m * n / 4
 //
-// passed_between_lanes  the floats that a thread gets from its own warp, through shared memory or a shuffle
-// passed_between_warps  the floats that a thread gets from another warp, through shared memory
-// useful_input_bytes    the bytes that are loaded from a and b, each time that they are
-// block_writes          the most stores and atomics that one block makes to global memory
+// passed_between_threads  the floats that a thread gets from another thread, through shared memory or a shuffle
+// useful_input_bytes      the bytes that are loaded from a and b, each time that they are
+// block_writes            the most stores and atomics that one block makes to global memory
 //
 // The contract is checked on matrices whose sides are multiples of 32. README.md describes these counts in full.
 // Check it with: ./spanlab check tiling/matmul_registers

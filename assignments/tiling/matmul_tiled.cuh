@@ -11,14 +11,13 @@
 //
 // Contract: global_reads <= m * n * k / 3
 // Contract: sectors <= m * n * k / 20
-// Contract: passed_between_lanes + passed_between_warps >= 0.7 * m * n * k
+// Contract: passed_between_threads >= 0.7 * m * n * k
 // Contract: block_writes <= m * n / 4
 //
-// global_reads          the loads from global memory, of all threads
-// sectors               the 32-byte sectors of global memory that each load or store of a warp touches, added up
-// passed_between_lanes  the floats that a thread gets from its own warp, through shared memory or a shuffle
-// passed_between_warps  the floats that a thread gets from another warp, through shared memory
-// block_writes          the most stores and atomics that one block makes to global memory
+// global_reads            the loads from global memory, of all threads
+// sectors                 the 32-byte sectors of global memory that each load or store of a warp touches, added up
+// passed_between_threads  the floats that a thread gets from another thread, through shared memory or a shuffle
+// block_writes            the most stores and atomics that one block makes to global memory
 //
 // The contract is checked on matrices whose sides are multiples of 32. README.md describes these counts in full.
 // Check it with: ./spanlab check tiling/matmul_tiled

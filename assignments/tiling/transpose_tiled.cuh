@@ -10,14 +10,13 @@
 //
 // Contract: sectors <= 0.3 * m * n
 // Contract: bank_conflicts <= m * n / 8
-// Contract: passed_between_lanes + passed_between_warps >= m * n / 2
+// Contract: passed_between_threads >= m * n / 2
 // Contract: block_writes <= m * n / 8
 //
-// sectors               the 32-byte sectors of global memory that each load or store of a warp touches, added up
-// bank_conflicts        the extra passes over shared memory, because lanes want different words of one bank
-// passed_between_lanes  the floats that a thread gets from its own warp, through shared memory or a shuffle
-// passed_between_warps  the floats that a thread gets from another warp, through shared memory
-// block_writes          the most stores and atomics that one block makes to global memory
+// sectors                 the 32-byte sectors of global memory that each load or store of a warp touches, added up
+// bank_conflicts          the extra passes over shared memory, because lanes want different words of one bank
+// passed_between_threads  the floats that a thread gets from another thread, through shared memory or a shuffle
+// block_writes            the most stores and atomics that one block makes to global memory
 //
 // The contract is checked on matrices whose sides are multiples of 8. README.md describes these counts in full.
 // Check it with: ./spanlab check tiling/transpose_tiled

@@ -15,13 +15,7 @@ struct Shape {
   std::uint64_t n = 0;
   std::uint64_t k = 0;
 
-  /// A size that the spec leaves out equals n.
-  static Shape of(const Spec& spec) {
-    const auto size = [&](const char* name) {
-      return spec.parameters.contains(name) ? spec.parameters.at(name) : spec.n;
-    };
-    return {size("m"), spec.n, size("k")};
-  }
+  static Shape of(const Spec& spec) { return {spec.dimension("m"), spec.n, spec.dimension("k")}; }
 };
 
 /// Says how many elements of the output are wrong, and in which rectangle they lie.
