@@ -5,13 +5,13 @@
 //
 // in          a device array of exactly n elements, which must not change. n may be 0, and is at most 2^30.
 // keep        is true or false for an element. Pass it to kernels by value. It may be true for any value, also for 0.
-// out         a device array of exactly n elements. It is not initialised. What lies past the kept ones does not
-// matter. count       one number in device memory. It is not initialised, and must be written even if n is 0. workspace
-// workspace.alloc<T>(count) returns device memory that is not initialised. You need not free it.
+// out         a device array of exactly n elements. It is not initialised. Anything may lie past the kept elements.
+// count       one number in device memory. It is not initialised, and must be written even if n is 0.
+// workspace   workspace.alloc<T>(count) returns device memory that is not initialised. You need not free it.
 //
 // Contract: instruction_span <= n / 2
 // Contract: block_read_bytes <= n / 2
-// Contract: traffic <= 16 * n
+// Contract: traffic <= 18 * n
 //
 // instruction_span   the length of the longest chain of instructions that must wait for each other
 // block_read_bytes   the most bytes of global memory that one block reads

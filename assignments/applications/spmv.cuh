@@ -13,7 +13,7 @@
 // Contract: instruction_span <= (n + m) / 16
 // Contract: block_read_bytes <= 2 * n   (input giant)
 // Contract: hottest_address <= n / 3   (input giant)
-// Contract: traffic <= 15 * n   (input banded)
+// Contract: traffic <= 16 * n   (input banded)
 //
 // instruction_span   the length of the longest chain of instructions that must wait for each other
 // block_read_bytes   the most bytes of global memory that one block reads

@@ -12,12 +12,12 @@
 namespace applications {
 namespace packing {
 
-constexpr unsigned block_threads = 256;
-constexpr unsigned thread_items = 32;
+constexpr unsigned block_threads = 512;
+constexpr unsigned thread_items = 16;
 /// A tile waits for all earlier ones to load. So each block asks L2 for the input this far ahead of its own.
 constexpr unsigned prefetch_bytes = 2 << 20;
-constexpr unsigned status_bytes = 32;
 
+constexpr unsigned sector_bytes = 32;
 constexpr unsigned warp_threads = 32;
 constexpr unsigned all_lanes = 0xffffffffU;
 constexpr unsigned block_warps = block_threads / warp_threads;
@@ -29,7 +29,7 @@ constexpr unsigned tile_items = block_warps * slice_items;
 
 /// How many elements a tile has kept, alone or with all the tiles before it. The number and its kind share a word, so
 /// no fence is needed. Each word has a sector to itself, since L2 serves the users of one sector in turn.
-class alignas(status_bytes) Status {
+class alignas(sector_bytes) Status {
  public:
   enum Kind : std::uint32_t { nothing, alone, with_earlier };
 
@@ -94,8 +94,9 @@ __device__ unsigned warp_pack(const std::uint32_t* in, unsigned size, Keep keep,
 
 /// Copies `kept` elements to out[first] and on. Each store of the warp stays inside one line of 128 bytes.
 __device__ inline void warp_store(const std::uint32_t* packed, unsigned kept, std::uint32_t* out, unsigned first) {
+  const auto end = static_cast<int>(kept);
 #pragma unroll 4
-  for (int i = static_cast<int>(lane_index() - first % warp_threads); i < static_cast<int>(kept); i += warp_threads) {
+  for (int i = static_cast<int>(lane_index() - first % warp_threads); i < end; i += warp_threads) {
     if (i >= 0) {
       out[first + i] = packed[i];
     }
@@ -137,8 +138,9 @@ __device__ inline void prefetch_tile([[maybe_unused]] const std::uint32_t* tile)
 
 /// Like CUB, this relies on blocks starting in order. A lone tile has no statuses.
 template <class Keep>
-__global__ void __launch_bounds__(block_threads) compact_tiles(const std::uint32_t* in, unsigned n, Keep keep,
-                                                               std::uint32_t* out, std::uint32_t* count, Status* statuses) {
+__global__ void __launch_bounds__(block_threads)
+    compact_tiles(const std::uint32_t* in, unsigned n, Keep keep, std::uint32_t* out, std::uint32_t* count,
+                  Status* statuses) {
   __shared__ std::uint32_t packed[block_warps][slice_items];
   __shared__ unsigned kept_by_warp[block_warps];
   __shared__ unsigned kept_earlier;
@@ -146,7 +148,7 @@ __global__ void __launch_bounds__(block_threads) compact_tiles(const std::uint32
   const unsigned lane = lane_index();
 
   const unsigned begin = min(n, blockIdx.x * tile_items + warp * slice_items);
-  if (const unsigned ahead = begin + prefetch_bytes / sizeof(*in); prefetch_bytes > 0 && threadIdx.x == 0 && ahead + tile_items <= n) {
+  if (const unsigned ahead = begin + prefetch_bytes / sizeof(*in); threadIdx.x == 0 && ahead + tile_items <= n) {
     prefetch_tile(in + ahead);
   }
   const unsigned kept = n - begin >= slice_items ? warp_pack<true>(in + begin, slice_items, keep, packed[warp])

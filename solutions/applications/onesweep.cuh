@@ -12,27 +12,26 @@
 
 #include <spanlab/assignment.cuh>
 
+#include <algorithm>
+
 namespace applications {
 namespace sweeping {
 
-constexpr unsigned block_threads = 256;
-constexpr unsigned thread_items = 26;
-constexpr unsigned resident_blocks = 3;
-/// A look-back reads so many tiles at once, since each trip to L2 takes as long as about ten tiles do.
-constexpr int window_tiles = 4;
-/// Each block asks L2 for the tile that is so many ahead of its own, so that DRAM stays busy while blocks rank.
-constexpr unsigned prefetch_tiles = 64;
-constexpr unsigned early_look = 0;
-constexpr unsigned streaming = 0;
-
 constexpr unsigned digit_bits = 8;
+/// Larger tiles write longer stretches, and gain up to 5% on an H200. This one still fits the 64 KB of sm_75.
+constexpr unsigned thread_items = 26;
+/// So many blocks fit a multiprocessor's shared memory. The compiler must leave registers for them all.
+constexpr unsigned resident_blocks = 3;
+/// A look-back reads so many tiles at once, since many tiles end during one trip to L2.
+constexpr int window_tiles = 4;
+
 constexpr unsigned digits = 1U << digit_bits;
 constexpr unsigned passes = 32 / digit_bits;
+constexpr unsigned block_threads = digits;
 constexpr unsigned warp_threads = 32;
 constexpr unsigned all_lanes = 0xffffffffU;
 constexpr unsigned block_warps = block_threads / warp_threads;
 constexpr unsigned tile_items = block_threads * thread_items;
-static_assert(block_threads >= digits, "each digit needs a thread");
 
 // ---- The two layouts of pairs in global memory ----
 
@@ -41,41 +40,30 @@ struct alignas(8) Pair {
   std::uint32_t value;
 };
 
-template <class T>
-__device__ void prefetch_tile([[maybe_unused]] const T* tile) {
-#if __CUDA_ARCH__ >= 900
-  asm volatile("cp.async.bulk.prefetch.L2.global [%0], %1;" ::"l"(tile), "n"(tile_items * sizeof(T)));
-#endif
-}
+/// The task's own layout: an array of keys, and one of values.
+struct Input {
+  const std::uint32_t* keys;
+  const std::uint32_t* values;
 
-/// The task's own: an array of keys, and one of values.
-template <class Word>
-struct Apart {
-  Word* keys;
-  Word* values;
+  __device__ Pair load(std::size_t i) const { return {keys[i], values[i]}; }
+};
 
-  __device__ Pair load(std::size_t i) const { return streaming ? Pair{__ldcs(keys + i), __ldcs(values + i)} : Pair{keys[i], values[i]}; }
+struct Output {
+  std::uint32_t* keys;
+  std::uint32_t* values;
 
   __device__ void store(unsigned i, Pair pair) const {
     keys[i] = pair.key;
     values[i] = pair.value;
   }
-
-  __device__ void prefetch(unsigned first) const {
-    prefetch_tile(keys + first);
-    prefetch_tile(values + first);
-  }
 };
 
-using Input = Apart<const std::uint32_t>;
-using Output = Apart<std::uint32_t>;
-
-struct Together {
+/// The layout between passes.
+struct Spare {
   Pair* pairs;
 
-  __device__ Pair load(std::size_t i) const { if (streaming) { const uint2 v = __ldcs(reinterpret_cast<const uint2*>(pairs + i)); return {v.x, v.y}; } return pairs[i]; }
+  __device__ Pair load(std::size_t i) const { return pairs[i]; }
   __device__ void store(unsigned i, Pair pair) const { pairs[i] = pair; }
-  __device__ void prefetch(unsigned first) const { prefetch_tile(pairs + first); }
 };
 
 // ---- Thread ----
@@ -114,8 +102,8 @@ constexpr unsigned kind_bits = 2;
 constexpr std::uint32_t alone = 1;
 constexpr std::uint32_t with_earlier = 2;
 
-__device__ inline void post_status(std::uint32_t* status, unsigned count, std::uint32_t kind) {
-  asm volatile("st.relaxed.gpu.u32 [%0], %1;" ::"l"(status), "r"(count << kind_bits | kind) : "memory");
+__device__ inline void post_status(std::uint32_t& status, unsigned count, std::uint32_t kind) {
+  asm volatile("st.relaxed.gpu.u32 [%0], %1;" ::"l"(&status), "r"(count << kind_bits | kind) : "memory");
 }
 
 __device__ inline std::uint32_t read_status(const std::uint32_t* status) {
@@ -148,7 +136,7 @@ __device__ inline unsigned thread_look_back(const std::uint32_t* column, int til
 
 // ---- Warp ----
 
-/// Returns the lanes that have the same digit. For many different digits, a ballot for each bit is faster than
+/// Returns the lanes that have the same digit, by a ballot for each bit. That costs the same for any digits, unlike
 /// __match_any_sync. In PTX, one predicate serves both the ballot and the choice of its side.
 __device__ inline unsigned warp_match(unsigned digit) {
   unsigned peers = all_lanes;
@@ -167,36 +155,32 @@ __device__ inline unsigned warp_match(unsigned digit) {
 /// Gives each lane the next free place for its digit, in the order of the lanes.
 __device__ inline unsigned warp_take_places(unsigned digit, unsigned* next_places) {
   const unsigned peers = warp_match(digit);
-  const unsigned last_peer = warp_threads - 1 - __clz(static_cast<int>(peers));
-  const unsigned rank = __popc(peers & ((1U << lane_index()) - 1));
-  unsigned first = 0;
-  if (lane_index() == last_peer) {
-    first = atomicAdd(&next_places[digit], rank + 1);
+  const unsigned place = next_places[digit] + __popc(peers & ((1U << lane_index()) - 1));
+  __syncwarp();
+  if (peers >> lane_index() == 1) {  // the last of the peers
+    next_places[digit] = place + 1;
   }
-  __syncwarp();  // The next row's places come after this one's.
-  return __shfl_sync(all_lanes, first, static_cast<int>(last_peer)) + rank;
+  __syncwarp();
+  return place;
 }
 
 // ---- Block ----
 
-/// Returns the sum of `count` over all smaller digits, in the digit's thread. Holds a barrier.
-__device__ inline unsigned block_scan_digits(unsigned count) {
-  constexpr unsigned digit_warps = digits / warp_threads;
-  __shared__ unsigned warp_sums[digit_warps];
+/// Returns the sum of `count` over all earlier threads. Holds a barrier.
+__device__ inline unsigned block_scan(unsigned count) {
+  __shared__ unsigned warp_sums[block_warps];
   unsigned sum = count;
-  if (threadIdx.x < digits) {
 #pragma unroll
-    for (unsigned distance = 1; distance < warp_threads; distance *= 2) {
-      const unsigned left = __shfl_up_sync(all_lanes, sum, distance);
-      sum += lane_index() >= distance ? left : 0;
-    }
-    if (lane_index() == warp_threads - 1) {
-      warp_sums[warp_index()] = sum;
-    }
+  for (unsigned distance = 1; distance < warp_threads; distance *= 2) {
+    const unsigned left = __shfl_up_sync(all_lanes, sum, distance);
+    sum += lane_index() >= distance ? left : 0;
+  }
+  if (lane_index() == warp_threads - 1) {
+    warp_sums[warp_index()] = sum;
   }
   __syncthreads();
 #pragma unroll
-  for (unsigned warp = 0; warp < digit_warps - 1; ++warp) {
+  for (unsigned warp = 0; warp < block_warps; ++warp) {
     sum += warp < warp_index() ? warp_sums[warp] : 0;
   }
   return sum - count;
@@ -226,15 +210,14 @@ __device__ inline unsigned block_count(Tile& tile, const Pair (&pairs)[thread_it
   __syncwarp();
 #pragma unroll
   for (const Pair& pair : pairs) {
-    atomicAdd(&mine[digit_of(pair.key, pass)], 1);
+    // With digit_of(), the compiler would keep each digit in a register for the ranking, and run out of them.
+    atomicAdd(&mine[(pair.key >> (pass * digit_bits)) % digits], 1);
   }
   __syncthreads();
   unsigned count = 0;
-  if (threadIdx.x < digits) {
 #pragma unroll
-    for (const auto& counts : tile.by_warp) {
-      count += counts[threadIdx.x];
-    }
+  for (const auto& counts : tile.by_warp) {
+    count += counts[threadIdx.x];
   }
   return count;
 }
@@ -242,15 +225,13 @@ __device__ inline unsigned block_count(Tile& tile, const Pair (&pairs)[thread_it
 /// Puts the counted pairs into `tile.pairs`, sorted by digit. Returns where digit d begins there, in thread d. Holds
 /// barriers, and needs another before the pairs are read.
 __device__ inline unsigned block_sort(Tile& tile, const Pair (&pairs)[thread_items], unsigned pass, unsigned count) {
-  const unsigned begin = block_scan_digits(count);
-  if (threadIdx.x < digits) {
-    unsigned place = begin;
+  const unsigned begin = block_scan(count);
+  unsigned place = begin;
 #pragma unroll
-    for (auto& counts : tile.by_warp) {
-      const unsigned in_warp = counts[threadIdx.x];
-      counts[threadIdx.x] = place;
-      place += in_warp;
-    }
+  for (auto& counts : tile.by_warp) {
+    const unsigned in_warp = counts[threadIdx.x];
+    counts[threadIdx.x] = place;
+    place += in_warp;
   }
   __syncthreads();
 #pragma unroll
@@ -260,7 +241,7 @@ __device__ inline unsigned block_sort(Tile& tile, const Pair (&pairs)[thread_ite
   return begin;
 }
 
-/// One pass. `starts` says where each digit begins in the output. Like CUB's scan, it relies on blocks starting in order.
+/// One pass. `starts` says where each digit begins in the output. It relies on blocks starting in order.
 template <class From, class To>
 __global__ void __launch_bounds__(block_threads, resident_blocks)
     sweep(From from, To to, unsigned n, unsigned pass, const unsigned* starts, std::uint32_t* statuses) {
@@ -269,30 +250,17 @@ __global__ void __launch_bounds__(block_threads, resident_blocks)
   const unsigned size = min(n - first, tile_items);
   Pair pairs[thread_items];
   thread_load(from, first, size, pairs);
-  if (const unsigned ahead = first + prefetch_tiles * tile_items; prefetch_tiles > 0 && threadIdx.x == 0 && ahead + tile_items <= n) {
-    from.prefetch(ahead);
-  }
 
   // The count is posted before the ranking and the look-back comes after it, so that few blocks have to wait.
   const unsigned digit = threadIdx.x;
+  std::uint32_t& status = statuses[blockIdx.x * digits + digit];
   const unsigned count = block_count(tile, pairs, pass);
-  if (digit < digits) {
-    post_status(statuses + first / tile_items * digits + digit, count, alone);
-  }
-  unsigned earlier = 0;
-  if (early_look && digit < digits) {
-    earlier = thread_look_back(statuses + digit, static_cast<int>(blockIdx.x));
-    post_status(statuses + blockIdx.x * digits + digit, earlier + count, with_earlier);
-  }
+  post_status(status, count, alone);
   const unsigned begin = block_sort(tile, pairs, pass, count);
-  if (digit < digits) {
-    const unsigned start = starts[digit];
-    if (!early_look) {
-    earlier = thread_look_back(statuses + digit, static_cast<int>(blockIdx.x));
-    post_status(statuses + blockIdx.x * digits + digit, earlier + count, with_earlier);
-    }
-    tile.shifts[digit] = start + earlier - begin;
-  }
+  const unsigned start = starts[digit];
+  const unsigned earlier = thread_look_back(statuses + digit, static_cast<int>(blockIdx.x));
+  post_status(status, earlier + count, with_earlier);
+  tile.shifts[digit] = start + earlier - begin;
   __syncthreads();
 
 #pragma unroll
@@ -378,7 +346,7 @@ __global__ void __launch_bounds__(counting_threads)
 /// Turns the histogram of each pass into the places where its digits begin.
 __global__ void scan_histograms(unsigned* histograms) {
   unsigned& entry = histograms[blockIdx.x * digits + threadIdx.x];
-  entry = block_scan_digits(entry);
+  entry = block_scan(entry);
 }
 
 // ---- Device ----
@@ -396,7 +364,7 @@ inline unsigned counting_blocks(unsigned n) {
   int multiprocessors = 0;
   cudaGetDevice(&device);
   cudaDeviceGetAttribute(&multiprocessors, cudaDevAttrMultiProcessorCount, device);
-  return min((n - 1) / least_counted_keys + 1, blocks_on_a_multiprocessor * multiprocessors);
+  return std::min((n - 1) / least_counted_keys + 1, blocks_on_a_multiprocessor * multiprocessors);
 }
 
 }  // namespace sweeping
@@ -429,8 +397,8 @@ inline void onesweep(const std::uint32_t* keys, const std::uint32_t* values, std
     launch_tiles(sweep<decltype(from), decltype(to)>, tiles, from, to, size, pass, histograms + pass * digits,
                  statuses + pass * tiles * digits);
   };
-  const Together one{workspace.alloc<Pair>(n)};
-  const Together other{workspace.alloc<Pair>(n)};
+  const Spare one{workspace.alloc<Pair>(n)};
+  const Spare other{workspace.alloc<Pair>(n)};
   run_pass(0, input, one);
   run_pass(1, one, other);
   run_pass(2, other, one);

@@ -14,7 +14,8 @@ namespace applications {
 namespace by_steps {
 
 constexpr unsigned block_threads = 256;
-/// Odd, so that threads that walk through a long row keep to different banks.
+/// Odd, so that threads that walk through a long row keep to different banks. More steps need more shared memory, which
+/// leaves less of L1 for x.
 constexpr unsigned thread_steps = 7;
 
 constexpr unsigned warp_threads = 32;

@@ -78,7 +78,8 @@ inline std::optional<Mismatch> find_false_pair(const Spec& spec, const Sorted& o
       return Mismatch{sorted_values_buffer,
                       j,
                       {},
-                      at("sorted_values", j) + " is " + std::to_string(out.values[j]) + ", which is not in the input"};
+                      at("sorted_values", j) + " is " + std::to_string(out.values[j]) +
+                          ", which is not in the input: perhaps nothing wrote it"};
     }
     if (const auto key = static_cast<std::uint32_t>(key_at(spec, i)); key != out.keys[j]) {
       return Mismatch{sorted_values_buffer,
@@ -100,7 +101,7 @@ inline std::optional<Mismatch> find_repeated_pair(const Sorted& out) {
     seen[out.source(j)] = true;
   }
   if (!again) return std::nullopt;
-  const auto lost = std::find(seen.begin(), seen.end(), false) - seen.begin();
+  const auto lost = std::ranges::find(seen, false) - seen.begin();
   return Mismatch{sorted_keys_buffer,
                   *again,
                   {},
@@ -146,7 +147,7 @@ inline Instance make(const Spec& spec) {
   if (spec.n <= largest_shown_size) {
     std::vector<std::uint64_t> order(spec.n);
     for (std::size_t i = 0; i < spec.n; ++i) order[i] = std::uint64_t{keys[i]} << 32 | i;
-    std::sort(order.begin(), order.end());
+    std::ranges::sort(order);
     for (std::size_t j = 0; j < spec.n; ++j) {
       sorted_keys[j] = static_cast<std::uint32_t>(order[j] >> 32);
       sorted_values[j] = labels.of(order[j]);
