@@ -53,7 +53,7 @@ spanlab_test(run_slow LABEL slow LINK spanlab_report spanlab_scoring spanlab_tes
 add_executable(model_accuracy predicted/tests/accuracy.cpp)
 target_link_libraries(model_accuracy PRIVATE spanlab_run nlohmann_json::nlohmann_json)
 spanlab_precompiled(model_accuracy source)
-foreach(set references variants plain seen unseen)
+foreach(set references variants plain seen unseen references/tiling references/applications)
   add_test(NAME Predictions.MeetTheirTargets/${set} COMMAND model_accuracy ${set})
   set_tests_properties(Predictions.MeetTheirTargets/${set} PROPERTIES LABELS slow COST 1000)
 endforeach()

@@ -137,6 +137,13 @@ Bound hottest(const Counts& counts, const Spread& spread, const Profile& profile
                   {swaps_us(counts, spread, profile), advice::hot_swaps}});
 }
 
+/// Returns 0 unless most of a launch's instructions are multiply-adds, and 1 from three in four. Only a patch of
+/// results in registers gives so many, and those do not depend on each other.
+double density_of(const Counts& counts) {
+  const double multiply_adds = real(counts.flops) / 2 / std::max(1.0, real(counts.instructions));
+  return std::clamp(4 * (multiply_adds - 0.5), 0.0, 1.0);
+}
+
 /// The life of a block with nothing in its way.
 struct Path {
   double steps;
@@ -151,6 +158,14 @@ struct Path {
   [[nodiscard]] double off_chip_us(const Profile& profile, double miss_rate) const {
     return us_of(l2_trips, profile.l2_latency_ns) + us_of(fences, profile.fence_ns) +
            us_of(memory_trips, std::lerp(profile.l2_latency_ns, profile.memory_latency_ns, miss_rate));
+  }
+  /// In dense arithmetic a lone warp keeps its scheduler busy, and goes on computing while it waits.
+  [[nodiscard]] double us(const Profile& profile, double miss_rate, double density) const {
+    constexpr double schedulers = 4;
+    const double off_chip = off_chip_us(profile, miss_rate);
+    const double overlapped = std::max(us_of(steps, schedulers * profile.issue_ns),
+                                       us_of(shared_trips, profile.shared_latency_ns) + off_chip);
+    return std::lerp(on_chip_us(profile) + off_chip, overlapped, density);
   }
 };
 
@@ -179,7 +194,8 @@ Bound latency(const Counts& counts, const Spread& spread, double miss_rate, cons
   const double on_chip = all.on_chip_us(profile);
   const double off_chip = all.off_chip_us(profile, miss_rate);
   const double alone =
-      (on_chip + off_chip + us_of(spread.blocks - spread.running, profile.block_life_ns)) / spread.running;
+      (all.us(profile, miss_rate, density_of(counts)) + us_of(spread.blocks - spread.running, profile.block_life_ns)) /
+      spread.running;
   const double us = with_look_backs(alone, counts, spread, profile);
   if (us > 2 * alone) return {us, advice::look_back};
   return {us, on_chip > off_chip ? advice::on_chip_latency : advice::latency};
@@ -190,8 +206,7 @@ Bound critical_path(const Counts& counts, const Spread& spread, double miss_rate
                      real(counts.longest_l2_trips) + last_trips(counts), real(counts.longest_memory_trips),
                      real(counts.longest_fences)};
   const double hand_overs = real(counts.longest_hand_overs);
-  const double us =
-      longest.on_chip_us(profile) + longest.off_chip_us(profile, miss_rate) + us_of(hand_overs, profile.hand_over_ns);
+  const double us = longest.us(profile, miss_rate, density_of(counts)) + us_of(hand_overs, profile.hand_over_ns);
   if (hand_overs > 1) return {us, advice::chain};
   return {us, spread.blocks > 1 ? advice::imbalance : advice::one_block};
 }
@@ -213,6 +228,7 @@ StepTerms launch_terms(const Step& launch, const Profile& profile, Cache& cache)
   terms[Limit::hottest] = hottest(counts, spread, profile);
   terms[Limit::path] = critical_path(counts, spread, memory.miss_rate, profile);
   terms.shared_out_us = std::max(memory.us, terms[Limit::starting].us);
+  terms.density = density_of(counts);
   terms.block_life_us = terms[Limit::latency].us / spread.waves();
   return terms;
 }
@@ -244,13 +260,17 @@ double StepTerms::us() const {
   // Latency and the critical path count the same waits, so only the longer of the two takes part.
   const double waiting = std::max(of(Limit::latency), of(Limit::path));
   double cubes = 0;
+  double sixth_powers = 0;
   for (const double term : {of(Limit::traffic), waiting, of(Limit::issue), of(Limit::shared), of(Limit::hottest)}) {
     cubes += term * term * term;
+    sixth_powers += std::pow(term, 6);
   }
+  // Dense arithmetic always has an instruction ready, so its terms overlap better.
+  const double together = std::lerp(std::cbrt(cubes), std::cbrt(std::sqrt(sixth_powers)), density);
   // Memory stands idle for about half a block's life, while the first blocks start and the last ones end.
   const double idle = std::min(block_life_us, std::max(of(Limit::traffic), of(Limit::hottest))) / 2;
   // Blocks start while others run, without taking anything from them.
-  return std::max(std::cbrt(cubes) + idle, of(Limit::starting));
+  return std::max(together + idle, of(Limit::starting));
 }
 
 double Cache::kept_of(double bytes) const {

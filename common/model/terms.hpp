@@ -25,6 +25,7 @@ struct StepTerms {
   std::array<Bound, limit_count> bounds{};  ///< that of `launches` is left to whoever knows the steps around it
   double shared_out_us = 0;                 ///< how long it occupies the whole GPU, at the least
   double block_life_us = 0;                 ///< on average
+  double density = 0;                       ///< from 0 to 1: how far it consists of independent multiply-adds
 
   Bound& operator[](Limit limit) { return bounds.at(static_cast<std::size_t>(limit)); }
   const Bound& operator[](Limit limit) const { return bounds.at(static_cast<std::size_t>(limit)); }

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <map>
 
+#include "emulator/launch.hpp"
 #include "run/predicted/extension.hpp"
 #include "run/predicted/launch_counts.hpp"
 
@@ -43,7 +44,10 @@ void share_the_data(Counts& counts, const runtime::Reach& reach) {
   if (counts.footprint_read <= readable) return;
   const double new_part = static_cast<double>(readable + counts.scattered_bytes) /
                           static_cast<double>(counts.footprint_read + counts.scattered_bytes);
-  const std::uint64_t memory_trips = times(counts.path_memory_trips, new_part);
+  // The blocks that start together all wait for the first fetch.
+  constexpr double threads_at_once = emulator::h100::multiprocessors * emulator::h100::max_threads_per_multiprocessor;
+  const double first_wave = std::min(1.0, threads_at_once / static_cast<double>(counts.threads));
+  const std::uint64_t memory_trips = times(counts.path_memory_trips, std::max(new_part, first_wave));
   counts.path_l2_trips += counts.path_memory_trips - std::min(memory_trips, counts.path_memory_trips);
   counts.path_memory_trips = memory_trips;
   counts.footprint_read = readable;

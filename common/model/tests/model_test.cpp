@@ -53,6 +53,16 @@ TEST(Machine, BlamesDivisionsThatMakeMostOfTheInstructions) {
   EXPECT_THAT(predicted({launch(1000, {.divisions = many, .machine_steps = 20 * many})}).advice, HasSubstr("division"));
 }
 
+TEST(Machine, LetsOnlyDenseArithmeticHideItsWaits) {
+  const auto us_with = [](std::uint64_t flops) {
+    const Counts counts{.instructions = 1000, .flops = flops, .longest_steps = 100'000, .longest_l2_trips = 100};
+    return predicted({launch(1, counts)}).machine_us - h100().first_launch_us;
+  };
+  EXPECT_NEAR(us_with(0), 100 * h100().instruction_latency_ns + h100().l2_latency_ns / 10, 1e-6);
+  EXPECT_EQ(us_with(1000), us_with(0));
+  EXPECT_NEAR(us_with(1600), 400 * h100().issue_ns, 1e-6);
+}
+
 TEST(Machine, TakesALoneTermAsItIsPlusTheLaunch) {
   const Prediction prediction = predicted({launch(132, {.machine_steps = 132'000'000})});
   EXPECT_NEAR(prediction.machine_us, 1000 * h100().issue_ns + h100().first_launch_us, 1e-6);

@@ -47,9 +47,11 @@ struct Targets {
   std::size_t most_unpredicted = 0;
 };
 
-/// Two sets were written to be odd, and are held to less.
+/// Two sets were written to be odd, and are held to less. So are the later assignments, which have few rows.
 Targets targets_for(const std::string& set) {
   if (set == "variants") return {.least_within_twofold = 0.94, .most_unpredicted = 1};
+  if (set == "references/tiling") return {.most_median_error = 0.25};
+  if (set == "references/applications") return {.most_median_error = 0.15};
   if (set == "plain") return {.most_median_error = 0.15};
   return {};
 }
