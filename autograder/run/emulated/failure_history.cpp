@@ -42,25 +42,33 @@ class Shrinker {
       : first_(first), run_(run), listed_(cases_of(run.grading, *run.submission.task, run.seed)) {}
 
   /// Shrinks n, and then each of the other dimensions.
-  grading::Case shrunk(grading::Case failed) && {
-    failed = shrunk_along("n", std::move(failed));
-    for (const std::string& dimension : run_.submission.task->dimensions) failed = shrunk_along(dimension, failed);
-    return failed;
+  grading::Case shrunk(const grading::Case& failed) && {
+    smallest_ = failed;
+    std::string name = failed.name;
+    // A square gives all its sides, so that they can shrink one at a time.
+    for (const std::string& key : failed.spec.dimensions) {
+      if (!number_in_name(name, key)) name += fmt::format("/{}={}", key, failed.spec.dimension(key));
+    }
+    name = shrunk_along("n", name);
+    for (const std::string& key : failed.spec.dimensions) name = shrunk_along(key, name);
+    return std::move(smallest_);
   }
 
  private:
   /// Doubles the size until the result is wrong, and then bisects. Each is one above a power of two, where tiles end.
-  grading::Case shrunk_along(const std::string& key, grading::Case failed) {
+  std::string shrunk_along(const std::string& key, std::string name) {
     std::uint64_t right = 0;
-    std::uint64_t wrong = number_in_name(failed.name, key).value_or(0);
+    std::uint64_t wrong = number_in_name(name, key).value_or(0);
     while (right + 1 < wrong && tried_ < most_elements_tried) {
       const std::uint64_t doubled = std::max(right + 1, std::max<std::uint64_t>(2 * right, 1) - 1);
       const std::uint64_t size = doubled < wrong ? doubled : right + ((wrong - right) / 2);
-      const std::optional<grading::Case> smaller = if_wrong(with_number(failed.name, key, size));
+      const std::optional<grading::Case> smaller = if_wrong(with_number(name, key, size));
       (smaller ? wrong : right) = size;
-      failed = smaller.value_or(failed);
+      if (!smaller) continue;
+      smallest_ = *smaller;
+      name = with_number(name, key, size);
     }
-    return failed;
+    return name;
   }
 
   /// Other advice would mean another fault, or a case too small to tell what the fault is.
@@ -80,6 +88,7 @@ class Shrinker {
   const result::Finding& first_;
   const FailedRun& run_;
   std::vector<grading::Case> listed_;
+  grading::Case smallest_;
   std::uint64_t tried_ = 0;
 };
 

@@ -86,11 +86,12 @@ std::vector<const Counts*> counts_of_launches(const runtime::Trace& trace) {
 }  // namespace
 
 void count_from_samples(runtime::Trace& trace) {
-  std::map<std::string, const TracedStep*> last_sampled;
+  std::map<std::string, const TracedStep*> best_sampled;
   for (TracedStep& launch : trace.steps) {
     if (!is_launch(launch)) continue;
-    if (!launch.samples.empty()) last_sampled[launch.kernel] = &launch;
-    const TracedStep& sampled = *last_sampled.at(launch.kernel);
+    const TracedStep*& best = best_sampled[launch.kernel];
+    if (best == nullptr || launch.samples.size() >= best->samples.size()) best = &launch;
+    const TracedStep& sampled = launch.samples.empty() ? *best : launch;
     const double scale = static_cast<double>(launch.step.blocks) / static_cast<double>(sampled.step.blocks);
     set_counts(launch, sum_of_samples(sampled.samples, scale));
   }

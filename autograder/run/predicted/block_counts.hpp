@@ -6,7 +6,8 @@
 
 namespace spanlab::predicted {
 
-/// Gives each launch the counts that its samples stand for. A launch with none is like its kernel's previous one.
+/// Gives each launch the counts that its samples stand for. A launch with none is like the earlier launch of its
+/// kernel that has the most.
 void count_from_samples(runtime::Trace& trace);
 
 /// Gives each launch of a dry run counts that have grown from those at `half` its sides as these grew from those at a

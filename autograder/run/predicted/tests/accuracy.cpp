@@ -3,7 +3,8 @@
 //   model_accuracy [references|variants|plain|seen|unseen][/ASSIGNMENT] [--rows]
 //
 // A set alone means its solutions for the five assignments that shaped the model, so later ones leave its figures
-// alone. It fails if any GPU misses a target. `--rows` also lists every row.
+// alone. It fails if any GPU misses a target. If none does but one has no recording of the set, it exits with 77, for a
+// test that was skipped. `--rows` also lists every row.
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -120,6 +121,7 @@ bool is_tested_size(const course::Task& task, std::uint64_t n) {
 
 void read_recording(const fs::path& path, const std::string& set, const course::Course& course,
                     std::vector<Recorded>& into) {
+  if (!fs::exists(path)) return;
   const std::string text = read_file(path);
   const nlohmann::json entries = nlohmann::json::parse(text).at("tasks");
   const std::vector<result::TaskResult> tasks = result::from_json(text).tasks;
@@ -147,7 +149,6 @@ std::vector<Recorded> recorded(const std::string& set, const course::Course& cou
     read_recording(fs::path(SPANLAB_SOURCE) / "benchmarks/recorded" / before(set, "/") / (profile + ".json"), set,
                    course, all);
   }
-  if (all.empty()) throw std::runtime_error(fmt::format("nothing of {} is recorded for {}", set, profile));
   return all;
 }
 
@@ -247,13 +248,21 @@ bool print_scores(const std::vector<Row>& rows, const Targets& targets) {
          in_range >= targets.least_in_range;
 }
 
-bool is_accurate(const std::string& set, bool lists_rows) {
+enum Verdict : std::uint8_t { met = 0, missed = 1, incomplete = 77 };
+
+Verdict verdict_on(const std::string& set, bool lists_rows) {
   const fs::path folder = build::find_kit().share() / "profiles";
   const std::vector<std::string> names = model::profile_names(folder);
   Forecaster forecaster;
   bool all_met = !names.empty();
+  bool all_recorded = true;
   for (const std::string& name : names) {
     const std::vector<Row> rows = forecaster.rows(set, model::find_profile(name, folder));
+    if (rows.empty()) {
+      fmt::print("\n{}, {}: nothing is recorded\n", name, set);
+      all_recorded = false;
+      continue;
+    }
     fmt::print("\n{}, {}: {} rows, {} with no prediction\n\n", name, set, rows.size(),
                std::ranges::count_if(rows, [](const Row& row) { return !row.predicted; }));
     if (lists_rows) std::ranges::for_each(rows, print_row);
@@ -262,7 +271,8 @@ bool is_accurate(const std::string& set, bool lists_rows) {
     if (!is_met) fmt::print("\nA target is missed on {}.\n", name);
     all_met = all_met && is_met;
   }
-  return all_met;
+  if (!all_met) return missed;
+  return all_recorded ? met : incomplete;
 }
 
 }  // namespace
@@ -272,7 +282,7 @@ int main(int count, char** arguments) {
   std::vector<std::string> words(arguments + 1, arguments + count);
   const bool lists_rows = std::erase(words, "--rows") != 0;
   try {
-    return spanlab::predicted::is_accurate(words.empty() ? "references" : words.front(), lists_rows) ? 0 : 1;
+    return spanlab::predicted::verdict_on(words.empty() ? "references" : words.front(), lists_rows);
   } catch (const std::exception& error) {
     fmt::print(stderr, "{}\n", error.what());
     return 2;
