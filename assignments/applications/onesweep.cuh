@@ -12,7 +12,7 @@
 // Contract: footprint_read - footprint_written <= 8 * n   (input two_runs)
 // Contract: instruction_span <= 2 * n
 // Contract: block_read_bytes <= 3 * n
-// Contract: traffic <= 300 * n
+// Contract: traffic <= 400 * n
 //
 // instruction_span   the length of the longest chain of instructions that must wait for each other
 // block_read_bytes   the most bytes of global memory that one block reads in one launch

@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <array>
 #include <iterator>
-#include <optional>
 #include <string>
 #include <vector>
 
@@ -56,21 +55,13 @@ inline Words kept_of(const Instance& instance) {
       .first(view<std::uint32_t>(instance.buffers[count_buffer])[0]);
 }
 
-inline std::optional<Mismatch> compare(const Spec&, const Instance& instance, std::span<const Bytes> actual) {
-  const Words kept = kept_of(instance);
-  const auto wrong = std::ranges::mismatch(kept, view<std::uint32_t>(actual[out_buffer])).in1;
-  if (wrong != kept.end()) return Mismatch{out_buffer, static_cast<std::size_t>(wrong - kept.begin())};
-  if (view<std::uint32_t>(actual[count_buffer])[0] != kept.size()) return Mismatch{count_buffer, 0};
-  return std::nullopt;
-}
-
 /// A value is twice its index's label, plus the bit that decides whether it is kept.
 inline Instance make(const Spec& spec) {
   constexpr std::array example{true, false, false, true, true, false, true, false};
   const bool is_example = spec.input == "example";
   const Pattern pattern = pattern_of(spec);
   const Labels labels(spec);
-  Instance instance{.compare = compare};
+  Instance instance;
   const auto in = add_buffer<std::uint32_t>(instance, "in", Role::input, spec.n);
   const auto out = add_buffer<std::uint32_t>(instance, "out", Role::output, spec.n);
   std::uint32_t kept = 0;
@@ -80,6 +71,7 @@ inline Instance make(const Spec& spec) {
     out[kept] = in[i] = 2 * labels.of(i) + (pattern.parity ^ static_cast<std::uint32_t>(!is_kept));
     kept += static_cast<std::uint32_t>(is_kept);
   }
+  instance.buffers[out_buffer].unspecified_bytes = (spec.n - kept) * sizeof(std::uint32_t);
   add_buffer<std::uint32_t>(instance, "count", Role::output, 1)[0] = kept;
   describe_by(outline(spec), instance);
   return instance;

@@ -13,22 +13,9 @@ struct HasParity {
   __host__ __device__ bool operator()(std::uint32_t value) const { return value % 2 == parity; }
 };
 
-#ifndef SPANLAB_UNCOUNTED
-/// The search for hazards wants every element of an output written, but the end of `out` need not be.
-template <class T>
-__global__ void fill_in_debug_build([[maybe_unused]] T* out, [[maybe_unused]] std::size_t n) {
-#ifdef __CUDACC_DEBUG__
-  for (std::size_t i = threadIdx.x; i < n; i += blockDim.x) out[i] = ~T{};
-#endif
-}
-#endif
-
 template <class Task, class Op>
 void compacted(const Call& call) {
   const std::size_t n = call.scalars[0];
-#ifndef SPANLAB_UNCOUNTED
-  fill_in_debug_build<<<1, 32>>>(call.buffer<std::uint32_t>(1), n);
-#endif
   Task::on_host(call.buffer<const std::uint32_t>(0), n, HasParity{static_cast<std::uint32_t>(call.scalars[1])},
                 call.buffer<std::uint32_t>(1), call.buffer<std::uint32_t>(2), *call.workspace);
 }
