@@ -55,7 +55,7 @@ target_link_libraries(model_accuracy PRIVATE spanlab_run nlohmann_json::nlohmann
 spanlab_precompiled(model_accuracy source)
 foreach(set references variants plain seen unseen references/tiling references/applications)
   add_test(NAME Predictions.MeetTheirTargets/${set} COMMAND model_accuracy ${set})
-  set_tests_properties(Predictions.MeetTheirTargets/${set} PROPERTIES LABELS slow COST 1000 SKIP_RETURN_CODE 77)
+  set_tests_properties(Predictions.MeetTheirTargets/${set} PROPERTIES LABELS slow COST 1000)
 endforeach()
 
 foreach(target run_test run_slow_test model_accuracy)

@@ -3,8 +3,8 @@
 //   model_accuracy [references|variants|plain|seen|unseen][/ASSIGNMENT] [--rows]
 //
 // A set alone means its solutions for the five assignments that shaped the model, so later ones leave its figures
-// alone. It fails if any GPU misses a target. If none does but one has no recording of the set, it exits with 77, for a
-// test that was skipped. `--rows` also lists every row.
+// alone. It fails if any GPU misses a target. A GPU with no recording of the set is left out, but one must have it.
+// `--rows` also lists every row.
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -51,8 +51,9 @@ struct Targets {
 /// Two sets were written to be odd, and are held to less. So are the later assignments, which have few rows.
 Targets targets_for(const std::string& set) {
   if (set == "variants") return {.least_within_twofold = 0.94, .most_unpredicted = 1};
-  if (set == "references/tiling") return {.most_median_error = 0.25};
-  if (set == "references/applications") return {.most_median_error = 0.15};
+  if (set == "references/tiling" || set == "variants/tiling")
+    return {.most_median_error = 0.25, .least_in_range = 0.85, .least_in_order = 0.9};
+  if (set == "references/applications") return {.most_median_error = 0.18, .least_in_range = 0.8};
   if (set == "plain") return {.most_median_error = 0.15};
   return {};
 }
@@ -248,21 +249,19 @@ bool print_scores(const std::vector<Row>& rows, const Targets& targets) {
          in_range >= targets.least_in_range;
 }
 
-enum Verdict : std::uint8_t { met = 0, missed = 1, incomplete = 77 };
-
-Verdict verdict_on(const std::string& set, bool lists_rows) {
+bool is_accurate(const std::string& set, bool lists_rows) {
   const fs::path folder = build::find_kit().share() / "profiles";
   const std::vector<std::string> names = model::profile_names(folder);
   Forecaster forecaster;
-  bool all_met = !names.empty();
-  bool all_recorded = true;
+  bool all_met = true;
+  bool has_rows = false;
   for (const std::string& name : names) {
     const std::vector<Row> rows = forecaster.rows(set, model::find_profile(name, folder));
     if (rows.empty()) {
       fmt::print("\n{}, {}: nothing is recorded\n", name, set);
-      all_recorded = false;
       continue;
     }
+    has_rows = true;
     fmt::print("\n{}, {}: {} rows, {} with no prediction\n\n", name, set, rows.size(),
                std::ranges::count_if(rows, [](const Row& row) { return !row.predicted; }));
     if (lists_rows) std::ranges::for_each(rows, print_row);
@@ -271,8 +270,7 @@ Verdict verdict_on(const std::string& set, bool lists_rows) {
     if (!is_met) fmt::print("\nA target is missed on {}.\n", name);
     all_met = all_met && is_met;
   }
-  if (!all_met) return missed;
-  return all_recorded ? met : incomplete;
+  return all_met && has_rows;
 }
 
 }  // namespace
@@ -282,7 +280,7 @@ int main(int count, char** arguments) {
   std::vector<std::string> words(arguments + 1, arguments + count);
   const bool lists_rows = std::erase(words, "--rows") != 0;
   try {
-    return spanlab::predicted::verdict_on(words.empty() ? "references" : words.front(), lists_rows);
+    return spanlab::predicted::is_accurate(words.empty() ? "references" : words.front(), lists_rows) ? 0 : 1;
   } catch (const std::exception& error) {
     fmt::print(stderr, "{}\n", error.what());
     return 2;

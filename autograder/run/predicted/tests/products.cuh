@@ -6,12 +6,9 @@
 namespace products {
 
 struct Product {
-  const float* a;
-  const float* b;
+  const float *a, *b;
   float* c;
-  int m;
-  int n;
-  int k;
+  int m, n, k;
 
   __device__ void compute(int row, int column, bool skips_zeros = false) const {
     if (row >= m || column >= n || (skips_zeros && a[row * k] == 0)) return;
