@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "grading/conclusion.hpp"
 #include "grading/dispatch.hpp"
 #include "run/gpu/choice.hpp"

@@ -204,7 +204,7 @@ std::string_view singular(std::string_view word) {
 }  // namespace
 
 std::string with_dimensions_filled_in(std::string_view text, const std::map<std::string, std::uint64_t>& dimensions) {
-  const std::string small = in_small_letters(text);
+  std::string small = in_small_letters(text);
   // In "4k" or "2.1M" alone, the letter is a thousand or a million.
   if (std::ranges::count_if(small, is_letter) == 1 && small.size() > 1 && is_digit(small.rbegin()[1]) &&
       is_letter(small.back()) && small.find_first_of("+-*/") == std::string::npos) {

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <stdexcept>
+#include <utility>
 
 #include "emulator/launch.hpp"
 #include "run/emulated/bulk.hpp"
