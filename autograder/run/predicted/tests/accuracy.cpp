@@ -3,7 +3,8 @@
 //   model_accuracy [references|variants|plain|seen|unseen][/ASSIGNMENT] [--rows]
 //
 // A set alone means its solutions for the five assignments that shaped the model, so later ones leave its figures
-// alone. It fails if any GPU misses a target. `--rows` also lists every row.
+// alone. It fails if any GPU misses a target. A GPU with no recording of the set is left out, but one must have it.
+// `--rows` also lists every row.
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -47,9 +48,12 @@ struct Targets {
   std::size_t most_unpredicted = 0;
 };
 
-/// Two sets were written to be odd, and are held to less.
+/// Two sets were written to be odd, and are held to less. So are the later assignments, which have few rows.
 Targets targets_for(const std::string& set) {
   if (set == "variants") return {.least_within_twofold = 0.94, .most_unpredicted = 1};
+  if (set == "references/tiling" || set == "variants/tiling")
+    return {.most_median_error = 0.25, .least_in_range = 0.85, .least_in_order = 0.9};
+  if (set == "references/applications") return {.most_median_error = 0.18, .least_in_range = 0.8};
   if (set == "plain") return {.most_median_error = 0.15};
   return {};
 }
@@ -118,6 +122,7 @@ bool is_tested_size(const course::Task& task, std::uint64_t n) {
 
 void read_recording(const fs::path& path, const std::string& set, const course::Course& course,
                     std::vector<Recorded>& into) {
+  if (!fs::exists(path)) return;
   const std::string text = read_file(path);
   const nlohmann::json entries = nlohmann::json::parse(text).at("tasks");
   const std::vector<result::TaskResult> tasks = result::from_json(text).tasks;
@@ -145,7 +150,6 @@ std::vector<Recorded> recorded(const std::string& set, const course::Course& cou
     read_recording(fs::path(SPANLAB_SOURCE) / "benchmarks/recorded" / before(set, "/") / (profile + ".json"), set,
                    course, all);
   }
-  if (all.empty()) throw std::runtime_error(fmt::format("nothing of {} is recorded for {}", set, profile));
   return all;
 }
 
@@ -249,9 +253,15 @@ bool is_accurate(const std::string& set, bool lists_rows) {
   const fs::path folder = build::find_kit().share() / "profiles";
   const std::vector<std::string> names = model::profile_names(folder);
   Forecaster forecaster;
-  bool all_met = !names.empty();
+  bool all_met = true;
+  bool has_rows = false;
   for (const std::string& name : names) {
     const std::vector<Row> rows = forecaster.rows(set, model::find_profile(name, folder));
+    if (rows.empty()) {
+      fmt::print("\n{}, {}: nothing is recorded\n", name, set);
+      continue;
+    }
+    has_rows = true;
     fmt::print("\n{}, {}: {} rows, {} with no prediction\n\n", name, set, rows.size(),
                std::ranges::count_if(rows, [](const Row& row) { return !row.predicted; }));
     if (lists_rows) std::ranges::for_each(rows, print_row);
@@ -260,7 +270,7 @@ bool is_accurate(const std::string& set, bool lists_rows) {
     if (!is_met) fmt::print("\nA target is missed on {}.\n", name);
     all_met = all_met && is_met;
   }
-  return all_met;
+  return all_met && has_rows;
 }
 
 }  // namespace
