@@ -5,11 +5,12 @@ spanlab_test(lectures LABEL slow
     tests/exam_test.cpp
     tests/lectures_test.cpp
     tests/parts.cpp
+    tests/project_test.cpp
     tests/tables.cpp
   LINK spanlab_report spanlab_testing nlohmann_json::nlohmann_json)
 target_compile_definitions(lectures_test PRIVATE SPANLAB_CHECKOUT="${PROJECT_SOURCE_DIR}")
 target_include_directories(lectures_test PRIVATE tests)
-add_dependencies(lectures_test kit)
+add_dependencies(lectures_test kit class)
 
 # The one command that makes the notes' figures, tables, listings and sample output anew.
 add_custom_target(refresh-lectures

@@ -3,6 +3,7 @@
 #include <chrono>
 
 #include "experiment.cuh"
+#include "tiles.cuh"
 
 namespace spanlab::experiments {
 namespace {
@@ -276,5 +277,9 @@ int main(int argc, char** argv) {
                     {"gather", gather},
                     {"shuffles", shuffles},
                     {"stores", stores},
-                    {"atomics", atomics}});
+                    {"atomics", atomics},
+                    {"roofline", roofline},
+                    {"filters", filters},
+                    {"waves", waves},
+                    {"piles", piles}});
 }

@@ -4,6 +4,7 @@
 #include <fmt/core.h>
 #include <gmock/gmock.h>
 
+#include <cctype>
 #include <cmath>
 #include <map>
 #include <nlohmann/json.hpp>
@@ -29,7 +30,7 @@ fs::path bank() { return checkout() / "solutions/exam_bank"; }
 std::set<fs::path> pages() {
   std::set<fs::path> found;
   for (const fs::path& file : fs::directory_iterator(bank())) {
-    if (file.filename().string().starts_with('0')) found.insert(file);
+    if (std::isdigit(file.filename().string().front()) != 0) found.insert(file);
   }
   return found;
 }
@@ -230,7 +231,7 @@ TEST(ExamBank, AWrongNumberIsNoticed) {
 }
 
 TEST(ExamBank, CoversEveryLectureAndGivesOutTheMarksThatItOffers) {
-  ASSERT_EQ(pages().size(), 8);
+  ASSERT_EQ(pages().size(), 10);
   for (const fs::path& page : pages()) {
     const std::vector<Question> questions = questions_in(page);
     EXPECT_GE(questions.size(), 5) << page;
@@ -253,8 +254,8 @@ TEST(ExamPapers, HaveTheirTotalsAndNoAnswers) {
   const TempFolder out;
   const process::Exit exit = print({"."}, out.path());
   ASSERT_TRUE(exit.succeeded()) << exit.errors;
-  std::set<std::string> used;
-  for (const std::string name : {"midterm", "final"}) {
+  std::map<std::string, std::set<std::string>> used;
+  for (const std::string name : {"midterm", "final", "term_final"}) {
     const std::string paper = replaced(read_file(out.path() / (name + ".html")), "\n", " ");
     const std::string key = replaced(read_file(out.path() / (name + "-key.html")), "\n", " ");
     EXPECT_THAT(paper, HasSubstr(fmt::format("worth {} marks", marks_in(paper))));
@@ -262,9 +263,13 @@ TEST(ExamPapers, HaveTheirTotalsAndNoAnswers) {
     for (const char* secret : {"<strong>", "<!--", "mended", "The emulator", "class=\"answer\"", "Find the race"}) {
       EXPECT_THAT(paper, Not(HasSubstr(secret)));
     }
-    for (const Words& id : matches(key, R"((\d\.\d+) in the bank)")) EXPECT_TRUE(used.insert(id[1]).second) << id[1];
+    for (const Words& id : matches(key, R"((\d+\.\d+) in the bank)")) {
+      EXPECT_FALSE(used["midterm"].contains(id[1])) << id[1];
+      used[name].insert(id[1]);
+    }
+    EXPECT_GE(used[name].size(), 9) << name;
   }
-  EXPECT_GE(used.size(), 20);
+  EXPECT_THAT(used["term_final"], ::testing::Contains(::testing::StartsWith("10.")));
 }
 
 TEST(ExamPapers, AnUnknownQuestionIsNamed) {

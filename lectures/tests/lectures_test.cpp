@@ -23,7 +23,7 @@ namespace fs = std::filesystem;
 using ::testing::Contains;
 using ::testing::HasSubstr;
 
-constexpr int lecture_count = 8;
+constexpr int lecture_count = 10;
 constexpr const char* how_to_refresh = "Build the target refresh-lectures to make it anew.";
 
 bool is_refreshing() { return environment_variable("SPANLAB_REFRESH").has_value(); }
@@ -40,7 +40,7 @@ std::vector<fs::path> files_under(const fs::path& folder, const std::set<std::st
 fs::path numbered(const fs::path& folder, int number) {
   for (const fs::path& file : files_under(folder, {".md"})) {
     if (file.parent_path() != checkout() / folder) continue;
-    if (file.filename().string().starts_with("0" + std::to_string(number))) return file;
+    if (file.filename().string().starts_with(fmt::format("{:02}-", number))) return file;
   }
   throw std::runtime_error(folder.string() + " has no page " + std::to_string(number));
 }
@@ -244,18 +244,21 @@ TEST(Networks, HaveTheSizesThatLecture4Derives) {
 }
 
 TEST(Syllabus, IsFresh) {
-  const fs::path file = checkout() / "lectures/README.md";
-  expect_fresh(file, refreshed_page(read_file(file)));
+  for (const char* name : {"README.md", "six_weeks.md"}) {
+    const fs::path file = checkout() / "lectures" / name;
+    expect_fresh(file, refreshed_page(read_file(file)));
+  }
 }
 
-TEST(Syllabus, SetsEveryTaskOnceAndNoneBeforeItsLecture) {
-  const Words weeks = between(read_file(checkout() / "lectures/README.md"), "\n### Week ", "\n#");
-  ASSERT_EQ(weeks.size(), 6);
+/// Expects the plan to set each task of these assignments once, and none before the lecture that prepares for it.
+void expect_whole_plan(const std::string& page, std::size_t week_count, const Words& assignments) {
+  const Words weeks = between(read_file(checkout() / "lectures" / page), "\n### Week ", "\n#");
+  ASSERT_EQ(weeks.size(), week_count);
   std::string taught;
   Words set;
   for (const std::string& week : weeks) {
-    for (const std::string& name : between(week, "](0", ")")) {
-      taught += between(read_file(checkout() / "lectures" / ("0" + name)), "\n## Goals", "\n## ").at(0);
+    for (const std::string& number : between(week, "ecture ", "](")) {
+      taught += between(read_file(lecture(std::stoi(number))), "\n## Goals", "\n## ").at(0);
     }
     for (const std::string& task : between(week, "[`", "`](../assignments/")) {
       EXPECT_THAT(taught, HasSubstr("[`" + task + "`]"));
@@ -263,8 +266,14 @@ TEST(Syllabus, SetsEveryTaskOnceAndNoneBeforeItsLecture) {
     }
   }
   Words all;
-  for (const course::Selected& selected : cli::testing::kit_course().select({})) all.push_back(selected.task->id());
+  for (const auto& selected : cli::testing::kit_course().select(assignments)) all.push_back(selected.task->id());
   EXPECT_THAT(set, ::testing::UnorderedElementsAreArray(all));
+}
+
+TEST(Syllabus, OfATermSetsEveryTaskOnceAndNoneBeforeItsLecture) { expect_whole_plan("README.md", 14, {}); }
+
+TEST(Syllabus, OfSixWeeksSetsEveryTaskOfTheFivePrimitives) {
+  expect_whole_plan("six_weeks.md", 6, {"scan", "warp_scan", "logical_or", "segmented_reduce", "histogram"});
 }
 
 void expect_links_arrive(const fs::path& page, bool only_into_lectures) {
@@ -293,7 +302,8 @@ TEST(Links, FindingsNameSectionsThatExist) {
   for (const char* folder : {"common", "autograder", "assignments"}) {
     for (const fs::path& file : files_under(folder, {".cpp", ".hpp", ".toml"})) {
       for (const std::string& rest : between(replaced(read_file(file), "\\\"", "\""), "Lecture ", "\n")) {
-        if (!rest.substr(1).starts_with(", \"")) continue;
+        const std::size_t digits = rest.find_first_not_of("0123456789");
+        if (digits == 0 || rest.find(", \"") != digits || digits == std::string::npos) continue;
         EXPECT_THAT(headings_of(read_file(lecture(std::stoi(rest)))), Contains(split(rest, "\"").at(1))) << file;
         ++pointers;
       }

@@ -149,12 +149,31 @@ std::string tasks(const Words& request) {
   return text;
 }
 
+std::string hours(const Words& request) {
+  struct Hours {
+    std::string assignment;
+    double core = 0;
+    double extensions = 0;
+  };
+  std::vector<Hours> rows;
+  Hours all{"all"};
+  for (const auto [assignment, task] : kit::kit_course().select({request.begin() + 1, request.end()})) {
+    const std::string link = fmt::format("[{}](../assignments/{}/README.md)", assignment->title, assignment->name);
+    if (rows.empty() || rows.back().assignment != link) rows.push_back({link});
+    for (Hours* sum : {&rows.back(), &all}) (task->core ? sum->core : sum->extensions) += task->hours;
+  }
+  rows.push_back(all);
+  std::string text = "| assignment | core, hours | extensions, hours |\n| --- | ---: | ---: |\n";
+  for (const Hours& row : rows) text += fmt::format("| {} | {:g} | {:g} |\n", row.assignment, row.core, row.extensions);
+  return text;
+}
+
 }  // namespace
 
 std::string refreshed_page(const std::string& page, const std::string& way_to_lectures) {
   static const std::map<std::string, std::string (*)(const Words&)> makers{
       {"code", code},   {"run", run},           {"counts", counts}, {"finding", finding},
-      {"table", table}, {"networks", networks}, {"tasks", tasks},   {"transcript", transcript}};
+      {"table", table}, {"networks", networks}, {"tasks", tasks}, {"hours", hours},  {"transcript", transcript}};
   return kit::with_fresh_parts(page, [&](const std::string& request) {
     const Words words = words_of(request);
     if (!makers.contains(words.at(0))) throw std::runtime_error(fmt::format("the notes cannot generate `{}`", request));

@@ -9,6 +9,7 @@
 ///     table NAME                     a table of tables.toml
 ///     networks LANES NAME...         their sizes and depths
 ///     tasks ID...                    those tasks, and their hours
+///     hours [ASSIGNMENT...]          a table of the hours of those assignments, or of all
 #pragma once
 
 #include <string>

@@ -95,7 +95,7 @@ std::optional<double> operand(const std::string& text) {
   return from_bench(words.at(0), words.at(1), words.at(2));
 }
 
-std::optional<double> evaluate(const std::string& formula) {
+std::optional<double> product(const std::string& formula) {
   double value = 1;
   for (const std::string& factor : split(spelled_out(formula), " * ")) {
     const Words quotient = split(factor, " / ");
@@ -106,6 +106,12 @@ std::optional<double> evaluate(const std::string& formula) {
     }
   }
   return value;
+}
+
+std::optional<double> evaluate(const std::string& formula) {
+  const Words sides = split(formula, ", at most ");
+  const std::optional<double> value = product(sides.front());
+  return value && sides.size() > 1 ? std::min(*value, product(sides[1]).value()) : value;
 }
 
 // ---- Tables ----

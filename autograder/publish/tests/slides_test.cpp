@@ -39,14 +39,15 @@ class Slides : public SiteInBrowser {
 TEST_F(Slides, OfEveryLectureFitAndWorkOffline) {
   int decks = 0;
   for (const auto& [path, file] : kit_site().site.files) {
-    if (!path.starts_with("lectures/0") || !path.ends_with(".html")) continue;
+    const bool is_lecture = path.starts_with("lectures/0") || path.starts_with("lectures/1");
+    if (!is_lecture || !path.ends_with(".html")) continue;
     SCOPED_TRACE(path);
     open("slides/" + std::string(after(path, "/")));
     EXPECT_EQ(faults(), "[]");
     expect_no_error_and_no_network();
     ++decks;
   }
-  EXPECT_EQ(decks, 8);
+  EXPECT_EQ(decks, 10);
 }
 
 TEST_F(Slides, ThatOverflowOrAreBadlyFormedAreFound) {
