@@ -144,11 +144,12 @@ TEST_P(Lecture, ShowsOnlyCodeThatComesFromAnExample) {
 
 INSTANTIATE_TEST_SUITE_P(Notes, Lecture, ::testing::Range(1, lecture_count + 1), ::testing::PrintToStringParamName());
 
-/// The three models' times for "TASK CASE", by their names.
+/// The three models' times for "[GPU] TASK CASE", by their names.
 std::map<std::string, double> predictions_for(const std::string& row) {
-  const Words words = words_of(row);
-  const Words command{"bench", words.at(0), "--from",    "solutions", "--size", split(row, "n=").back(),
-                      "--gpu", "off",       "--profile", "h100",      "--json"};
+  Words words = words_of(row);
+  if (words.size() == 2) words.insert(words.begin(), "h100");
+  const Words command{"bench", words.at(1), "--from",    "solutions", "--size", split(row, "n=").back(),
+                      "--gpu", "off",       "--profile", words[0],    "--json"};
   static std::map<Words, result::Result> benches;  // one serves all the inputs of a task
   const auto [bench, is_new] = benches.try_emplace(command);
   if (is_new) {
@@ -157,7 +158,7 @@ std::map<std::string, double> predictions_for(const std::string& row) {
     bench->second = result::from_json(exit.output);
   }
   for (const result::Timing& timing : bench->second.tasks.at(0).timings) {
-    if (timing.case_name != words.at(1)) continue;
+    if (timing.case_name != words.at(2)) continue;
     const result::Prediction& times = timing.prediction.value();
     return {{"brent", times.brent_us}, {"queued", times.queued_us}, {"machine", times.machine_us}};
   }
@@ -169,7 +170,7 @@ std::map<std::string, double> predictions_for(const std::string& row) {
 TEST(Predictions, AreFresh) {
   constexpr double slack = 0.2;
   const fs::path file = checkout() / "lectures/recorded/predicted.tsv";
-  std::string fresh = "# format 1\n# gpu the profile h100\n";
+  std::string fresh = "# format 1\n# gpu the profile that a row names, or h100\n";
   for (const std::string& row : predicted_cases()) {
     for (const auto& [model, us] : predictions_for(row)) {
       const std::string place = fmt::format("models\t{}\t{}\t", row, model);
@@ -221,7 +222,7 @@ TEST(Recordings, BearOutWhatTheProseClaims) {
 
 TEST(Recordings, OfNvidiasToolsShowWhatLecture3SaysAndNameLinesThatHaveNotMoved) {
   const std::string recorded = read_file(checkout() / "lectures/recorded/h100_transcripts.txt");
-  EXPECT_THAT(between(recorded, "\nsector", "\n"),
+  EXPECT_THAT(between(read_file(checkout() / "lectures/recorded/h200_transcripts.txt"), "\nsector", "\n"),
               ::testing::ElementsAre(HasSubstr(" 16,384"), HasSubstr(" 2,048"), HasSubstr(" 2,048")));
   EXPECT_THAT(between(recorded, "# transcript racecheck_global", "\n\n").at(0), HasSubstr(" 0 hazards"));
   const auto first_line_named_in = [&](const std::string& file) {

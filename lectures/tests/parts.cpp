@@ -112,11 +112,12 @@ std::string table(const Words& request) {
 /// Returns a command and what it printed on a real GPU.
 std::string transcript(const Words& request) {
   const std::string heading = request.at(1) + "\n";
-  for (const std::string& text :
-       split(read_file(checkout() / "lectures/recorded/h100_transcripts.txt"), "\n# transcript ")) {
-    if (text.starts_with(heading)) return fmt::format("```text\n{}```\n", text.substr(heading.size()));
+  for (const char* file : {"h200_transcripts.txt", "h100_transcripts.txt"}) {
+    for (const std::string& text : split(read_file(checkout() / "lectures/recorded" / file), "\n# transcript ")) {
+      if (text.starts_with(heading)) return fmt::format("```text\n{}```\n", text.substr(heading.size()));
+    }
   }
-  throw std::runtime_error("h100_transcripts.txt has no transcript " + request[1]);
+  throw std::runtime_error("lectures/recorded has no transcript " + request[1]);
 }
 
 std::string networks(const Words& request) {

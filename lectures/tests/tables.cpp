@@ -48,7 +48,7 @@ const course::TableReader& description() {
 const std::vector<Words>& experiment_cells() {
   static const std::vector<Words> cells = [] {
     std::vector<Words> lines;
-    for (const char* file : {"h100.tsv", "predicted.tsv"}) {
+    for (const char* file : {"h200.tsv", "h100.tsv", "predicted.tsv"}) {
       for (const std::string& line : split(read_file(checkout() / "lectures/recorded" / file), "\n")) {
         if (!line.empty() && !line.starts_with('#')) lines.push_back(split(line, "\t"));
       }
@@ -224,7 +224,7 @@ bool holds(const std::string& claim) {
 Words predicted_cases() {
   Words cases;
   for (const course::TableReader& entry : description().tables("table")) {
-    if (entry.text("name") != "models") continue;
+    if (!contains(joined(entry.texts("columns"), ""), "models|{}|")) continue;
     for (const std::string& row : entry.texts("rows")) cases.push_back(spelled_out(labelled(row).second));
   }
   return cases;

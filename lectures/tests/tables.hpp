@@ -36,7 +36,7 @@ std::string to_markdown(const Table& table);
 /// Whether an inequality between two formulas holds in the recordings.
 bool holds(const std::string& claim);
 
-/// "TASK CASE", for each row of the table `models`. lectures/recorded/predicted.tsv keeps their predictions.
+/// "[GPU] TASK CASE", for each row of a table that shows predictions. lectures/recorded/predicted.tsv keeps them.
 Words predicted_cases();
 
 /// The comparisons that the prose makes between measured figures.
