@@ -16,7 +16,7 @@ Numbers pass(const Numbers& in, unsigned unit, const Numbers& tile_of) {
   const std::size_t tiles = (in.size() + tile_size - 1) / tile_size;
   const auto cell = [&](std::size_t i) { return in[i] / unit % radix * tiles + tile_of[i]; };
   Numbers table(radix * tiles);
-  for (std::size_t i = 0; i < in.size(); ++i) ++table[cell(i)];       // histogram
+  for (std::size_t i = 0; i < in.size(); ++i) ++table[cell(i)];        // histogram
   std::exclusive_scan(table.begin(), table.end(), table.begin(), 0U);  // scan
   Numbers out(in.size());
   for (std::size_t i = 0; i < in.size(); ++i) out[table[cell(i)]++] = in[i];  // scatter

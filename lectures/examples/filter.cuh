@@ -25,8 +25,7 @@ __global__ void direct(const float* in, Weights weights, float* out, unsigned n)
 }
 
 // The block copies `size` inputs from `first` on, with zeros past the end.
-__device__ void load(const float* in, unsigned n, unsigned first, float* tile,
-                     unsigned size) {
+__device__ void load(const float* in, unsigned n, unsigned first, float* tile, unsigned size) {
   for (unsigned k = threadIdx.x; k < size; k += threads) {
     tile[k] = first + k < n ? in[first + k] : 0;
   }
@@ -83,8 +82,7 @@ struct Version {
   }
 };
 
-inline const Version versions[] = {{"direct", direct, threads},
-                                   {"tiled", tiled, threads},
-                                   {"in registers", in_registers, threads * run}};
+inline const Version versions[] = {
+    {"direct", direct, threads}, {"tiled", tiled, threads}, {"in registers", in_registers, threads * run}};
 
 }  // namespace filter

@@ -173,8 +173,8 @@ std::string hours(const Words& request) {
 
 std::string refreshed_page(const std::string& page, const std::string& way_to_lectures) {
   static const std::map<std::string, std::string (*)(const Words&)> makers{
-      {"code", code},   {"run", run},           {"counts", counts}, {"finding", finding},
-      {"table", table}, {"networks", networks}, {"tasks", tasks}, {"hours", hours},  {"transcript", transcript}};
+      {"code", code},         {"run", run},     {"counts", counts}, {"finding", finding},      {"table", table},
+      {"networks", networks}, {"tasks", tasks}, {"hours", hours},   {"transcript", transcript}};
   return material::with_fresh_parts(page, [&](const std::string& request) {
     const Words words = words_of(request);
     if (!makers.contains(words.at(0))) throw std::runtime_error(fmt::format("the notes cannot generate `{}`", request));

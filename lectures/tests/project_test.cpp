@@ -24,10 +24,10 @@ TEST(Project, FullMarksInEachRowOfTheRubricGiveATeam100) {
   write_file(folder.path() / "marks.csv", fmt::format("{}\n{}\n", columns, marks));
 
   const std::filesystem::path project = checkout() / "solutions/lectures/project";
-  const process::Exit exit =
-      cli::testing::run_spanlab({"grade", "projects", "project", "--course", project, "--policy",
-                                 project / "policy.toml", "--groups", "teams.csv", "--marks", "marks.csv", "--out", "out"},
-                                folder.path());
+  const process::Exit exit = cli::testing::run_spanlab(
+      {"grade", "projects", "project", "--course", project, "--policy", project / "policy.toml", "--groups",
+       "teams.csv", "--marks", "marks.csv", "--out", "out"},
+      folder.path());
   ASSERT_TRUE(exit.succeeded()) << exit.errors;
   EXPECT_THAT(exit.output, ::testing::HasSubstr("median 100 of 100"));
   EXPECT_THAT(read_file(folder.path() / "out/grades.csv"), ::testing::ContainsRegex("\n0072,.*,100\r?\n"));

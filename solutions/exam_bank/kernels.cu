@@ -12,9 +12,11 @@
 
 int main(int argc, char** argv) {
   if (argc > 1) {
-    for (const auto run : {fault_1, fault_2, fault_3, fault_4, fault_5, fault_6, fault_8, fault_9, fault_10}) run(argv[1]);
+    for (const auto run : {fault_1, fault_2, fault_3, fault_4, fault_5, fault_6, fault_8, fault_9, fault_10})
+      run(argv[1]);
   } else {
-    for (const auto run : {lecture_1, lecture_2, lecture_3, lecture_4, lecture_5, lecture_6, lecture_7, lecture_8, lecture_9, lecture_10})
+    for (const auto run : {lecture_1, lecture_2, lecture_3, lecture_4, lecture_5, lecture_6, lecture_7, lecture_8,
+                           lecture_9, lecture_10})
       run();
   }
   finish();

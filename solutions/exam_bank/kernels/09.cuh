@@ -73,7 +73,9 @@ __global__ void cover(unsigned* out) {
 }
 
 inline void lecture_9() {
-  const auto floats = [] { return array_of<float>(256, [](unsigned) { return 0.5F; }); };
+  const auto floats = [] {
+    return array_of<float>(256, [](unsigned) { return 0.5F; });
+  };
   iterate<20><<<1, 256>>>(floats(), floats());
   iterate<200><<<1, 256>>>(floats(), floats());
 
@@ -96,5 +98,6 @@ inline void lecture_9() {
 
 inline void fault_9(const char* fault) {
   if (is_named(fault, "count_smaller"))
-    count_smaller<<<2, 64>>>(array_of(128, [](unsigned i) { return i; }), 128, zeros(128));
+    count_smaller<<<2, 64>>>(array_of(128, [](unsigned i) { return i; }), 128,
+                             zeros(128));
 }

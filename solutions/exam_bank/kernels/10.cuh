@@ -10,7 +10,8 @@ __global__ void vote_and_count(const unsigned* in, unsigned* out) {
   if (lane == 0) out[8] = votes;
 }
 
-// One thread works out a pass over 3 tiles of 4 keys. Their digit is the last decimal one.
+// One thread works out a pass over 3 tiles of 4 keys. Their digit is the last decimal
+// one.
 __global__ void pass_by_hand(const unsigned* keys, unsigned* counts, unsigned* starts,
                              unsigned* out) {
   for (unsigned i = 0; i < 12; ++i) ++counts[keys[i] % 10 * 3 + i / 4];
@@ -56,13 +57,14 @@ inline void lecture_10() {
   unsigned* const counts = zeros(9);
   unsigned* const starts = zeros(9);
   unsigned* const out = zeros(12);
-  pass_by_hand<<<1, 1>>>(listed({52, 10, 31, 22, 41, 11, 60, 71, 32, 20, 12, 50}), counts,
-                         starts, out);
+  pass_by_hand<<<1, 1>>>(listed({52, 10, 31, 22, 41, 11, 60, 71, 32, 20, 12, 50}),
+                         counts, starts, out);
   print_rows("digit_counts", {"digit 0", "digit 1", "digit 2"}, counts, 3);
   print_rows("digit_starts", {"digit 0", "digit 1", "digit 2"}, starts, 3);
   print_rows("one_pass", {"key"}, out, 12);
 
-  for (const auto kernel : {write_piles<32, 0>, write_piles<32, 1>, write_piles<128, 1>})
+  for (const auto kernel :
+       {write_piles<32, 0>, write_piles<32, 1>, write_piles<128, 1>})
     kernel<<<1, 256>>>(zeros(128 * 256));
 
   const auto columns = [](unsigned step) {
