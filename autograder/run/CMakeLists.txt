@@ -14,7 +14,7 @@ spanlab_library(run
     emulated/bulk.cpp emulated/costly_lines.cpp emulated/follow_ups.cpp emulated/named_case.cpp
     emulated/emulated_program.cpp emulated/further_cases.cpp emulated/grading_library.cpp emulated/host_death.cpp
     emulated/host_lines.cpp emulated/line_costs.cpp emulated/outcomes.cpp emulated/progress_notes.cpp
-    emulated/recorded_task.cpp emulated/task_program.cpp emulated/whole_program.cpp
+    emulated/plain_task.cpp emulated/recorded_task.cpp emulated/task_program.cpp emulated/whole_program.cpp
     emulated/examination.cpp emulated/failure_history.cpp emulated/traces.cpp
     gpu/baseline_timer.cpp gpu/calibrate.cpp gpu/choice.cpp gpu/fresh_inputs.cpp gpu/gpu_lock.cpp gpu/harness_process.cpp
     gpu/inputs.cpp gpu/measure.cpp gpu/programs.cpp gpu/session.cpp gpu/student_process.cpp
@@ -46,10 +46,10 @@ target_include_directories(fake_gpu SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
 
 spanlab_test(run LINK spanlab_run spanlab_scoring
   SOURCES build/tests/sandbox_test.cpp emulated/tests/comparison_test.cpp emulated/tests/outcomes_test.cpp
-          gpu/tests/session_test.cpp)
+          emulated/tests/bulk_test.cpp gpu/tests/session_test.cpp)
 spanlab_test(run_slow LABEL slow LINK spanlab_report spanlab_scoring spanlab_testing
   SOURCES build/tests/builder_test.cpp emulated/tests/whole_program_test.cpp
-          gpu/tests/programs_test.cpp predicted/tests/predict_test.cpp slurm/tests/slurm_test.cpp)
+          gpu/tests/programs_test.cpp predicted/tests/blocks_test.cpp predicted/tests/predict_test.cpp slurm/tests/slurm_test.cpp)
 add_executable(model_accuracy predicted/tests/accuracy.cpp)
 target_link_libraries(model_accuracy PRIVATE spanlab_run nlohmann_json::nlohmann_json)
 spanlab_precompiled(model_accuracy source)
