@@ -25,9 +25,9 @@ __global__ void direct(const float* in, Weights weights, float* out, unsigned n)
 }
 
 // The block copies `size` inputs from `first` on, with zeros past the end.
-__device__ void load(const float* in, unsigned n, unsigned first, float* tile, unsigned size) {
+__device__ void load(const float* in, unsigned n, unsigned first, float* to, unsigned size) {
   for (unsigned k = threadIdx.x; k < size; k += threads) {
-    tile[k] = first + k < n ? in[first + k] : 0;
+    to[k] = first + k < n ? in[first + k] : 0;
   }
   __syncthreads();
 }
@@ -43,10 +43,10 @@ __global__ void tiled(const float* in, Weights weights, float* out, unsigned n) 
 }
 
 // A thread computes `run` neighbouring outputs, and loads each input once.
-__device__ void add_up_run(const float* inputs, const Weights& weights, float* sums) {
+__device__ void add_up_run(const float* in, const Weights& weights, float* sums) {
 #pragma unroll
   for (unsigned k = 0; k < run + taps - 1; ++k) {
-    const float input = inputs[k];
+    const float input = in[k];
 #pragma unroll
     for (unsigned r = 0; r < run; ++r) {
       if (r <= k && k < r + taps) sums[r] += weights.at[k - r] * input;
