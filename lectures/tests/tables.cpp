@@ -48,7 +48,7 @@ const course::TableReader& description() {
 const std::vector<Words>& experiment_cells() {
   static const std::vector<Words> cells = [] {
     std::vector<Words> lines;
-    for (const char* file : {"h100.tsv", "predicted.tsv"}) {
+    for (const char* file : {"h200.tsv", "h100.tsv", "predicted.tsv"}) {
       for (const std::string& line : split(read_file(checkout() / "lectures/recorded" / file), "\n")) {
         if (!line.empty() && !line.starts_with('#')) lines.push_back(split(line, "\t"));
       }
@@ -95,7 +95,7 @@ std::optional<double> operand(const std::string& text) {
   return from_bench(words.at(0), words.at(1), words.at(2));
 }
 
-std::optional<double> evaluate(const std::string& formula) {
+std::optional<double> product(const std::string& formula) {
   double value = 1;
   for (const std::string& factor : split(spelled_out(formula), " * ")) {
     const Words quotient = split(factor, " / ");
@@ -106,6 +106,12 @@ std::optional<double> evaluate(const std::string& formula) {
     }
   }
   return value;
+}
+
+std::optional<double> evaluate(const std::string& formula) {
+  const Words sides = split(formula, ", at most ");
+  const std::optional<double> value = product(sides.front());
+  return value && sides.size() > 1 ? std::min(*value, product(sides[1]).value()) : value;
 }
 
 // ---- Tables ----
@@ -218,7 +224,7 @@ bool holds(const std::string& claim) {
 Words predicted_cases() {
   Words cases;
   for (const course::TableReader& entry : description().tables("table")) {
-    if (entry.text("name") != "models") continue;
+    if (!contains(joined(entry.texts("columns"), ""), "models|{}|")) continue;
     for (const std::string& row : entry.texts("rows")) cases.push_back(spelled_out(labelled(row).second));
   }
   return cases;
