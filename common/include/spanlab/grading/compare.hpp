@@ -92,18 +92,18 @@ inline std::string element_name(const Buffer& buffer, std::size_t index) {
 inline Explanation explain_plainly(const Spec& spec, const Instance& instance, const Mismatch& wrong) {
   if (!wrong.why.empty()) return {wrong.why};
   const Buffer& output = instance.buffers.at(wrong.buffer);
-  const std::size_t length =
+  const std::size_t count =
       output.columns > 0 ? output.columns : (output.bytes.size() - output.unspecified_bytes) / output.element_bytes;
-  const std::size_t column = output.columns > 0 ? wrong.index % length : wrong.index;
+  const std::size_t index = output.columns > 0 ? wrong.index % count : wrong.index;
   const auto row = [&](const char* label, std::span<const std::byte> bytes) {
     return Row{label,
-               [&, bytes](std::size_t i) { return detail::element_text(output, bytes, wrong.index - column + i); }};
+               [&, bytes](std::size_t i) { return detail::element_text(output, bytes, wrong.index - index + i); }};
   };
   const Row expected = row("expected", output.bytes);
   const Row actual = row("actual", wrong.actual);
   Explanation explanation{
-      element_name(output, wrong.index) + " is " + actual.cell(column) + ", but should be " + expected.cell(column),
-      table_around(column, length, {expected, actual})};
+      element_name(output, wrong.index) + " is " + actual.cell(index) + ", but should be " + expected.cell(index),
+      table_around(index, count, {expected, actual})};
   if (output.element == Buffer::Element::floating && !spec.tolerance.is_zero()) {
     const double size = std::abs(detail::real_at(output, output.bytes, wrong.index));
     explanation.details.push_back("For rounding, this element may be off by " +
