@@ -49,6 +49,8 @@ void add_compaction_cases(CaseList& list) {
   list.add({"half"}, {0, 1, 2, 3, 31, 32, 33, 255, 256, 257, 1023, 1024, 1025, 4096, 8192, 8193, 33'301});
   list.add({"all", "none", "most", "few"}, {1, 37, 4099});
   list.add({"all", "runs"}, {24'577});
+  // Each case has an order of blocks of its own. In some of these, a tile looks back at one that has not started.
+  list.add({"few", "most"}, {9001, 12'289, 16'384, 20'011, 49'153});
   list.add_large({"all"}, {61'440});  // whole tiles, also with 3 or 5 items a thread
   list.add_on_small_gpu("runs", 300'007);
   list.add_large({"half", "all"}, {1 << 20}, Costs::bounded);
@@ -105,6 +107,8 @@ class ApplicationsGrading : public Grading {
     CaseList list(task);
     list.add({"example"}, {8}, Costs::reported);
     problem_named(task.problem).add_cases(list);
+    // More than 256 tiles of 4,096, so that the scan of the table needs a further level.
+    if (task.name == "radix_sort") list.add_large({"uniform"}, {1'060'001});
     return list.take();
   }
 
