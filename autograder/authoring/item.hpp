@@ -83,6 +83,7 @@ std::vector<Item> skeleton_items(const Subject& subject);
 std::vector<Item> reference_items(const Subject& subject);
 std::vector<Item> variant_items(const Subject& subject);
 std::vector<Item> question_items(const Subject& subject);
+std::vector<Item> bench_items(const Subject& subject);
 std::vector<Item> handout_items(const Subject& subject);
 std::vector<Item> tournament_items(const Subject& subject);
 std::vector<Item> mutant_items(const Subject& subject);

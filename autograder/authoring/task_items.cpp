@@ -5,10 +5,8 @@
 
 #include <algorithm>
 #include <cmath>
-#include <set>
 
 #include "authoring/solutions.hpp"
-#include "course/sizes.hpp"
 #include "report/terminal.hpp"
 #include "result/json.hpp"
 #include "run/emulated/cases.hpp"
@@ -27,18 +25,6 @@ using result::Finding;
 using result::Status;
 using result::TaskResult;
 
-/// Asks for a small outline of each input that a bench names, so that a misspelt one shows before anything is timed.
-void require_bench_inputs(const grading::Grading& grading, const course::Assignment& assignment,
-                          const course::Task& task) {
-  constexpr std::uint64_t small_size = 256;
-  std::set<std::pair<std::string, std::string>> tried;
-  for (const course::BenchPoint& point : plan_points(assignment, task, {})) {
-    if (!tried.emplace(point.spec.input, point.spec.op).second) continue;
-    std::ignore =
-        grading.outline(course::with_each_side(point.spec, [&](std::uint64_t it) { return std::min(it, small_size); }));
-  }
-}
-
 Outcome verify_cases(const Context& context, const Subject& subject) {
   std::size_t count = 0;
   try {
@@ -46,7 +32,6 @@ Outcome verify_cases(const Context& context, const Subject& subject) {
     for (const course::Task* task : subject.tasks) {
       const std::vector<grading::Case> cases = emulated::cases_of(grading, *task, context.seed);
       emulated::require_cases_for_contract(*task, cases);
-      require_bench_inputs(grading, *subject.assignment, *task);
       count += cases.size();
     }
   } catch (const std::exception& error) {

@@ -30,6 +30,7 @@ constexpr auto parts = std::to_array<Part>({{"cases", case_items, 0},
                                             {"references", reference_items, 1},
                                             {"variants", variant_items, 1},
                                             {"questions", question_items, 1},
+                                            {"benches", bench_items, 2},
                                             {"handouts", handout_items, 2},
                                             {"tournament", tournament_items, 2},
                                             {"mutants", mutant_items, 2}});

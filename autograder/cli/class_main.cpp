@@ -135,7 +135,8 @@ Command verify_command() {
           {ids_option(it->selection),
            course_option(it->selection),
            {"--only",
-            "A part (cases, skeletons, references, variants, questions, handouts, tournament, mutants), an item or a "
+            "A part (cases, skeletons, references, variants, questions, benches, handouts, tournament, mutants), an "
+            "item or a "
             "pattern. It may be repeated",
             &to.only, "NAME"},
            {"--skip", "Leave these out. It may be repeated", &to.skip, "NAME"},

@@ -95,20 +95,19 @@ std::vector<Bound> read_bounds(const TableReader& parent, std::string_view key, 
 Points read_points(const TableReader& task) {
   const TableReader table = task.table("points");
   table.allow_only({"correct", "contract", "speed"});
-  Points points{.correct = table.number("correct"), .speed = table.number("speed", 0)};
+  std::vector<std::optional<double>> clauses;
   double own = 0;
   for (const TableReader& clause : task.tables("contract")) {
-    points.clauses.push_back(clause.has("points") ? std::optional(clause.number("points")) : std::nullopt);
-    own += points.clauses.back().value_or(0);
+    clauses.push_back(clause.has("points") ? std::optional(clause.number("points")) : std::nullopt);
+    own += clauses.back().value_or(0);
   }
-  const bool all_have_own = points.is_split() && std::ranges::count(points.clauses, std::optional<double>()) == 0;
-  points.contract = all_have_own ? table.number("contract", own) : table.number("contract");
+  const bool all_have_own = !clauses.empty() && std::ranges::all_of(clauses, &std::optional<double>::has_value);
+  const double contract = all_have_own ? table.number("contract", own) : table.number("contract");
   constexpr double rounding = 1e-9;
-  if (own > points.contract + rounding || (all_have_own && own < points.contract - rounding)) {
-    table.fail("contract",
-               fmt::format("the clauses' points add up to {:g}, but `contract` is {:g}", own, points.contract));
+  if (own > contract + rounding || (all_have_own && own < contract - rounding)) {
+    table.fail("contract", fmt::format("the clauses' points add up to {:g}, but `contract` is {:g}", own, contract));
   }
-  return points;
+  return {table.number("correct"), contract, table.number("speed", 0), std::move(clauses)};
 }
 
 grading::Spec::Tolerance read_tolerance(const TableReader& table) {

@@ -53,8 +53,12 @@ std::string what_binds(const result::Roofs& roofs, const RooflineKernel& kernel,
         "No roof binds: it uses {:.0f}% of the nearest limit, that of {}. By the machine model it is bound by {}.",
         percent, lowest.name, kernel.row->prediction->binds);
   }
-  if (lowest.name == "arithmetic")
-    return fmt::format("The roof of arithmetic binds: it reaches {:.0f}% of it.", percent);
+  if (lowest.name == "arithmetic") {
+    return fmt::format(
+        "The roof of arithmetic binds: it reaches {:.0f}% of it. The machine model has more limits than "
+        "the roofline, and the largest of those is {}.",
+        percent, kernel.row->prediction->binds);
+  }
   return fmt::format("The roof of {0} binds: it keeps {0} busy for {1:.0f}% of the time.", lowest.name, percent);
 }
 

@@ -129,7 +129,12 @@ std::string render_scores(const result::Result& result, const Style& style) {
   }
   if (result.only_case) {
     for (std::vector<std::string>& row : rows) row.resize(2);
-    return table(rows, "ll", 0) + fmt::format("Only the case {} was run, so this is no grade.\n", *result.only_case);
+    const bool is_unjudged = std::ranges::any_of(result.tasks, [](const TaskResult& it) {
+      return it.status == Status::passed && !it.promised.empty() && it.contract.empty();
+    });
+    return table(rows, "ll", 0) + fmt::format("Only the case {} was run, so this is no grade.\n", *result.only_case) +
+           (is_unjudged ? "The contract is judged on other cases, so only the answer and the rules were checked.\n"
+                        : "");
   }
   rows.push_back({"total", "", "", "", "", style.paint(Tone::strong, share(result.score(), result.max_score()))});
   std::string text = table(rows, "llrrrrl", 0);

@@ -53,7 +53,8 @@ constexpr std::string_view divergence =
 constexpr std::string_view bank_conflicts =
     "Lanes that share a bank take turns. Pad or transpose the array, so that neighbouring threads use different banks.";
 constexpr std::string_view shared_passes =
-    "Shared memory serves one pass a clock. Combine in registers first, and keep a warp's atomics on different words.";
+    "Shared memory serves one pass a clock. Use each value that you read several times, or combine values in "
+    "registers first. If a warp does atomics, keep them on different words.";
 constexpr std::string_view shuffles =
     "A multiprocessor does about one shuffle a clock. Use fewer steps, or let each thread combine several elements "
     "before the warp does.";

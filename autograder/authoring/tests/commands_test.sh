@@ -11,7 +11,7 @@ spanlab() { "$build/bin/spanlab" "$@"; }
 
 # has ITEM STATUS [TEXT] checks an item of result.json.
 has() {
-  expect_json result.json ".items | any(.name == \"$1\" and .status == \"$2\" and (.messages | join(\" \") | contains(\"${3:-}\")))"
+  expect_json result.json ".items | any(.name == \"$1\" and .status == \"$2\" and (.messages | join(\" \") | test(\"${3:-}\")))"
 }
 # verifies STATUS ARGUMENT... writes result.json.
 verifies() {
@@ -75,6 +75,24 @@ test_a_new_assignment_passes_and_each_mistake_in_it_is_found() {
   sed -i 's/ - (i > 0/ + (i > 0/' $reference
   verifies 1 slopes/differences --only references --only mutants --mutants 1
   expect_json result.json '[.items[].status] == ["failed", "skipped"]'
+}
+
+test_each_mistake_in_a_bench_is_found() {
+  cp -R "$tests/../../../scripts/tests/released/course/." .
+  mkdir solutions
+  cp -R "$tests/../../../scripts/tests/released/class/right/tiny" solutions
+  local manifest=assignments/tiny/assignment.toml grading=assignments/tiny/grading/grading.cpp
+  verifies 0 --only benches/tiny/first
+  has benches/tiny/first passed
+
+  printf '%s\n' '[[bench]]' 'inputs = ["misspelt"]' 'sizes = [64]' 'parameters = { mm = 4 }' >>$manifest
+  verifies 1 --only benches/tiny/first
+  has benches/tiny/first failed 'input .misspelt.'
+  has benches/tiny/first failed 'parameter .mm.'
+
+  sed -i 's/^  Instance make(/  Outline outline(const Spec\&) const override { return {{{Role::input, 3}, {}}}; }\n&/' $grading
+  verifies 1 --only benches/tiny/first
+  has benches/tiny/first failed 'bytes and not 3'
 }
 
 test_plain_tasks_take_every_kind_of_parameter() {

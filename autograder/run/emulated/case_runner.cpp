@@ -299,7 +299,8 @@ void CaseRunner::add_both_runs(const grading::Case& test, const grading::Instanc
   if (wrong == outcome.findings.end()) return;
   if (test.hazards) {
     wrong->details.emplace_back(
-        "The debug build got this case right. Look for undefined behaviour, or for state left by an earlier call.");
+        "The debug build got this case right. Look for a result that depends on the order of threads, for undefined "
+        "behaviour, or for state left by an earlier call.");
     return;
   }
   // A hazard would explain more than the wrong result does. This case skipped the search for hazards, so the search

@@ -65,6 +65,11 @@ double floor_us(const grading::Outline& outline, const model::Profile& profile) 
 }
 
 Forecast forecast_from(Estimate estimate, std::uint64_t n, const model::Profile& profile) {
+  // Extended counts stop growing at 2^62, so beyond this their proportions would be false.
+  constexpr std::uint64_t most_instructions = std::uint64_t{1} << 61;
+  for (const runtime::TracedStep& traced : estimate.trace.steps) {
+    if (traced.step.counts.instructions > most_instructions) throw NoPrediction("it is too much work to count");
+  }
   Forecast forecast;
   for (const runtime::TracedStep& traced : estimate.trace.steps) forecast.workload.steps.push_back(traced.step);
   forecast.workload.counts_are_guessed = estimate.is_guess;

@@ -179,8 +179,10 @@ class Extender {
     const Counts& sampled = largest_.launch->step.counts;
     const bool follows_schedule = sampled.look_backs + sampled.compare_and_swaps > 0;
     if (shows_true_growth(measure.field) && !follows_schedule && result_.doubt.empty()) {
-      result_.doubt = fmt::format("the count `{}` of `{}` grows like {}, which is none of 1, log n, n and n log n",
-                                  measure.name, name(), name_of(fit.law));
+      result_.doubt = fmt::format(
+          "the count `{}` of `{}` grows like {}, which is none of 1, log n, n and n log n. If every solution must do "
+          "so much, the assignment's grading should set floor_operations",
+          measure.name, name(), name_of(fit.law));
     }
     return {usual, fit.law};
   }

@@ -308,30 +308,5 @@ TEST(Profiles, FollowTheGpuAtHandUnlessOneIsNamed) {
   std::filesystem::current_path(before);
 }
 
-void expect_true_outline(const grading::Grading& grading, const grading::Spec& spec) {
-  const grading::Outline outline = grading.outline(spec);
-  grading::Outline made = grading::outline_of(grading.make(spec));
-  for (std::size_t i = 0; i < std::min(made.buffers.size(), outline.buffers.size()); ++i) {
-    if (outline.buffers[i].bytes.empty()) made.buffers[i].bytes.clear();
-  }
-  EXPECT_TRUE(
-      std::tie(outline.buffers, outline.scalars, outline.variables, outline.floor_read, outline.floor_written) ==
-      std::tie(made.buffers, made.scalars, made.variables, made.floor_read, made.floor_written));
-}
-
-TEST(Outlines, AreThoseOfTheInputsOfEveryBench) {
-  const build::Builder builder = test_builder();
-  for (const course::Assignment& assignment : course::load_course(SPANLAB_SOURCE).assignments) {
-    const grading::Grading& grading = emulated::load_grading(builder, assignment);
-    for (const course::Task& task : assignment.tasks) {
-      const course::Size size{task.dimensions.empty() ? 70'001U : 301U};
-      for (const course::BenchPoint& point : course::plan_points(assignment, task, {.only_size = size})) {
-        SCOPED_TRACE(task.id() + " " + point.name);
-        expect_true_outline(grading, point.spec);
-      }
-    }
-  }
-}
-
 }  // namespace
 }  // namespace spanlab::predicted
