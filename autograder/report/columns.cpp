@@ -182,6 +182,12 @@ Remark clock_remark(const result::Result& result, TimingRows rows) {
   return {"recorded", fmt::format("the kit's reference, not this code, on the {}", (*recorded)->reference->gpu)};
 }
 
+Remark remark_on_dimensions(const std::vector<std::string>& dimensions) {
+  const bool is_one = dimensions.size() == 1;
+  return {"n", fmt::format("{} {} n, unless the input's name gives {}", listed(dimensions), is_one ? "equals" : "equal",
+                           is_one ? "it" : "them")};
+}
+
 }  // namespace
 
 std::string_view name_of(Group group) {
@@ -225,11 +231,7 @@ std::vector<Column> columns_for(const TaskResult& task, TimingRows rows) {
 std::vector<Remark> remarks_on(const result::Result& result, const TaskResult& task, TimingRows rows,
                                std::span<const Column> shown) {
   std::vector<Remark> remarks;
-  if (!task.dimensions.empty()) {
-    const bool is_one = task.dimensions.size() == 1;
-    remarks.push_back({"n", fmt::format("{} {} n, unless the input's name gives {}", listed(task.dimensions),
-                                        is_one ? "equals" : "equal", is_one ? "it" : "them")});
-  }
+  if (!task.dimensions.empty()) remarks.push_back(remark_on_dimensions(task.dimensions));
   std::string named;
   for (const Column& column : shown) named += column.group == Group::counted ? column.heading + " " : "";
   const std::vector<std::string> bounds = bounds_in(rows);

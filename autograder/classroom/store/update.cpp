@@ -36,15 +36,9 @@ class Update {
     const std::filesystem::path cache =
         options.slurm.wanted ? store_.folder() / "build" : absolute(build::Cache::default_folder());
     const pipeline::Settings settings{pipeline::Purpose::grade};
-    setup_ = {settings,
-              course.folder,
-              store_.attempts(),
-              store_.folder(),
-              cache,
-              {std::filesystem::absolute(options.submissions), store_.out()},
-              options.sandbox,
-              options.gpu,
-              options.profile};
+    setup_ = {settings,        course.folder, store_.attempts(),
+              store_.folder(), cache,         {std::filesystem::absolute(options.submissions), store_.out()},
+              options.sandbox, options.gpu,   options.profile};
   }
 
   Outcome run(const std::vector<const Attempt*>& attempts) && {

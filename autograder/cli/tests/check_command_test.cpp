@@ -39,9 +39,11 @@ TEST_F(Check, WritesTheSameReportAtOnceOrFromASavedResult) {
 TEST(Report, RendersEveryRecording) {
   const TempFolder folder;
   for (const course::Assignment& assignment : kit_course().assignments) {
-    EXPECT_EQ(run_spanlab({"report", assignment.folder / "recorded/h100.json", "--out", "it.html"}, folder.path()).code,
-              0);
-    EXPECT_THAT(read_file(folder.path() / "it.html"), HasSubstr("this code, on the NVIDIA H100"));
+    for (const auto& file : std::filesystem::directory_iterator(assignment.folder / "recorded")) {
+      EXPECT_EQ(run_spanlab({"report", file.path(), "--out", "it.html"}, folder.path()).code, 0) << file.path();
+      const std::string card = "H" + file.path().stem().string().substr(1);
+      EXPECT_THAT(read_file(folder.path() / "it.html"), HasSubstr("this code, on the NVIDIA " + card));
+    }
   }
 }
 

@@ -121,6 +121,16 @@ struct CaseRunner::Run {
   replay::Recording recording;
   std::vector<RecordedOutput> recorded_outputs;
 
+  /// Keeps the outputs if a recording or a drawing needs them.
+  void keep_outputs(std::vector<grading::Bytes> actual, const grading::Instance& instance,
+                    std::span<const emulator::Extent> extents, const observers::Watch& watch) {
+    for (std::size_t i = 0; i < extents.size(); ++i) {
+      if (instance.buffers[i].role != grading::Role::output) continue;
+      if (watch.recorded.most_bytes > 0) recorded_outputs.push_back({i, extents[i].address, actual[i]});
+      if (watch.traced_applications > 0) traced_outputs.push_back(std::move(actual[i]));
+    }
+  }
+
   [[nodiscard]] bool is_clean() const {
     const std::vector<observers::Finding>& all = observation.findings;
     return attempted && !wrong_result &&
@@ -240,11 +250,7 @@ CaseRunner::Run CaseRunner::execute(const grading::Case& test, const grading::In
   if (run.finished) {
     std::vector<grading::Bytes> actual = read_outputs(program, instance, extents);
     run.wrong_result = compare_outputs(grading_, test.spec, instance, actual, &run.guess);
-    for (std::size_t i = 0; i < extents.size(); ++i) {
-      if (instance.buffers[i].role != grading::Role::output) continue;
-      if (records) run.recorded_outputs.push_back({i, extents[i].address, actual[i]});
-      if (watch.traced_applications > 0) run.traced_outputs.push_back(std::move(actual[i]));
-    }
+    run.keep_outputs(std::move(actual), instance, extents, watch);
   }
   run.output = program.output().substr(std::min(printed_before, program.output().size()));
   if (records) run.recording = program.take_recording();

@@ -50,6 +50,14 @@ bool is_superseded(const Bound& bound, const BoundedCase& test, std::span<const 
          });
 }
 
+/// Returns null if the bound compares with no case, or that case was not run.
+const result::Cost* cost_of_base(const Bound& bound, const BoundedCase& test, std::span<const BoundedCase> bases) {
+  if (!bound.base) return nullptr;
+  const auto base = std::ranges::find_if(
+      bases, [&](const BoundedCase& other) { return is_base_of(*other.spec, *test.spec, *bound.base); });
+  return base == bases.end() ? nullptr : base->cost;
+}
+
 std::string number(double value) {
   return value == std::floor(value) || value >= 1000 ? fmt::format("{:.0f}", value) : fmt::format("{:.2f}", value);
 }
@@ -118,13 +126,8 @@ ContractVerdict check_contract(const course::Task& task, std::span<const Bounded
     for (const BoundedCase& test : cases) {
       if (!bound.applies_to(test.spec->input, test.spec->op, test.spec->n) || is_superseded(bound, test, cases))
         continue;
-      const result::Cost* base_cost = nullptr;
-      if (bound.base) {
-        const auto base = std::ranges::find_if(
-            bases, [&](const BoundedCase& other) { return is_base_of(*other.spec, *test.spec, *bound.base); });
-        if (base == bases.end()) continue;
-        base_cost = base->cost;
-      }
+      const result::Cost* base_cost = cost_of_base(bound, test, bases);
+      if (bound.base && base_cost == nullptr) continue;
       const std::optional<Formula::Outcome> judged = outcome_of(task, bound, *test.cost, base_cost);
       if (!judged) {
         unfollowed = &test;

@@ -61,7 +61,7 @@ class WarpRun {
       if (instruction.opcode == Opcode::compute) [[likely]] {
         // The two fields are neighbours, so this is one test.
         if (instruction.is_division || instruction.flops != 0) {
-          warp_.divisions += instruction.is_division ? 1 : 0;
+          warp_.divisions += static_cast<std::uint64_t>(instruction.is_division);
           warp_.flops += std::uint64_t{instruction.flops} * lane_count(lanes);
         }
         instruction.operands.execute(instruction.operands, registers, lanes);

@@ -1,5 +1,6 @@
 #include <gmock/gmock.h>
 
+#include <algorithm>
 #include <cmath>
 #include <limits>
 
@@ -30,7 +31,7 @@ struct Outputs : ::testing::Test {
   template <class T>
   [[nodiscard]] std::string verdict_with(std::size_t index, T value, std::size_t buffer = 1) const {
     std::vector<grading::Bytes> actual;
-    for (const grading::Buffer& it : instance.buffers) actual.push_back(it.bytes);
+    std::ranges::transform(instance.buffers, std::back_inserter(actual), &grading::Buffer::bytes);
     std::memcpy(&actual[buffer][index * sizeof value], &value, sizeof value);
     const std::optional<result::Finding> wrong = compare_outputs(NoExplanations{}, spec, instance, actual);
     return wrong ? wrong->message : "right";
