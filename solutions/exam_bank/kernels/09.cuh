@@ -97,7 +97,8 @@ inline void lecture_9() {
 }
 
 inline void fault_9(const char* fault) {
-  if (is_named(fault, "count_smaller"))
+  if (is_named(fault, "count_smaller")) {
     count_smaller<<<2, 64>>>(array_of(128, [](unsigned i) { return i; }), 128,
                              zeros(128));
+  }
 }

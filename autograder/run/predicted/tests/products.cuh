@@ -5,6 +5,7 @@
 
 namespace products {
 
+// NOLINTBEGIN(misc-definitions-in-headers): a task is a header that one program includes
 struct Product {
   const float *a, *b;
   float* c;
@@ -46,5 +47,6 @@ inline void launch(const float* a, const float* b, float* c, int m, int n, int k
     default: in_tiles<<<dim3((n + 31) / 32, (m + 7) / 8), dim3(32, 8)>>>(product, way == skipping);
   }
 }
+// NOLINTEND(misc-definitions-in-headers)
 
 }  // namespace products
