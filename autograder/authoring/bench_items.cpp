@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <set>
 
-#include "authoring/item.hpp"
+#include "authoring/solutions.hpp"
 #include "course/plan.hpp"
 #include "course/sizes.hpp"
 #include "run/emulated/cases.hpp"
@@ -105,9 +105,9 @@ Outcome verify_benches(const Context& context, const Subject& subject, const cou
   Outcome outcome = verify_inputs(context, *subject.assignment, task);
   if (outcome.verdict != Verdict::passed) return outcome;
   const course::Sweep sweep{.sizes = course::Sweep::Sizes::largest, .seed = context.seed};
-  const std::vector<result::Timing> rows = predicted::predict_rows(
-      context.builder, emulated::read_submission({subject.assignment, &task}, subject.solutions.parent_path()), sweep,
-      {predicted::choose_profile(""), predicted::Effort::quick, context.jobs});
+  const std::vector<result::Timing> rows =
+      predicted::predict_rows(context.builder, reference_of(subject, task), sweep,
+                              {predicted::choose_profile(""), predicted::Effort::quick, context.jobs});
   std::set<std::string> reasons;
   for (const result::Timing& row : rows) {
     if (row.prediction || !reasons.insert(row.no_prediction).second) continue;

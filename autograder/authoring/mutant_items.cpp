@@ -33,10 +33,6 @@ std::vector<NamedMutant> named_mutants(const emulated::Submission& reference) {
   return mutants;
 }
 
-emulated::Submission reference_of(const Subject& subject, const course::Task& task) {
-  return emulated::read_submission({subject.assignment, &task}, subject.solutions.parent_path());
-}
-
 Outcome verify_mutant(const Context& context, const Subject& subject, const course::Task& task,
                       const NamedMutant& named) {
   const auto& [name, mutant] = named;

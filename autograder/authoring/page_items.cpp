@@ -47,7 +47,7 @@ Outcome verify_questions(const Context& context, const Subject& subject) {
   if (assignment.answer_key.empty()) return outcome.fail(fmt::format("Write the right answers in {}.", key));
   std::vector<emulated::Submission> references;
   for (const course::Selected& task : questions::tasks_behind(assignment)) {
-    references.push_back(emulated::read_submission(task, subject.solutions.parent_path()));
+    references.push_back(reference_of(subject, *task.task));
   }
   const result::Result result{
       .answers = questions::grade(context.builder, assignment, assignment.answer_key, references, context.seed)};

@@ -27,6 +27,10 @@ std::vector<RightSolution> right_solutions(const Subject& subject) {
   return solutions;
 }
 
+emulated::Submission reference_of(const Subject& subject, const course::Task& task) {
+  return emulated::read_submission({subject.assignment, &task}, subject.solutions.parent_path());
+}
+
 std::vector<std::string> listed_in(const std::filesystem::path& file) {
   const std::string text = read_text(file).value_or("");
   std::vector<std::string> entries;

@@ -4,6 +4,7 @@
 
 #include "authoring/item.hpp"
 #include "course/material/variant.hpp"
+#include "run/emulated/task_program.hpp"
 #include "support/process/child.hpp"
 
 namespace spanlab::authoring {
@@ -18,6 +19,9 @@ struct RightSolution {
 
 /// Returns those of the assignment's enabled tasks. It passes over a file that cannot be read, whose own item fails.
 std::vector<RightSolution> right_solutions(const Subject& subject);
+
+/// Reads the reference of one of the assignment's tasks. Its text is empty if there is no such file.
+emulated::Submission reference_of(const Subject& subject, const course::Task& task);
 
 /// Returns the lines of a list, without its comments. A file that is not there is an empty list.
 std::vector<std::string> listed_in(const std::filesystem::path& file);
